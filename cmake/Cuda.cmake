@@ -1,0 +1,57 @@
+# Finds nvcc, and sets GPUSCALE_HAS_CUDA. The toolkit gives only the compiler and cuda.h: kernels
+# are embedded as a fatbin, and the driver is loaded at run time.
+
+option(GPUSCALE_CUDA "Build the CUDA back end if nvcc is found" ON)
+set(GPUSCALE_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING
+    "GPU architectures to compile for; each also serves its later minor versions")
+
+set(GPUSCALE_HAS_CUDA OFF)
+if(GPUSCALE_CUDA)
+  find_program(GPUSCALE_NVCC nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+endif()
+if(NOT GPUSCALE_CUDA OR NOT GPUSCALE_NVCC)
+  message(NOTICE "gpuscale: building the CPU back end only; the GPU needs nvcc (CUDA 12 or later)")
+  return()
+endif()
+set(GPUSCALE_HAS_CUDA ON)
+
+file(REAL_PATH ${GPUSCALE_NVCC} nvcc_file)
+cmake_path(GET nvcc_file PARENT_PATH nvcc_folder)
+cmake_path(GET nvcc_folder PARENT_PATH GPUSCALE_CUDA_ROOT)
+find_program(GPUSCALE_BIN2C bin2c HINTS ${nvcc_folder} /usr/local/cuda/bin REQUIRED)
+find_path(GPUSCALE_CUDA_INCLUDE cuda.h HINTS ${GPUSCALE_CUDA_ROOT}/include /usr/local/cuda/include
+          REQUIRED)
+add_library(gpuscale_cuda_headers INTERFACE)
+target_include_directories(gpuscale_cuda_headers SYSTEM INTERFACE ${GPUSCALE_CUDA_INCLUDE})
+
+# An older toolkit does not know the newest GPUs; they run its PTX.
+execute_process(COMMAND ${GPUSCALE_NVCC} --list-gpu-code OUTPUT_VARIABLE known_architectures
+                COMMAND_ERROR_IS_FATAL ANY)
+set(GPUSCALE_GENCODE "")
+foreach(architecture IN LISTS GPUSCALE_CUDA_ARCHITECTURES)
+  if(known_architectures MATCHES "sm_${architecture}\n")
+    list(APPEND GPUSCALE_GENCODE -gencode=arch=compute_${architecture},code=sm_${architecture})
+    set(newest ${architecture})
+  endif()
+endforeach()
+if(NOT GPUSCALE_GENCODE)
+  message(FATAL_ERROR "${GPUSCALE_NVCC} knows none of: ${GPUSCALE_CUDA_ARCHITECTURES}")
+endif()
+list(APPEND GPUSCALE_GENCODE -gencode=arch=compute_${newest},code=compute_${newest})
+
+# Compiles SOURCE to a fatbin, which TARGET sees as `extern "C" const unsigned long long SYMBOL[]`.
+function(gpuscale_embed_kernels target source symbol)
+  set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.fatbin)
+  add_custom_command(
+    OUTPUT ${fatbin}.c
+    COMMAND ${GPUSCALE_NVCC} -fatbin -std=c++20 --expt-relaxed-constexpr ${GPUSCALE_GENCODE}
+            -Xfatbin=-compress-all "$<$<BOOL:${GPUSCALE_WERROR}>:-Werror=all-warnings>"
+            -I${PROJECT_SOURCE_DIR}/core/src -I${PROJECT_SOURCE_DIR}/core/include
+            -MD -MF ${fatbin}.d -MT ${fatbin}.c -o ${fatbin} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+    COMMAND ${GPUSCALE_BIN2C} --const --type longlong --name ${symbol} ${fatbin} > ${fatbin}.c
+    DEPENDS ${source}
+    DEPFILE ${fatbin}.d
+    COMMENT "Compiling the kernels in ${source}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(${target} PRIVATE ${fatbin}.c)
+endfunction()

@@ -1,0 +1,135 @@
+// Owning handles and exceptions over the C API. gpuscale.h documents each call.
+#pragma once
+
+#include <gpuscale/gpuscale.h>
+
+#include <initializer_list>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace gpuscale {
+
+class Error : public std::runtime_error {
+ public:
+  Error(gpuscale_status status, const std::string& message)
+      : std::runtime_error(message), status_(status) {}
+
+  [[nodiscard]] gpuscale_status status() const { return status_; }
+
+ private:
+  gpuscale_status status_;
+};
+
+inline void check(gpuscale_status status) {
+  if (status != GPUSCALE_OK) throw Error(status, gpuscale_last_error());
+}
+
+// A zeroed C struct with its struct_size set.
+template <class Struct>
+Struct sized() {
+  Struct value{};
+  value.struct_size = sizeof(Struct);
+  return value;
+}
+
+namespace detail {
+
+template <class Object, void (*kDestroy)(Object*)>
+class Handle {
+ public:
+  [[nodiscard]] Object* get() const { return object_.get(); }
+
+ protected:
+  template <class Create, class... Arguments>
+  explicit Handle(Create create, Arguments... arguments) {
+    Object* object = nullptr;
+    check(create(arguments..., &object));
+    object_.reset(object);
+  }
+
+ private:
+  struct Destroy {
+    void operator()(Object* object) const { kDestroy(object); }
+  };
+  std::unique_ptr<Object, Destroy> object_;
+};
+
+}  // namespace detail
+
+class Options : public detail::Handle<gpuscale_options, gpuscale_options_destroy> {
+ public:
+  Options() : Handle(gpuscale_options_create) {}
+  Options(std::initializer_list<std::pair<std::string, std::string>> values) : Options() {
+    for (const auto& [name, value] : values) set(name, value);
+  }
+
+  Options& set(const std::string& name, const std::string& value) {
+    check(gpuscale_options_set(get(), name.c_str(), value.c_str()));
+    return *this;
+  }
+};
+
+// `format` must outlive the result.
+inline gpuscale_image make_image(const char* format, int width, int height) {
+  auto image = sized<gpuscale_image>();
+  image.format = format;
+  image.width = width;
+  image.height = height;
+  return image;
+}
+
+inline std::vector<gpuscale_plane_size> plane_sizes(const gpuscale_image& image) {
+  std::vector<gpuscale_plane_size> planes(GPUSCALE_MAX_PLANES);
+  check(gpuscale_image_planes(&image, planes.data()));
+  while (planes.back().rows == 0) planes.pop_back();
+  return planes;
+}
+
+inline gpuscale_image derive_output(const gpuscale_image& source, const Options& options) {
+  auto output = sized<gpuscale_image>();
+  check(gpuscale_derive_output(&source, options.get(), &output));
+  return output;
+}
+
+inline std::vector<gpuscale_gpu_info> list_gpus() {
+  int32_t count = 0;
+  check(gpuscale_gpu_count(&count));
+  std::vector<gpuscale_gpu_info> gpus;
+  for (int32_t index = 0; index < count; ++index) {
+    check(gpuscale_gpu_describe(index, &gpus.emplace_back(sized<gpuscale_gpu_info>())));
+  }
+  return gpus;
+}
+
+class Device : public detail::Handle<gpuscale_device, gpuscale_device_destroy> {
+ public:
+  explicit Device(const Options& options = {}) : Handle(gpuscale_device_open, options.get()) {}
+  explicit Device(CUctx_st* context, const Options& options = {})
+      : Handle(gpuscale_device_wrap, context, options.get()) {}
+
+  [[nodiscard]] gpuscale_backend backend() const { return gpuscale_device_backend(get()); }
+  [[nodiscard]] CUctx_st* context() const { return gpuscale_device_context(get()); }
+  [[nodiscard]] const char* fallback_reason() const {
+    return gpuscale_device_fallback_reason(get());
+  }
+};
+
+class Plan : public detail::Handle<gpuscale_plan, gpuscale_plan_destroy> {
+ public:
+  Plan(const Device& device, const gpuscale_image& source, const gpuscale_image& output,
+       const Options& options = {})
+      : Handle(gpuscale_plan_create, device.get(), &source, &output, options.get()) {}
+
+  [[nodiscard]] gpuscale_path path() const { return gpuscale_plan_path(get()); }
+  [[nodiscard]] std::string text() const { return gpuscale_plan_text(get()); }
+
+  void run(const gpuscale_frame& source, const gpuscale_frame& output,
+           CUstream_st* stream = nullptr) const {
+    check(gpuscale_run(get(), &source, &output, stream));
+  }
+};
+
+}  // namespace gpuscale

@@ -1,0 +1,31 @@
+# Builds FFmpeg with our filters in it, and offers its libraries as FFmpeg::avcodec and so on.
+
+set(GPUSCALE_FFMPEG_SOURCE "" CACHE PATH "FFmpeg's source folder or tarball; empty: fetch it")
+set(GPUSCALE_NV_CODEC_HEADERS_SOURCE "" CACHE PATH "The same for nv-codec-headers")
+
+set(libraries avutil avcodec avformat avfilter)
+list(TRANSFORM libraries REPLACE "(.+)" "${PROJECT_BINARY_DIR}/lib/lib\\1.so"
+     OUTPUT_VARIABLE library_files)
+file(GLOB inputs CONFIGURE_DEPENDS *.c *.h ${PROJECT_SOURCE_DIR}/scripts/ffmpeg/*.sh
+     ${PROJECT_SOURCE_DIR}/core/include/gpuscale/*.h)
+
+add_custom_command(
+  OUTPUT built.stamp
+  BYPRODUCTS ${library_files}
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/ffmpeg/build.sh ${PROJECT_BINARY_DIR}
+          "${GPUSCALE_FFMPEG_SOURCE}" "${GPUSCALE_NV_CODEC_HEADERS_SOURCE}"
+  COMMAND ${CMAKE_COMMAND} -E touch built.stamp
+  DEPENDS ${inputs}
+  COMMENT "Building FFmpeg"
+  USES_TERMINAL VERBATIM)
+add_custom_target(ffmpeg ALL DEPENDS built.stamp)
+add_dependencies(ffmpeg gpuscale)
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+foreach(library file IN ZIP_LISTS libraries library_files)
+  add_library(FFmpeg::${library} SHARED IMPORTED GLOBAL)
+  set_target_properties(FFmpeg::${library} PROPERTIES
+    IMPORTED_LOCATION ${file}
+    INTERFACE_INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/include)
+  add_dependencies(FFmpeg::${library} ffmpeg)
+endforeach()
