@@ -51,18 +51,18 @@ GPUSCALE_API const char* gpuscale_version(void);
 /* ---- Options --------------------------------------------------------------------------------- */
 
 /* X(name, help) for every option, so that each host offers the same names with the same help. */
-#define GPUSCALE_FOR_EACH_OPTION(X)                                                              \
-  X(size, "output size as WIDTHxHEIGHT; -1 keeps the aspect ratio, -N also divides by N")        \
-  X(factor, "multiply the width and the height by this")                                         \
-  X(kernel,                                                                                      \
-    "nearest, bilinear, bicubic, mitchell, bspline, spline16, spline36, spline64, area, sinc, "  \
-    "lanczos, lanczos2, lanczos3 (default) or lanczos4")                                         \
-  X(taps, "lobes on each side for lanczos and sinc, 1 to 16 (default 3)")                        \
-  X(b, "bicubic's b, -1 to 2 (default 0)")                                                       \
-  X(c, "bicubic's c, -1 to 2 (default 0.5)")                                                     \
-  X(backend, "auto (default: the GPU if there is one), cuda or cpu")                             \
-  X(device, "the GPU's index (default 0)")                                                       \
-  X(threads, "threads for the CPU back end (default 0: one for each core)")                      \
+#define GPUSCALE_FOR_EACH_OPTION(X)                                                             \
+  X(size, "output size as WIDTHxHEIGHT; -1 keeps the aspect ratio, -N also divides by N")       \
+  X(factor, "multiply the width and the height by this")                                        \
+  X(kernel,                                                                                     \
+    "nearest, bilinear, bicubic, mitchell, bspline, spline16, spline36, spline64, area, sinc, " \
+    "lanczos, lanczos2, lanczos3 (default) or lanczos4")                                        \
+  X(taps, "lobes on each side for lanczos and sinc, 1 to 16 (default 3)")                       \
+  X(b, "bicubic's b, -1 to 2 (default 0)")                                                      \
+  X(c, "bicubic's c, -1 to 2 (default 0.5)")                                                    \
+  X(backend, "auto (default: the GPU if there is one), cuda or cpu")                            \
+  X(device, "the GPU's index (default 0)")                                                      \
+  X(threads, "threads for the CPU back end (default 0: one for each core)")                     \
   X(path, "GPU code to run: auto (default), tensor or general")
 
 typedef struct gpuscale_options gpuscale_options;

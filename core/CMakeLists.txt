@@ -1,0 +1,37 @@
+find_package(Threads REQUIRED)
+find_package(hwy REQUIRED)
+
+add_library(gpuscale SHARED
+  src/api/boundary.cpp
+  src/api/device_api.cpp
+  src/api/image_api.cpp
+  src/api/options_api.cpp
+  src/api/plan_api.cpp
+  src/cpu/cpu_backend.cpp
+  src/cpu/thread_pool.cpp
+  src/cpu/tile.cpp
+  src/image/format.cpp
+  src/image/image.cpp
+  src/plan/axis.cpp
+  src/plan/derive_output.cpp
+  src/plan/kernel.cpp
+  src/plan/options.cpp
+  src/plan/plan.cpp)
+add_library(gpuscale::gpuscale ALIAS gpuscale)
+target_include_directories(gpuscale PUBLIC include PRIVATE src)
+target_link_libraries(gpuscale PRIVATE hwy::hwy Threads::Threads)
+target_link_options(gpuscale PRIVATE
+  LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_compile_definitions(gpuscale PRIVATE GPUSCALE_VERSION="${PROJECT_VERSION}")
+set_target_properties(gpuscale PROPERTIES
+  SOVERSION 0
+  CXX_VISIBILITY_PRESET hidden
+  INSTALL_RPATH $ORIGIN
+  BUILD_WITH_INSTALL_RPATH ON)
+
+# Tiles are arrays of vectors, which needs vectors of a fixed size and of more than one lane.
+target_compile_definitions(gpuscale PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SCALAR|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)"
+  HWY_BROKEN_EMU128=0)
+
+target_sources(gpuscale PRIVATE src/cuda/no_cuda.cpp)

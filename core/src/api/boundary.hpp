@@ -1,0 +1,65 @@
+// What every C entry point does: check pointers, read sized structs, and stop exceptions.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/error.hpp"
+
+namespace gs {
+
+// Call it in a catch block. Keeps the message for gpuscale_last_error.
+gpuscale_status report_current_exception() noexcept;
+
+template <class Body>
+gpuscale_status guarded(const Body& body) noexcept {
+  try {
+    body();
+    return GPUSCALE_OK;
+  } catch (...) {
+    return report_current_exception();
+  }
+}
+
+template <class Object>
+Object& required(Object* pointer, const char* name) {
+  if (pointer == nullptr) throw invalid_argument(name, " is NULL");
+  return *pointer;
+}
+
+// A result pointer, which stays NULL if the call fails.
+template <class Object>
+Object*& cleared(Object** result, const char* name) {
+  return required(result, name) = nullptr;
+}
+
+// The size of each public struct in the oldest release; it stays when fields are added.
+template <class Struct>
+constexpr size_t kOldestSize = sizeof(Struct);
+
+template <class Struct>
+size_t shared_size(const Struct* given, const char* name) {
+  if (required(given, name).struct_size < kOldestSize<Struct>) {
+    throw invalid_argument("the struct_size of ", name, " is ", given->struct_size,
+                           "; set it to the struct's sizeof");
+  }
+  return std::min(given->struct_size, sizeof(Struct));
+}
+
+// The caller's struct, with zeros for the fields that its header did not have.
+template <class Struct>
+Struct read_sized(const Struct* given, const char* name) {
+  const size_t size = shared_size(given, name);
+  Struct whole{};
+  std::memcpy(&whole, given, size);
+  return whole;
+}
+
+template <class Struct>
+void write_sized(Struct value, Struct* given, const char* name) {
+  const size_t size = shared_size(given, name);
+  value.struct_size = given->struct_size;
+  std::memcpy(given, &value, size);
+}
+
+}  // namespace gs

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <gpuscale/gpuscale.h>
+
+#include <stdexcept>
+#include <string>
+
+#include "base/text.hpp"
+
+namespace gs {
+
+// The C API turns this into a status and a message.
+class Error : public std::runtime_error {
+ public:
+  Error(gpuscale_status status, const std::string& message)
+      : std::runtime_error(message), status_(status) {}
+
+  gpuscale_status status() const { return status_; }
+
+ private:
+  gpuscale_status status_;
+};
+
+template <class... Parts>
+Error invalid_argument(const Parts&... parts) {
+  return {GPUSCALE_ERROR_INVALID_ARGUMENT, concat(parts...)};
+}
+
+template <class... Parts>
+Error unsupported(const Parts&... parts) {
+  return {GPUSCALE_ERROR_UNSUPPORTED, concat(parts...)};
+}
+
+template <class... Parts>
+Error no_device(const Parts&... parts) {
+  return {GPUSCALE_ERROR_NO_DEVICE, concat(parts...)};
+}
+
+}  // namespace gs

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/span.hpp"
+#include "image/image.hpp"
+#include "plan/kernel.hpp"
+
+namespace gs {
+
+// How one plane maps onto another along one direction.
+struct AxisGeometry {
+  int source_extent = 0;  // of the whole picture, in luma samples
+  int output_extent = 0;
+  Grid source_grid;
+  Grid output_grid;
+
+  bool operator==(const AxisGeometry&) const = default;
+};
+
+// The weights of one direction. Ratio, kernel, siting and the edges are all folded into them, so
+// output i is simply the sum of weights_of(i)[k] * source[first[i] + k], always inside the plane.
+struct Axis {
+  int source_length = 0;
+  int taps = 0;
+  std::vector<int> first;
+  std::vector<float> weights;
+
+  int length() const { return static_cast<int>(first.size()); }
+
+  std::span<const float> weights_of(int output) const {
+    return std::span(weights).subspan(static_cast<size_t>(output) * taps, taps);
+  }
+
+  // What the taps of outputs [begin, end) read.
+  Span sources_of(int begin, int end) const;
+};
+
+Axis make_axis(const AxisGeometry& geometry, const Kernel& kernel);
+
+}  // namespace gs
