@@ -1,0 +1,17 @@
+add_executable(gpuscale_core_tests
+  harness/allocation_count.cpp harness/devices.cpp harness/job.cpp harness/paths.cpp
+  harness/refusal.cpp harness/stream_gate.cpp
+  accuracy_test.cpp allocation_test.cpp arguments_test.cpp c_caller.c c_caller_test.cpp
+  context_test.cpp device_test.cpp flatness_test.cpp full_gpu_test.cpp image_test.cpp
+  known_faults_test.cpp memory_test.cpp options_test.cpp output_size_test.cpp plan_test.cpp
+  reference_test.cpp repeatability_test.cpp stream_test.cpp worst_case_test.cpp)
+target_link_libraries(gpuscale_core_tests PRIVATE gpuscale_test_support GTest::gtest_main)
+target_compile_definitions(gpuscale_core_tests PRIVATE GPUSCALE_VERSION="${PROJECT_VERSION}")
+set_target_properties(gpuscale_core_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+set_source_files_properties(c_caller.c PROPERTIES COMPILE_OPTIONS -pedantic-errors)
+
+gtest_discover_tests(gpuscale_core_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                     TEST_FILTER "-FullGpu.*")
+# These take all of the GPU's memory, which would fail any test beside them.
+gtest_discover_tests(gpuscale_core_tests DISCOVERY_MODE PRE_TEST
+                     TEST_FILTER "FullGpu.*" PROPERTIES RUN_SERIAL ON)

@@ -1,0 +1,152 @@
+// Every path against the double-precision reference, and against zimg.
+#include "core/harness/paths.hpp"
+#include "support/compare.hpp"
+#include "support/patterns.hpp"
+#include "support/zimg.hpp"
+
+namespace gpuscale::test {
+namespace {
+
+// Up, down, and one of each, at sizes that fill no tile.
+constexpr Resize kMixedResizes[] = {{53, 37, 131, 79}, {150, 101, 67, 41}, {90, 33, 61, 70}};
+
+TEST_P(EveryPath, EveryKernelIsRight) {
+  constexpr Resize kWholeRatios[] = {{64, 48, 128, 96}, {128, 96, 64, 48}, {192, 128, 64, 32}};
+  for (const Kernel& kernel : named_kernels()) {
+    for (const char* format : {"nv12", "yuv420p10", "gray16"}) {
+      for (const Resize& resize : kMixedResizes) expect_right(resize.job(format, kernel));
+      for (const Resize& resize : kWholeRatios) expect_right(resize.job(format, kernel));
+    }
+  }
+}
+
+TEST_P(EveryPath, AdjustedKernelsAreRight) {
+  std::vector<Kernel> kernels = {Kernel::bicubic(0, 0.75), Kernel::bicubic(-1, -1),
+                                 Kernel::bicubic(-1, 2), Kernel::bicubic(2, -1),
+                                 Kernel::bicubic(2, 2)};
+  for (const int taps : {1, 2, 4, 5, 8, 16}) {
+    kernels.insert(kernels.end(), {Kernel::lanczos(taps), Kernel::sinc(taps)});
+  }
+  for (const Kernel& kernel : kernels) {
+    for (const char* format : {"yuv420p", "p010", "gray16"}) {
+      for (const Resize& resize : kMixedResizes) expect_right(resize.job(format, kernel));
+    }
+  }
+}
+
+TEST_P(EveryPath, EveryFormatIsRight) {
+  for (const Format& format : all_formats()) {
+    for (const Resize& resize : kMixedResizes) expect_right(resize.job(format.name));
+  }
+}
+
+TEST_P(EveryPath, EverySitingIsRight) {
+  constexpr Resize kResizes[] = {{37, 22, 50, 47}, {40, 30, 40, 30}};
+  for (const char* format : {"nv12", "yuvj420p", "yuv422p10"}) {
+    for (const Resize& resize : kResizes) {
+      for (const gpuscale_chroma_loc from : kAllSitings) {
+        for (const gpuscale_chroma_loc to : kAllSitings) {
+          // It blurs, so an axis that should be copied and is filtered shows.
+          Job job = resize.job(format, Kernel::named("mitchell"));
+          job.source.chroma_loc = from;
+          job.output.chroma_loc = to;
+          expect_right(job);
+        }
+      }
+    }
+  }
+}
+
+TEST_P(EveryPath, EveryTinySizeIsRight) {
+  for (int from = 1; from <= 9; ++from) {
+    for (int to = 1; to <= 9; ++to) {
+      expect_right(Resize{from, to, to, from}.job("nv12"));
+      expect_right(Resize{from, from, to, to}.job("yuv420p10", Kernel::named("spline64")));
+    }
+  }
+}
+
+TEST_P(EveryPath, NearestBreaksTiesUpwards) {
+  // At each of these ratios some positions fall exactly between two samples.
+  constexpr Resize kResizes[] = {
+      {98, 14, 49, 7}, {294, 22, 49, 33}, {110, 70, 165, 21}, {2, 2, 49, 103}, {1920, 6, 1400, 9}};
+  for (const Resize& resize : kResizes) {
+    for (const gpuscale_chroma_loc siting : kAllSitings) {
+      Job job = resize.job("yuv420p", Kernel::named("nearest"));
+      job.source.chroma_loc = job.output.chroma_loc = siting;
+      expect_right(job);
+    }
+  }
+}
+
+Layout random_layout(Random& random) {
+  if (random.one_in(4)) return {};
+  if (random.one_in(4)) return kTight;
+  return {.offset = static_cast<size_t>(random.between(0, 17)),
+          .min_gap = static_cast<size_t>(random.between(0, 40)),
+          .pitch_multiple = size_t{1} << random.between(0, 4),
+          .bottom_up = random.one_in(4)};
+}
+
+Job random_job(Random& random) {
+  const auto side = [&] { return random.between(1, random.one_in(5) ? 8 : 200); };
+  const Resize resize{side(), side(), side(), side()};
+  const std::string& format = random.pick(all_formats()).name;
+  Job job = resize.job(format, random.pick(named_kernels()));
+  if (random.one_in(10)) job.output.width = job.source.width;
+  if (random.one_in(10)) job.output.height = job.source.height;
+  job.source.chroma_loc = job.output.chroma_loc = random.pick(kAllSitings);
+  if (random.one_in(4)) job.output.chroma_loc = random.pick(kAllSitings);
+  return job;
+}
+
+TEST_P(EveryPath, RandomJobsAreRight) {
+  for (int seed = 1; seed <= 800; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    const Job job = random_job(random);
+    const Placement from{memory(), random_layout(random)};
+    const Placement to{memory(), random_layout(random)};
+    expect_right(job, noise(job.source, seed), from, to);
+  }
+}
+
+TEST_P(EveryPath, FullSizeFramesAreRight) {
+  expect_right(Resize{1920, 1080, 3840, 2160}.job("nv12"));
+  expect_right(Resize{3840, 2160, 1920, 1080}.job("nv12"));
+  expect_right(Resize{3840, 2160, 1280, 720}.job("p010"));
+  expect_right(Resize{1920, 1080, 1280, 720}.job("yuv420p"));
+  expect_right(Resize{1920, 1080, 854, 480}.job("bgr0"));
+  expect_right(Resize{1280, 720, 1920, 1080}.job("yuv422p16"));
+}
+
+// Far from the origin, a position in single precision is too coarse.
+TEST_P(EveryPath, TheLongestSidesAreRight) {
+  constexpr int kMax = GPUSCALE_MAX_SIDE;
+  constexpr Resize kResizes[] = {
+      {kMax, 2, 40001, 3}, {40001, 3, kMax, 2}, {2, kMax, 3, 40001}, {3, 40001, 2, kMax}};
+  for (const char* format : {"nv12", "gray16"}) {
+    for (const Resize& resize : kResizes) expect_right(resize.job(format));
+  }
+}
+
+TEST_P(EveryPath, AgreesWithZimg) {
+  constexpr Resize kResizes[] = {{128, 96, 50, 38}, {64, 48, 150, 110}};
+  for (const Kernel& kernel : named_kernels()) {
+    if (!ZimgScaler::has(kernel) || kernel.shape == Kernel::Shape::kNearest) continue;
+    for (const char* format : {"nv12", "yuv422p10", "rgb24"}) {
+      for (const Resize& resize : kResizes) {
+        const Job job = resize.job(format, kernel);
+        const Picture source = noise(job.source);
+        with_plan(job, [&](const Plan& plan) {
+          EXPECT_TRUE(no_mismatch(find_mismatch(scale(plan, source, job.output),
+                                                zimg_scale(source, job.output, kernel),
+                                                error_bound(*job.output.format))));
+        });
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gpuscale::test

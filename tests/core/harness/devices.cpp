@@ -1,0 +1,19 @@
+#include "core/harness/devices.hpp"
+
+namespace gpuscale::test {
+
+const Device& shared_cpu() {
+  // Several threads on any machine, and a count that divides few heights.
+  static const Device device(Options{{"backend", "cpu"}, {"threads", "3"}});
+  return device;
+}
+
+const Device& shared_gpu() {
+  // Never destroyed: by then the CUDA runtime may have shut the primary context down.
+  static const Device& device = *new Device(Options{{"backend", "cuda"}});
+  return device;
+}
+
+bool gpu_has_tensor_path() { return list_gpus().front().compute_major >= 8; }
+
+}  // namespace gpuscale::test

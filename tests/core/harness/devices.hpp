@@ -1,0 +1,14 @@
+// Devices that all tests in a process share, as opening a GPU is slow.
+#pragma once
+
+#include <gpuscale/gpuscale.hpp>
+
+namespace gpuscale::test {
+
+const Device& shared_cpu();
+const Device& shared_gpu();
+
+// Whether the shared GPU has the tensor cores that the library uses.
+bool gpu_has_tensor_path();
+
+}  // namespace gpuscale::test

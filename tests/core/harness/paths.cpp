@@ -1,0 +1,110 @@
+#include "core/harness/paths.hpp"
+
+#include "core/harness/devices.hpp"
+#include "support/compare.hpp"
+#include "support/gpu.hpp"
+#include "support/patterns.hpp"
+#include "support/reference.hpp"
+
+namespace gpuscale::test {
+namespace {
+
+constexpr int kMaxFailures = 6;
+
+const char* path_name(gpuscale_path path) {
+  if (path == GPUSCALE_PATH_CPU) return "cpu";
+  return path == GPUSCALE_PATH_GENERAL ? "general" : "tensor";
+}
+
+std::string test_suffix(const testing::TestParamInfo<gpuscale_path>& info) {
+  return path_name(info.param);
+}
+
+int failures_so_far() {
+  return testing::UnitTest::GetInstance()->current_test_info()->result()->total_part_count();
+}
+
+}  // namespace
+
+INSTANTIATE_TEST_SUITE_P(, EveryPath,
+                         testing::Values(GPUSCALE_PATH_CPU, GPUSCALE_PATH_GENERAL,
+                                         GPUSCALE_PATH_TENSOR),
+                         test_suffix);
+INSTANTIATE_TEST_SUITE_P(, EveryGpuPath,
+                         testing::Values(GPUSCALE_PATH_GENERAL, GPUSCALE_PATH_TENSOR), test_suffix);
+
+void EveryPath::SetUp() {
+  if (!on_gpu()) return;
+  GPUSCALE_SKIP_WITHOUT_GPU();
+  if (GetParam() == GPUSCALE_PATH_TENSOR && !gpu_has_tensor_path()) {
+    GTEST_SKIP() << "The tensor path needs compute capability 8.0";
+  }
+}
+
+void EveryPath::TearDown() {
+  if (IsSkipped() || HasFailure()) return;
+  EXPECT_GT(plans_made_, 0) << "nothing ran on this path";
+}
+
+const Device& EveryPath::device() { return on_gpu() ? shared_gpu() : shared_cpu(); }
+
+Plan EveryPath::make_plan(const Job& job, const Device& on) {
+  Plan plan = job.plan_on(on, on_gpu() ? path_name(GetParam()) : "auto");
+  if (plan.path() != GetParam()) {
+    throw std::runtime_error(std::string("the plan took the path ") + path_name(plan.path()));
+  }
+  ++plans_made_;
+  return plan;
+}
+
+void EveryPath::with_plan(const Job& job, const std::function<void(const Plan&)>& check) {
+  if (failures_so_far() >= kMaxFailures) return;
+  SCOPED_TRACE(job);
+  bool may_be_refused = GetParam() == GPUSCALE_PATH_TENSOR && !job.suits_tensor_cores();
+  try {
+    const Plan plan = make_plan(job);
+    may_be_refused = false;
+    check(plan);
+  } catch (const Error& error) {
+    if (may_be_refused && error.status() == GPUSCALE_ERROR_UNSUPPORTED) return;
+    ADD_FAILURE() << "status " << error.status() << ": " << error.what();
+  } catch (const std::exception& error) {
+    ADD_FAILURE() << error.what();
+  }
+}
+
+Picture EveryPath::scale(const Plan& plan, const Picture& source, const Description& output,
+                         const Placement& from, const Placement& to) {
+  const FrameBuffer source_buffer(source, from.memory, from.layout);
+  const FrameBuffer output_buffer(output, to.memory, to.layout);
+  plan.run(source_buffer.frame(), output_buffer.frame());
+  return output_buffer.read();
+}
+
+void EveryPath::expect_right(const Job& job, const Picture& source, const Placement& from,
+                             const Placement& to) {
+  const auto name = [](const Placement& placement) {
+    return placement.memory == GPUSCALE_MEMORY_HOST ? "host " : "device ";
+  };
+  SCOPED_TRACE(testing::Message() << name(from) << from.layout << " -> " << name(to) << to.layout);
+  with_plan(job, [&](const Plan& plan) {
+    EXPECT_TRUE(is_right(scale(plan, source, job.output, from, to), job, source));
+  });
+}
+
+void EveryPath::expect_right(const Job& job) { expect_right(job, noise(job.source)); }
+
+testing::AssertionResult no_mismatch(const std::optional<std::string>& mismatch) {
+  return mismatch ? testing::AssertionFailure() << *mismatch : testing::AssertionSuccess();
+}
+
+testing::AssertionResult is_right(const Picture& actual, const Job& job, const Picture& source) {
+  const ExactPicture exact = reference_scale(source, job.output, job.kernel);
+  return no_mismatch(find_mismatch(actual, exact, error_bound(*job.output.format)));
+}
+
+testing::AssertionResult same_pixels(const Picture& actual, const Picture& expected) {
+  return no_mismatch(find_mismatch(actual, expected));
+}
+
+}  // namespace gpuscale::test

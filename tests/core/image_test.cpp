@@ -1,0 +1,77 @@
+// Formats and their planes.
+#include <gpuscale/gpuscale.hpp>
+#include <set>
+
+#include "core/harness/refusal.hpp"
+#include "support/picture.hpp"
+
+namespace gpuscale::test {
+namespace {
+
+std::string to_text(const std::vector<gpuscale_plane_size>& planes) {
+  std::ostringstream text;
+  for (const auto& plane : planes) text << '[' << plane.row_bytes << 'x' << plane.rows << ']';
+  return text.str();
+}
+
+gpuscale_status planes_status(const gpuscale_image& image) {
+  gpuscale_plane_size planes[GPUSCALE_MAX_PLANES];
+  return gpuscale_image_planes(&image, planes);
+}
+
+TEST(Image, TheLibraryListsTheFormatsThatTheTestsKnow) {
+  std::multiset<std::string> listed;
+  while (const char* name = gpuscale_format_name(listed.size())) listed.insert(name);
+  std::multiset<std::string> known;
+  for (const Format& format : all_formats()) known.insert(format.name);
+  EXPECT_EQ(listed, known);
+  EXPECT_EQ(gpuscale_format_name(SIZE_MAX), nullptr);
+}
+
+TEST(Image, EveryFormatHasTheRightPlanes) {
+  for (const Format& format : all_formats()) {
+    for (const int side : {1, 2, 33, GPUSCALE_MAX_SIDE}) {
+      const Description description(format.name, side, side / 2 + 1);
+      EXPECT_EQ(to_text(plane_sizes(description.image())), to_text(description.planes()))
+          << description;
+    }
+  }
+}
+
+TEST(Image, AnOddSizeRoundsChromaUp) {
+  EXPECT_EQ(to_text(plane_sizes(make_image("yuv420p", 5, 3))), "[5x3][3x2][3x2]");
+  EXPECT_EQ(to_text(plane_sizes(make_image("p010", 5, 3))), "[10x3][12x2]");
+}
+
+TEST(Image, ALittleEndianSuffixIsTaken) {
+  for (const Format& format : all_formats()) {
+    if (format.word_bytes() == 1) continue;
+    const std::string name = format.name + "le";
+    EXPECT_EQ(to_text(plane_sizes(make_image(name.c_str(), 7, 5))),
+              to_text(Description(format.name, 7, 5).planes()));
+  }
+}
+
+TEST(Image, AnUnknownFormatIsNamed) {
+  for (const char* name : {"nv13", "p010be", "pal8", "le"}) {
+    EXPECT_TRUE(is_invalid(planes_status(make_image(name, 8, 8)), name));
+  }
+}
+
+TEST(Image, ASizeOutOfRangeIsNamed) {
+  for (const int side : {0, -4, GPUSCALE_MAX_SIDE + 1, INT32_MAX, INT32_MIN}) {
+    EXPECT_TRUE(is_invalid(planes_status(make_image("nv12", side, 8)), std::to_string(side)));
+    EXPECT_TRUE(is_invalid(planes_status(make_image("nv12", 8, side)), std::to_string(side)));
+  }
+}
+
+TEST(Image, AnUnknownSitingIsRefused) {
+  for (const int siting : {-1, 7}) {
+    gpuscale_image image = make_image("nv12", 8, 8);
+    image.chroma_loc = siting;
+    EXPECT_TRUE(is_invalid(planes_status(image), "chroma"));
+  }
+}
+
+}  // namespace
+}  // namespace gpuscale::test

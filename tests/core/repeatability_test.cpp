@@ -1,0 +1,86 @@
+// Results that must be the same to the bit.
+#include <array>
+#include <future>
+
+#include "core/harness/paths.hpp"
+#include "support/patterns.hpp"
+
+namespace gpuscale::test {
+namespace {
+
+TEST_P(EveryPath, TheSameSizeGivesTheSameBits) {
+  const auto expect_copy = [&](const Job& job) {
+    const Picture source = noise(job.source);
+    with_plan(job, [&](const Plan& plan) {
+      EXPECT_TRUE(same_pixels(scale(plan, source, job.output), source));
+    });
+  };
+  constexpr Resize kSame{131, 77, 131, 77};
+  for (const Format& format : all_formats()) expect_copy(kSame.job(format.name));
+  for (const Kernel& kernel : named_kernels()) expect_copy(kSame.job("p010", kernel));
+}
+
+TEST_P(EveryPath, ARunRepeatsExactly) {
+  for (const char* format : {"nv12", "yuv420p10", "rgb48"}) {
+    const Job job = Resize{640, 360, 427, 481}.job(format);
+    const Picture source = noise(job.source);
+    with_plan(job, [&](const Plan& plan) {
+      const Picture first = scale(plan, source, job.output);
+      scale(plan, binary_noise(job.source), job.output);  // to change whatever a plan keeps
+      EXPECT_TRUE(same_pixels(scale(plan, source, job.output), first));
+      EXPECT_TRUE(same_pixels(scale(make_plan(job), source, job.output), first));
+    });
+  }
+}
+
+TEST(CpuThreads, TheirCountChangesNoBit) {
+  constexpr Resize kResizes[] = {{640, 360, 1001, 563}, {1280, 720, 300, 171}, {500, 40, 900, 2}};
+  for (const char* format : {"nv12", "yuv444p16"}) {
+    for (const Resize& resize : kResizes) {
+      const Job job = resize.job(format);
+      const FrameBuffer source(noise(job.source), GPUSCALE_MEMORY_HOST);
+      const auto scale_with = [&](const char* threads) {
+        const Device device(Options{{"backend", "cpu"}, {"threads", threads}});
+        const FrameBuffer output(job.output, GPUSCALE_MEMORY_HOST);
+        job.plan_on(device).run(source.frame(), output.frame());
+        return output.read();
+      };
+      const Picture alone = scale_with("1");
+      for (const char* threads : {"0", "2", "7", "32"}) {
+        EXPECT_TRUE(same_pixels(scale_with(threads), alone)) << job << ", threads=" << threads;
+      }
+    }
+  }
+}
+
+TEST_P(EveryPath, ThreadsCanShareAPlan) {
+  const Job job = Resize{640, 360, 500, 300}.job("nv12");
+  const Plan plan = make_plan(job);
+
+  // Each thread has its own picture and stream. On a GPU, half of them use host frames.
+  const auto work = [&](int seed) {
+    const gpuscale_memory where = seed % 2 == 0 ? memory() : GPUSCALE_MEMORY_HOST;
+    const cuda::Stream stream = on_gpu() ? cuda::make_stream() : nullptr;
+    const Picture picture = noise(job.source, seed);
+    const FrameBuffer source(picture, where);
+    std::vector<FrameBuffer> outputs;
+    outputs.reserve(12);
+    while (outputs.size() < outputs.capacity()) outputs.emplace_back(job.output, where);
+
+    for (const FrameBuffer& output : outputs)
+      plan.run(source.frame(), output.frame(), stream.get());
+    if (stream) cuda::wait_for(stream.get());
+
+    const Picture first = outputs.front().read();
+    ASSERT_TRUE(is_right(first, job, picture)) << "thread " << seed;
+    for (const FrameBuffer& output : outputs) {
+      ASSERT_TRUE(same_pixels(output.read(), first)) << "thread " << seed;
+    }
+  };
+  std::array<std::future<void>, 6> threads;
+  for (size_t i = 0; i < threads.size(); ++i) threads[i] = std::async(std::launch::async, work, i);
+  for (std::future<void>& thread : threads) thread.get();
+}
+
+}  // namespace
+}  // namespace gpuscale::test
