@@ -34,4 +34,22 @@ target_compile_definitions(gpuscale PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SCALAR|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)"
   HWY_BROKEN_EMU128=0)
 
-target_sources(gpuscale PRIVATE src/cuda/no_cuda.cpp)
+if(GPUSCALE_HAS_CUDA)
+  target_sources(gpuscale PRIVATE
+    src/cuda/band.cpp
+    src/cuda/cuda_backend.cpp
+    src/cuda/driver.cpp
+    src/cuda/general_path.cpp
+    src/cuda/gpu.cpp
+    src/cuda/staging.cpp
+    src/cuda/tables.cpp
+    src/cuda/tensor_layout.cpp
+    src/cuda/tensor_path.cpp
+    src/cuda/tensor_precision.cpp)
+  target_link_libraries(gpuscale PRIVATE gpuscale_cuda_headers ${CMAKE_DL_LIBS})
+  gpuscale_embed_kernels(gpuscale src/cuda/kernels/general.cu gs_general_kernels)
+  gpuscale_embed_kernels(gpuscale src/cuda/kernels/tensor_planes.cu gs_tensor_planes_kernels)
+  gpuscale_embed_kernels(gpuscale src/cuda/kernels/tensor_pixels.cu gs_tensor_pixels_kernels)
+else()
+  target_sources(gpuscale PRIVATE src/cuda/no_cuda.cpp)
+endif()

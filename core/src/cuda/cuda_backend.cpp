@@ -1,0 +1,130 @@
+#include "cuda/cuda_backend.hpp"
+
+#include "base/error.hpp"
+#include "base/spares.hpp"
+#include "cuda/path.hpp"
+#include "cuda/staging.hpp"
+
+namespace gs::cuda {
+namespace {
+
+// What a device and its plans hold together.
+struct Shared {
+  template <class ContextSource>
+  explicit Shared(ContextSource source) : gpu(source) {}
+
+  Gpu gpu;
+  Spares<Staging> staging;
+};
+
+std::unique_ptr<Runner> make_path(const Gpu& gpu, const Plan& plan, PathChoice choice) {
+  const ContextScope scope(gpu.context());
+  if (choice == PathChoice::kGeneral) return make_general_path(gpu, plan);
+  try {
+    return make_tensor_path(gpu, plan);
+  } catch (const Error& error) {
+    if (choice == PathChoice::kTensor || error.status() != GPUSCALE_ERROR_UNSUPPORTED) throw;
+    return make_general_path(gpu, plan);
+  }
+}
+
+// Adds the context and host frames to a path.
+class CudaRunner final : public Runner {
+ public:
+  CudaRunner(std::shared_ptr<Shared> shared, const Plan& plan, PathChoice choice)
+      : shared_(std::move(shared)),
+        source_(plan.source),
+        output_(plan.output),
+        path_(make_path(shared_->gpu, plan, choice)) {}
+
+  // Queued kernels still read the tables, and the streams that they are on may be gone.
+  ~CudaRunner() override { release_in(context(), driver().cuCtxSynchronize); }
+
+  CudaRunner(const CudaRunner&) = delete;
+  CudaRunner& operator=(const CudaRunner&) = delete;
+
+  gpuscale_path path() const override { return path_->path(); }
+
+  std::string text() const override { return path_->text(); }
+
+  void run(const Frame& source, const Frame& output, CUstream stream) const override {
+    const ContextScope scope(context());
+    if (source.on_device && output.on_device) {
+      path_->run(source, output, stream);
+    } else {
+      run_staged(source, output, stream);
+    }
+  }
+
+ private:
+  CUcontext context() const { return shared_->gpu.context(); }
+
+  void run_staged(const Frame& source, const Frame& output, CUstream stream) const {
+    auto staging = shared_->staging.take();
+    const Frame from = source.on_device ? source : staging->source.prepare(context(), source_);
+    const Frame to = output.on_device ? output : staging->output.prepare(context(), output_);
+    if (!source.on_device) staging->source.upload(source, stream);
+    path_->run(from, to, stream);
+    if (output.on_device) {
+      staging->source.wait(stream);
+    } else {
+      staging->output.download(output, stream);
+    }
+    shared_->staging.put_back(std::move(staging));
+  }
+
+  std::shared_ptr<Shared> shared_;
+  Image source_;
+  Image output_;
+  std::unique_ptr<Runner> path_;
+};
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(std::shared_ptr<Shared> shared) : shared_(std::move(shared)) {}
+
+  CUcontext context() const override { return shared_->gpu.context(); }
+
+  std::unique_ptr<Runner> prepare(Plan plan, PathChoice path) const override {
+    return std::make_unique<CudaRunner>(shared_, plan, path);
+  }
+
+ private:
+  std::shared_ptr<Shared> shared_;
+};
+
+}  // namespace
+
+int gpu_count() {
+  int count = 0;
+  check(driver().cuDeviceGetCount(&count), "count the GPUs");
+  if (count == 0) throw no_device("the NVIDIA driver found no GPU");
+  return count;
+}
+
+gpuscale_gpu_info describe_gpu(int index) {
+  const CUdevice device = device_at(index);
+  gpuscale_gpu_info info{};
+  name_of(device).copy(info.name, sizeof info.name - 1);
+  size_t memory = 0;
+  check(driver().cuDeviceTotalMem(&memory, device), "query the GPU's memory");
+  info.memory_bytes = memory;
+  info.compute_major = attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+  info.compute_minor = attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  check(driver().cuDriverGetVersion(&info.driver_cuda_version), "read the driver's version");
+  return info;
+}
+
+std::unique_ptr<Backend> open_backend(int index) {
+  return std::make_unique<CudaBackend>(std::make_shared<Shared>(device_at(index)));
+}
+
+std::unique_ptr<Backend> wrap_backend(CUcontext context, std::optional<int> index) {
+  auto shared = std::make_shared<Shared>(context);
+  if (index && device_at(*index) != shared->gpu.device()) {
+    throw invalid_argument("device=", *index, " is not the GPU that holds the frames");
+  }
+  return std::make_unique<CudaBackend>(std::move(shared));
+}
+
+}  // namespace gs::cuda

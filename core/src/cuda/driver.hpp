@@ -1,0 +1,56 @@
+// The CUDA driver, loaded when it is first needed so that the library starts without one.
+#pragma once
+
+#include <cuda.h>
+
+namespace gs::cuda {
+
+// cuda.h maps some of these names to versioned ones, in the struct and at the call alike.
+#define GS_FOR_EACH_DRIVER_CALL(X) \
+  X(cuCtxGetDevice)                \
+  X(cuCtxPopCurrent)               \
+  X(cuCtxPushCurrent)              \
+  X(cuCtxSynchronize)              \
+  X(cuDeviceGet)                   \
+  X(cuDeviceGetAttribute)          \
+  X(cuDeviceGetCount)              \
+  X(cuDeviceGetName)               \
+  X(cuDevicePrimaryCtxRelease)     \
+  X(cuDevicePrimaryCtxRetain)      \
+  X(cuDeviceTotalMem)              \
+  X(cuDriverGetVersion)            \
+  X(cuEventCreate)                 \
+  X(cuEventDestroy)                \
+  X(cuEventRecord)                 \
+  X(cuEventSynchronize)            \
+  X(cuFuncGetAttribute)            \
+  X(cuFuncSetAttribute)            \
+  X(cuGetErrorName)                \
+  X(cuGetErrorString)              \
+  X(cuInit)                        \
+  X(cuLaunchKernelEx)              \
+  X(cuMemAlloc)                    \
+  X(cuMemAllocHost)                \
+  X(cuMemcpyDtoHAsync)             \
+  X(cuMemcpyHtoDAsync)             \
+  X(cuMemFree)                     \
+  X(cuMemFreeHost)                 \
+  X(cuModuleGetFunction)           \
+  X(cuModuleLoadData)              \
+  X(cuModuleUnload)                \
+  X(cuStreamCreate)                \
+  X(cuStreamDestroy)
+
+struct Driver {
+#define GS_MEMBER(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
+  GS_FOR_EACH_DRIVER_CALL(GS_MEMBER)
+#undef GS_MEMBER
+};
+
+// Loaded and initialised. Throws, with the cause, where there is no usable driver.
+const Driver& driver();
+
+// Throws unless `result` is success. `action` finishes the sentence "cannot ...".
+void check(CUresult result, const char* action);
+
+}  // namespace gs::cuda

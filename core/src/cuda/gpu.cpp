@@ -1,0 +1,103 @@
+#include "cuda/gpu.hpp"
+
+#include "base/error.hpp"
+
+extern "C" const unsigned long long gs_general_kernels[];
+extern "C" const unsigned long long gs_tensor_planes_kernels[];
+extern "C" const unsigned long long gs_tensor_pixels_kernels[];
+
+namespace gs::cuda {
+namespace {
+
+void check_driver_version() {
+  int version = 0;
+  check(driver().cuDriverGetVersion(&version), "read the driver's version");
+  if (version / 1000 < CUDA_VERSION / 1000) {
+    throw no_device("the NVIDIA driver is too old: it runs CUDA ", version / 1000, ".",
+                    version % 1000 / 10, ", and this build needs CUDA ", CUDA_VERSION / 1000);
+  }
+}
+
+Module load_module(const Context& context, const void* fatbin) {
+  return {context.get(), "load the kernels", [&](CUmodule* module) {
+            const CUresult result = driver().cuModuleLoadData(module, fatbin);
+            if (result != CUDA_ERROR_NO_BINARY_FOR_GPU) return result;
+            const CUdevice device = context.device();
+            throw no_device("this build has no kernels for the ", name_of(device),
+                            ", of compute capability ",
+                            attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR), ".",
+                            attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+          }};
+}
+
+}  // namespace
+
+CUdevice device_at(int index) {
+  int count = 0;
+  check(driver().cuDeviceGetCount(&count), "count the GPUs");
+  if (index < 0 || index >= count) {
+    throw no_device("there is no GPU with device index ", index, ": this machine has ", count);
+  }
+  CUdevice device = 0;
+  check(driver().cuDeviceGet(&device, index), "find the GPU");
+  return device;
+}
+
+int attribute_of(CUdevice device, CUdevice_attribute attribute) {
+  int value = 0;
+  check(driver().cuDeviceGetAttribute(&value, attribute, device), "query the GPU");
+  return value;
+}
+
+std::string name_of(CUdevice device) {
+  char name[sizeof gpuscale_gpu_info::name] = {};
+  check(driver().cuDeviceGetName(name, sizeof name - 1, device), "read the GPU's name");
+  return name;
+}
+
+Context::Context(CUcontext borrowed) : context_(borrowed) {
+  const ContextScope scope(borrowed);
+  check(driver().cuCtxGetDevice(&device_), "find the context's GPU");
+}
+
+Context::Context(CUdevice device) : device_(device), retained_(true) {
+  check(driver().cuDevicePrimaryCtxRetain(&context_, device), "create a CUDA context");
+}
+
+Context::~Context() {
+  if (retained_) driver().cuDevicePrimaryCtxRelease(device_);
+}
+
+void Launch::operator()(const void* params, CUstream stream) const {
+  CUlaunchAttribute early{};
+  early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+  early.value.programmaticStreamSerializationAllowed = 1;
+  const CUlaunchConfig config{blocks_across, blocks_down, 1,      threads, 1, 1,
+                              shared_bytes,  stream,      &early, starts_early ? 1U : 0U};
+  void* arguments[] = {const_cast<void*>(params)};
+  check(driver().cuLaunchKernelEx(&config, function, arguments, nullptr), "launch a kernel");
+}
+
+void Gpu::load_kernels() {
+  check_driver_version();
+  const ContextScope scope(context());
+  modules_.push_back(load_module(context_, gs_general_kernels));
+  check(driver().cuFuncGetAttribute(&architecture_, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel("general")),
+        "query a kernel");
+  if (!has_tensor_kernels()) return;
+  modules_.push_back(load_module(context_, gs_tensor_planes_kernels));
+  modules_.push_back(load_module(context_, gs_tensor_pixels_kernels));
+}
+
+CUfunction Gpu::kernel(const std::string& name) const {
+  CUfunction function = nullptr;
+  CUresult result = CUDA_ERROR_NOT_FOUND;
+  for (const Module& module : modules_) {
+    result = driver().cuModuleGetFunction(&function, module.get(), name.c_str());
+    if (result != CUDA_ERROR_NOT_FOUND) break;
+  }
+  check(result, "load a kernel");
+  return function;
+}
+
+}  // namespace gs::cuda

@@ -1,0 +1,35 @@
+// Turns a value that is the same for a whole block into a template argument.
+#pragma once
+
+#include <type_traits>
+
+#include "image/samples.hpp"
+
+namespace gs::cuda {
+
+template <int kValue>
+using Constant = std::integral_constant<int, kValue>;
+
+template <class Body>
+__device__ __forceinline__ void with_channels(int channels, Body body) {
+  if (channels == 1) {
+    body(Constant<1>());
+  } else if (channels == 2) {
+    body(Constant<2>());
+  } else if (channels == 3) {
+    body(Constant<3>());
+  } else {
+    body(Constant<4>());
+  }
+}
+
+template <class Body>
+__device__ __forceinline__ void with_sample(SampleType type, Body body) {
+  if (type == SampleType::kByte) {
+    body(uint8_t());
+  } else {
+    body(uint16_t());
+  }
+}
+
+}  // namespace gs::cuda

@@ -1,0 +1,96 @@
+// Owners of the driver's handles. Each remembers its context, so any thread may release it.
+#pragma once
+
+#include <utility>
+
+#include "cuda/driver.hpp"
+
+namespace gs::cuda {
+
+// Makes a context current for a scope.
+class ContextScope {
+ public:
+  explicit ContextScope(CUcontext context) {
+    check(driver().cuCtxPushCurrent(context), "enter the CUDA context");
+  }
+  ~ContextScope() {
+    CUcontext popped = nullptr;
+    driver().cuCtxPopCurrent(&popped);  // fails only on an empty stack
+  }
+  ContextScope(const ContextScope&) = delete;
+  ContextScope& operator=(const ContextScope&) = delete;
+};
+
+// For destructors. They have no way to report a failure, and a broken context frees all it holds.
+template <class Release>
+void release_in(CUcontext context, Release release) noexcept {
+  if (driver().cuCtxPushCurrent(context) != CUDA_SUCCESS) return;
+  release();
+  driver().cuCtxPopCurrent(&context);
+}
+
+template <class Handle, CUresult (*Driver::*kRelease)(Handle)>
+class Owned {
+ public:
+  Owned() = default;
+
+  // `create` fills in the handle, and returns the driver's result.
+  template <class Create>
+  Owned(CUcontext context, const char* action, Create create) : context_(context) {
+    const ContextScope scope(context);
+    check(create(&handle_), action);
+  }
+
+  Owned(Owned&& other) noexcept { *this = std::move(other); }
+  Owned& operator=(Owned&& other) noexcept {
+    std::swap(context_, other.context_);
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+
+  ~Owned() {
+    if (handle_) release_in(context_, [&] { (driver().*kRelease)(handle_); });
+  }
+
+  Handle get() const { return handle_; }
+
+ private:
+  CUcontext context_ = nullptr;
+  Handle handle_{};
+};
+
+using DeviceMemory = Owned<CUdeviceptr, &Driver::cuMemFree>;
+using PinnedMemory = Owned<void*, &Driver::cuMemFreeHost>;
+using Module = Owned<CUmodule, &Driver::cuModuleUnload>;
+using Stream = Owned<CUstream, &Driver::cuStreamDestroy>;
+using Event = Owned<CUevent, &Driver::cuEventDestroy>;
+
+inline DeviceMemory allocate_on_device(CUcontext context, size_t bytes) {
+  return {context, "allocate device memory",
+          [&](CUdeviceptr* memory) { return driver().cuMemAlloc(memory, bytes); }};
+}
+
+inline PinnedMemory allocate_pinned(CUcontext context, size_t bytes) {
+  return {context, "allocate pinned host memory",
+          [&](void** memory) { return driver().cuMemAllocHost(memory, bytes); }};
+}
+
+// Waiting for it sleeps, whatever the context's own habit.
+inline Event make_event(CUcontext context) {
+  return {context, "create an event", [](CUevent* event) {
+            return driver().cuEventCreate(event, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
+          }};
+}
+
+// It does not wait for the default stream.
+inline Stream make_stream(CUcontext context) {
+  return {context, "create a stream",
+          [](CUstream* stream) { return driver().cuStreamCreate(stream, CU_STREAM_NON_BLOCKING); }};
+}
+
+inline void sleep_until_done(CUstream stream, const Event& event) {
+  check(driver().cuEventRecord(event.get(), stream), "record an event");
+  check(driver().cuEventSynchronize(event.get()), "finish the GPU's work");
+}
+
+}  // namespace gs::cuda
