@@ -3,7 +3,7 @@
 set(GPUSCALE_FFMPEG_SOURCE "" CACHE PATH "FFmpeg's source folder or tarball; empty: fetch it")
 set(GPUSCALE_NV_CODEC_HEADERS_SOURCE "" CACHE PATH "The same for nv-codec-headers")
 
-set(libraries avutil avcodec avformat avfilter)
+set(libraries avutil avcodec avformat avfilter swscale)
 list(TRANSFORM libraries REPLACE "(.+)" "${PROJECT_BINARY_DIR}/lib/lib\\1.so"
      OUTPUT_VARIABLE library_files)
 file(GLOB inputs CONFIGURE_DEPENDS *.c *.h ${PROJECT_SOURCE_DIR}/scripts/ffmpeg/*.sh
@@ -29,3 +29,14 @@ foreach(library file IN ZIP_LISTS libraries library_files)
     INTERFACE_INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/include)
   add_dependencies(FFmpeg::${library} ffmpeg)
 endforeach()
+
+# The AVFrame adapter, for the CLI. FFmpeg's build compiles a copy of its own.
+add_library(gpuscale_av STATIC cuda_frames.c frames.c scaler.c)
+target_include_directories(gpuscale_av INTERFACE ${PROJECT_SOURCE_DIR}/filters)
+target_link_libraries(gpuscale_av PUBLIC gpuscale FFmpeg::avutil)
+
+# Nothing links this. It puts the filters under our warnings, and under clang-tidy.
+add_library(gpuscale_filters_lint OBJECT filter.c filter_size.c vf_gpuscale.c)
+target_compile_definitions(gpuscale_filters_lint PRIVATE HAVE_AV_CONFIG_H)
+target_include_directories(gpuscale_filters_lint SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/ffmpeg/ffmpeg)
+target_link_libraries(gpuscale_filters_lint PRIVATE gpuscale FFmpeg::avfilter)

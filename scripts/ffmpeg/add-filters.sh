@@ -27,6 +27,10 @@ insert_before() {
 
 mkdir -p "$tree/libavfilter/gpuscale"
 install -C -m 644 -t "$tree/libavfilter/gpuscale" "$glue"/*.[ch]
+# FFmpeg compiles every source in that folder, so one left from an older release must go.
+for copy in "$tree"/libavfilter/gpuscale/*.[ch]; do
+  [[ -f $glue/${copy##*/} ]] || rm -f "$copy" "${copy%.?}".[od]
+done
 
 insert_before configure '  --enable-libgsm' \
   '  --enable-libgpuscale     enable CUDA scaling via libgpuscale [no]'

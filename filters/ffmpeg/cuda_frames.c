@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT
+#include "cuda_frames.h"
+
+// Comes first, so that hwcontext_cuda.h does not look for the toolkit's cuda.h.
+#include <ffnvcodec/dynlink_cuda.h>
+
+#include <libavutil/error.h>
+#include <libavutil/hwcontext.h>
+#include <libavutil/hwcontext_cuda.h>
+#include <libavutil/macros.h>
+#include <libavutil/pixdesc.h>
+
+// Encoders read whole blocks, and they halve a surface's height to find its chroma planes.
+static const int kSurfaceAlignment = 32;
+
+static AVHWFramesContext* frames_of(const AVBufferRef* hw_frames) {
+  return (AVHWFramesContext*)hw_frames->data;
+}
+
+static const AVCUDADeviceContext* cuda_of(const AVBufferRef* hw_frames) {
+  return frames_of(hw_frames)->device_ctx->hwctx;
+}
+
+struct CUctx_st* gpuscale_av_cuda_context(const AVBufferRef* hw_frames) {
+  return cuda_of(hw_frames)->cuda_ctx;
+}
+
+struct CUstream_st* gpuscale_av_cuda_stream(const AVBufferRef* hw_frames) {
+  return cuda_of(hw_frames)->stream;
+}
+
+int gpuscale_av_cuda_device(struct CUctx_st* context, AVBufferRef** hw_device) {
+  *hw_device = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA);
+  if (!*hw_device) return AVERROR(ENOMEM);
+  AVCUDADeviceContext* cuda = ((AVHWDeviceContext*)(*hw_device)->data)->hwctx;
+  cuda->cuda_ctx = context;
+  const int error = av_hwdevice_ctx_init(*hw_device);
+  if (error < 0) av_buffer_unref(hw_device);
+  return error;
+}
+
+int gpuscale_av_cuda_pool(AVBufferRef** pool, const AVBufferRef* neighbours,
+                          const gpuscale_image* image) {
+  const AVHWFramesContext* home = frames_of(neighbours);
+  const enum AVPixelFormat layout = av_get_pix_fmt(image->format);
+  const int width = FFALIGN(image->width, kSurfaceAlignment);
+  const int height = FFALIGN(image->height, kSurfaceAlignment);
+
+  const AVHWFramesContext* old = *pool ? frames_of(*pool) : NULL;
+  if (old && old->device_ctx == home->device_ctx && old->sw_format == layout &&
+      old->width == width && old->height == height) {
+    return 0;
+  }
+
+  av_buffer_unref(pool);
+  *pool = av_hwframe_ctx_alloc(home->device_ref);
+  if (!*pool) return AVERROR(ENOMEM);
+  AVHWFramesContext* frames = frames_of(*pool);
+  frames->format = AV_PIX_FMT_CUDA;
+  frames->sw_format = layout;
+  frames->width = width;
+  frames->height = height;
+  const int error = av_hwframe_ctx_init(*pool);
+  if (error < 0) av_buffer_unref(pool);
+  return error;
+}
+
+int gpuscale_av_cuda_frame(AVFrame* frame, AVBufferRef* pool, const gpuscale_image* image) {
+  const int error = av_hwframe_get_buffer(pool, frame, 0);
+  if (error < 0) return error;
+  frame->width = image->width;
+  frame->height = image->height;
+  return 0;
+}

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: MIT
+// FFmpeg's CUDA devices and frame pools, with no need for the CUDA toolkit.
+#pragma once
+
+#include <gpuscale/gpuscale.h>
+#include <libavutil/buffer.h>
+#include <libavutil/frame.h>
+
+// The context and the stream on which FFmpeg works with these frames.
+struct CUctx_st* gpuscale_av_cuda_context(const AVBufferRef* hw_frames);
+struct CUstream_st* gpuscale_av_cuda_stream(const AVBufferRef* hw_frames);
+
+// Makes an FFmpeg device that works in `context`, which must outlive it and its frames.
+int gpuscale_av_cuda_device(struct CUctx_st* context, AVBufferRef** hw_device);
+
+// Makes `*pool` hold pictures like `image` on the device of `neighbours`. A pool that does so
+// already is kept, and NULL is a pool that does not.
+int gpuscale_av_cuda_pool(AVBufferRef** pool, const AVBufferRef* neighbours,
+                          const gpuscale_image* image);
+
+// Gives an empty frame a picture from the pool.
+int gpuscale_av_cuda_frame(AVFrame* frame, AVBufferRef* pool, const gpuscale_image* image);

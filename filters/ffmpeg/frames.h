@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: MIT
+// Translates between libavutil's frames and gpuscale's. Both the filters and the CLI use this.
+#pragma once
+
+#include <gpuscale/gpuscale.h>
+#include <libavutil/frame.h>
+#include <libavutil/pixfmt.h>
+
+// 0 for GPUSCALE_OK. Otherwise logs the cause and returns the nearest AVERROR.
+int gpuscale_av_check(void* log_context, gpuscale_status status);
+
+// Each format that the core supports in turn, then AV_PIX_FMT_NONE.
+enum AVPixelFormat gpuscale_av_format(size_t index);
+int gpuscale_av_supports(enum AVPixelFormat format);
+
+// How the pixels are laid out: `format` itself, or for CUDA frames the format inside them.
+enum AVPixelFormat gpuscale_av_layout(int format, const AVBufferRef* hw_frames);
+
+// An untagged picture.
+gpuscale_image gpuscale_av_image(enum AVPixelFormat layout, int width, int height);
+
+// What the frame shows, and where that is, once its crop_* fields are applied. A crop that leaves
+// nothing gives an empty picture, which the core refuses.
+gpuscale_image gpuscale_av_describe(const AVFrame* frame);
+gpuscale_frame gpuscale_av_locate(const AVFrame* frame);
+
+// The sample aspect ratio at which `output` has the shape of `source`. Unknown stays unknown.
+AVRational gpuscale_av_scale_aspect(AVRational source_aspect, const gpuscale_image* source,
+                                    const gpuscale_image* output);
+
+// Gives `output`, whose size is set, those timestamps, tags and side data that survive scaling.
+int gpuscale_av_copy_props(AVFrame* output, const AVFrame* source);

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: MIT
+// Scales one stream of AVFrames, and plans afresh whenever their kind changes.
+// A function that fails logs the cause and returns an AVERROR.
+#pragma once
+
+#include <gpuscale/gpuscale.h>
+#include <libavutil/buffer.h>
+#include <libavutil/frame.h>
+
+struct GpuscaleAvScaler;
+
+// Software frames run on `device`, which may be NULL if there will be none. CUDA frames run in
+// their own context. The arguments must outlive the scaler. Returns NULL when out of memory.
+struct GpuscaleAvScaler* gpuscale_av_scaler_create(void* log_context,
+                                                   const gpuscale_options* options,
+                                                   const gpuscale_device* device);
+void gpuscale_av_scaler_destroy(struct GpuscaleAvScaler* scaler);
+
+// Plans before any frame has come, to refuse a job early. `hw_frames` is NULL for software frames.
+int gpuscale_av_scaler_prepare(struct GpuscaleAvScaler* scaler, const AVBufferRef* hw_frames,
+                               const gpuscale_image* source, const gpuscale_image* output);
+
+// Fills the pixels of `output`, whose format, size and tags say what to make. Either frame may be a
+// CUDA frame. If both are, the work is only queued on FFmpeg's stream; `source` may still be freed
+// at once, because whatever reuses its memory is queued behind.
+int gpuscale_av_scaler_run(struct GpuscaleAvScaler* scaler, const AVFrame* source, AVFrame* output);
+
+// Lines that say what the latest plan does and where it runs, valid until the scaler's next call.
+const char* gpuscale_av_scaler_text(const struct GpuscaleAvScaler* scaler);

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The filters as FFmpeg lists them: their names and their options.
+#include <stddef.h>
+
+#include "filter.h"
+#include "libavfilter/filters.h"
+#include "libavfilter/scale_eval.h"
+#include "libavutil/internal.h"
+#include "libavutil/opt.h"
+
+#define FIELD(field) .offset = offsetof(struct GpuscaleFilter, field)
+#define SHOWN .flags = (AV_OPT_FLAG_FILTERING_PARAM | AV_OPT_FLAG_VIDEO_PARAM)
+#define TEXT_OPTION(name, help, field) {name, help, FIELD(field), AV_OPT_TYPE_STRING, SHOWN},
+#define CORE_OPTION(name, help) TEXT_OPTION(#name, help, typed.name)
+#define FIT_CHOICE(name, help, value) \
+  {name, help, 0, AV_OPT_TYPE_CONST, {.i64 = (value)}, SHOWN, .unit = "fit"},
+
+// Unnamed arguments go to a table's first entries. Having no flags, such an entry stays out of the
+// help, where the core's entry of the same name is.
+#define UNNAMED_CORE_OPTION(name) {#name, NULL, FIELD(typed.name), AV_OPT_TYPE_STRING, .flags = 0},
+
+// clang-format off
+static const AVOption cuda_lanczos_options[] = {
+    UNNAMED_CORE_OPTION(factor)
+    UNNAMED_CORE_OPTION(taps)
+    GPUSCALE_FOR_EACH_OPTION(CORE_OPTION)
+    {.name = NULL},
+};
+
+static const AVOption cuda_scale_options[] = {
+    TEXT_OPTION("w", "output width, an expression; -1 keeps the aspect ratio", size_rules.width)
+    TEXT_OPTION("width", "the same as w", size_rules.width)
+    TEXT_OPTION("h", "output height, an expression; -1 keeps the aspect ratio", size_rules.height)
+    TEXT_OPTION("height", "the same as h", size_rules.height)
+    {"force_original_aspect_ratio", "change the size so that the picture keeps its shape",
+     FIELD(size_rules.force_original_aspect_ratio), AV_OPT_TYPE_INT,
+     .max = SCALE_FORCE_OAR_NB - 1, SHOWN, .unit = "fit"},
+    FIT_CHOICE("disable", "keep the size", SCALE_FORCE_OAR_DISABLE)
+    FIT_CHOICE("decrease", "fit inside the size", SCALE_FORCE_OAR_DECREASE)
+    FIT_CHOICE("increase", "cover the size", SCALE_FORCE_OAR_INCREASE)
+    {"force_divisible_by", "with force_original_aspect_ratio, make both sides multiples of this",
+     FIELD(size_rules.force_divisible_by), AV_OPT_TYPE_INT, {.i64 = 1}, 1, 256, SHOWN},
+    {"reset_sar", "make the pixels square; a derived side then follows the displayed shape",
+     FIELD(size_rules.reset_sar), AV_OPT_TYPE_BOOL, .max = 1, SHOWN},
+    GPUSCALE_FOR_EACH_OPTION(CORE_OPTION)
+    {.name = NULL},
+};
+// clang-format on
+
+static const AVFilterPad kInputs[] = {
+    {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .filter_frame = ff_gpuscale_filter_frame},
+};
+
+static const AVFilterPad kOutputs[] = {
+    {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .config_props = ff_gpuscale_config_output},
+};
+
+#define DEFINE_FILTER(filter, summary)                \
+  AVFILTER_DEFINE_CLASS(filter);                      \
+  const FFFilter ff_vf_##filter = {                   \
+      .p.name = #filter,                              \
+      .p.description = NULL_IF_CONFIG_SMALL(summary), \
+      .p.priv_class = &filter##_class,                \
+      .priv_size = sizeof(struct GpuscaleFilter),     \
+      .init = ff_gpuscale_init,                       \
+      .uninit = ff_gpuscale_uninit,                   \
+      FILTER_INPUTS(kInputs),                         \
+      FILTER_OUTPUTS(kOutputs),                       \
+      FILTER_QUERY_FUNC2(ff_gpuscale_query_formats),  \
+      .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE, \
+  }
+
+DEFINE_FILTER(cuda_lanczos, "Scale by a factor with Lanczos, on CUDA or the CPU: factor[:taps].");
+DEFINE_FILTER(cuda_scale, "Scale to a size, on CUDA or the CPU: w:h.");
