@@ -1,0 +1,69 @@
+// FFmpeg's libraries, with owning pointers and exceptions.
+#pragma once
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/pixdesc.h>
+
+#include "ffmpeg/frames.h"
+}
+
+#include <filesystem>
+#include <memory>
+#include <new>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace gpuscale::cli {
+
+// Most of FFmpeg's destructors take the pointer's address, and a few the pointer.
+template <class Object, auto kFree>
+struct Free {
+  void operator()(Object* object) const {
+    if constexpr (std::is_invocable_v<decltype(kFree), Object**>) {
+      kFree(&object);
+    } else {
+      kFree(object);
+    }
+  }
+};
+
+template <class Object, auto kFree>
+using Owned = std::unique_ptr<Object, Free<Object, kFree>>;
+
+using Buffer = Owned<AVBufferRef, av_buffer_unref>;
+using CodecContext = Owned<AVCodecContext, avcodec_free_context>;
+using File = Owned<AVIOContext, avio_closep>;
+using Frame = Owned<AVFrame, av_frame_free>;
+using Packet = Owned<AVPacket, av_packet_free>;
+
+class AvError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Silences FFmpeg's log. The first error that a failing call logs becomes the cause in check().
+void capture_av_log();
+
+// Passes on a result that is not an AVERROR, and otherwise throws "`failure`: cause".
+int check(int result, std::string_view failure);
+
+template <class Object>
+Object* allocated(Object* object) {
+  if (object == nullptr) throw std::bad_alloc();
+  return object;
+}
+
+Frame make_frame();
+Frame make_frame(AVPixelFormat format, int width, int height);
+Packet make_packet();
+
+// The path is only a name: never a URL, and never a pattern.
+File open_file(const std::filesystem::path& path, int flags, std::string_view failure);
+
+// "1920x1080 yuv420p"
+std::string describe(int width, int height, AVPixelFormat format);
+
+}  // namespace gpuscale::cli

@@ -1,0 +1,47 @@
+#include "container.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "arguments.hpp"
+
+namespace gpuscale::cli {
+namespace {
+
+// The MPEG-TS muxer cannot be asked what it holds.
+constexpr std::array kTransportStreamCodecs = {AV_CODEC_ID_H264, AV_CODEC_ID_AAC, AV_CODEC_ID_AC3,
+                                               AV_CODEC_ID_EAC3, AV_CODEC_ID_MP2, AV_CODEC_ID_MP3,
+                                               AV_CODEC_ID_OPUS};
+
+bool is_named(const AVOutputFormat* muxer, std::string_view name) {
+  return muxer != nullptr && muxer->name == name;
+}
+
+}  // namespace
+
+Container::Container(const std::filesystem::path& path) {
+  // FFmpeg sees only the extension, so that it cannot take a % in the name for a pattern.
+  const std::string name = "output" + path.extension().string();
+  muxer_ = av_guess_format(nullptr, name.c_str(), nullptr);
+  is_picture_ = is_named(muxer_, "image2") || is_named(muxer_, "webp");
+  if (is_named(muxer_, "image2")) muxer_ = av_guess_format("image2pipe", nullptr, nullptr);
+
+  if (muxer_ != nullptr && (muxer_->flags & AVFMT_NOFILE) == 0) {
+    const AVCodecID usual =
+        av_guess_codec(muxer_, nullptr, name.c_str(), nullptr, AVMEDIA_TYPE_VIDEO);
+    video_encoder_ = avcodec_find_encoder(holds(AV_CODEC_ID_H264) ? AV_CODEC_ID_H264 : usual);
+  }
+  if (video_encoder_ == nullptr) {
+    throw UsageError("cannot tell from its extension how to write " + path.string() +
+                     "; try .mp4, .mkv, .webm, .y4m, .png or .jpg");
+  }
+}
+
+bool Container::holds(AVCodecID codec) const {
+  if (is_picture_) return false;
+  if (is_named(muxer_, "mpegts")) return std::ranges::count(kTransportStreamCodecs, codec) != 0;
+  return avformat_query_codec(muxer_, codec, FF_COMPLIANCE_NORMAL) == 1;
+}
+
+}  // namespace gpuscale::cli

@@ -1,0 +1,89 @@
+#include "decoder.hpp"
+
+#include <utility>
+
+#include "nvdec.hpp"
+
+namespace gpuscale::cli {
+
+Decoder::Decoder(const Input& input, AVBufferRef* cuda_device)
+    : stream_(input.video()), failure_("cannot decode " + input.name()) {
+  const AVCodec* nvdec = cuda_device ? find_nvdec_decoder(stream_.codecpar->codec_id) : nullptr;
+  nvdec_on_trial_ = nvdec != nullptr;
+  if (nvdec_on_trial_) {
+    open(*nvdec, cuda_device);
+  } else {
+    open_in_software();
+  }
+}
+
+void Decoder::decode(Packet packet, const Sink& sink) {
+  if (!nvdec_on_trial_) return feed(packet.get(), sink);
+
+  try {
+    feed(packet.get(), sink);
+  } catch (const AvError&) {
+    if (!nvdec_on_trial_) throw;
+    nvdec_refused_ = true;
+  }
+  trial_packets_.push_back(std::move(packet));
+
+  if (nvdec_on_trial_ && nvdec_refused_) {
+    nvdec_on_trial_ = false;
+    open_in_software();
+    for (const Packet& kept : trial_packets_) feed(kept.get(), sink);
+  }
+  if (!nvdec_on_trial_) trial_packets_.clear();
+}
+
+AVPixelFormat Decoder::software_format() const {
+  return context_->pix_fmt == AV_PIX_FMT_CUDA ? context_->sw_pix_fmt : context_->pix_fmt;
+}
+
+// If NVDEC cannot start, libavcodec asks again without offering it.
+AVPixelFormat Decoder::choose_format(AVCodecContext* context, const AVPixelFormat* offers) {
+  for (; *offers != AV_PIX_FMT_NONE; ++offers) {
+    if (*offers == AV_PIX_FMT_CUDA && nvdec_keeps_picture(*context)) return *offers;
+    if ((av_pix_fmt_desc_get(*offers)->flags & AV_PIX_FMT_FLAG_HWACCEL) == 0) break;
+  }
+  static_cast<Decoder*>(context->opaque)->nvdec_refused_ = true;
+  return *offers;
+}
+
+void Decoder::open(const AVCodec& codec, AVBufferRef* cuda_device) {
+  context_.reset(allocated(avcodec_alloc_context3(&codec)));
+  check(avcodec_parameters_to_context(context_.get(), stream_.codecpar), failure_);
+  context_->pkt_timebase = stream_.time_base;
+  context_->flags |= AV_CODEC_FLAG_UNALIGNED;  // crop exactly; the core takes any address
+  if (cuda_device != nullptr) {
+    context_->hw_device_ctx = allocated(av_buffer_ref(cuda_device));
+    context_->get_format = choose_format;
+    context_->opaque = this;
+  }
+  // Each thread would take one of NVDEC's 32 surfaces, and gain nothing.
+  context_->thread_count = cuda_device != nullptr ? 1 : 0;
+  check(avcodec_open2(context_.get(), &codec, nullptr), failure_);
+}
+
+void Decoder::open_in_software() {
+  const AVCodecID id = stream_.codecpar->codec_id;
+  const AVCodec* codec = avcodec_find_decoder(id);
+  if (codec == nullptr) throw AvError(failure_ + ": no decoder for " + avcodec_get_name(id));
+  open(*codec, nullptr);
+}
+
+void Decoder::feed(const AVPacket* packet, const Sink& sink) {
+  check(avcodec_send_packet(context_.get(), packet), failure_);
+  while (!(nvdec_on_trial_ && nvdec_refused_)) {
+    Frame frame = make_frame();
+    const int result = avcodec_receive_frame(context_.get(), frame.get());
+    if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return;
+    check(result, failure_);
+    nvdec_on_trial_ = false;
+    frame->pts = frame->best_effort_timestamp;
+    frame->time_base = stream_.time_base;
+    sink(std::move(frame));
+  }
+}
+
+}  // namespace gpuscale::cli
