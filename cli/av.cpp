@@ -52,6 +52,11 @@ File open_file(const std::filesystem::path& path, int flags, std::string_view fa
   return File(file);
 }
 
+std::string plain_name(const std::filesystem::path& path) {
+  const std::string extension = path.extension().string();
+  return extension.find_first_of("%*?{:") == std::string::npos ? "file" + extension : "file";
+}
+
 std::string describe(int width, int height, AVPixelFormat format) {
   return std::to_string(width) + 'x' + std::to_string(height) + ' ' + av_get_pix_fmt_name(format);
 }

@@ -63,6 +63,10 @@ Packet make_packet();
 // The path is only a name: never a URL, and never a pattern.
 File open_file(const std::filesystem::path& path, int flags, std::string_view failure);
 
+// A name with only the path's extension, for FFmpeg to guess a type from. It would take a % or a *
+// in the real name for a sequence of pictures.
+std::string plain_name(const std::filesystem::path& path);
+
 // "1920x1080 yuv420p"
 std::string describe(int width, int height, AVPixelFormat format);
 

@@ -21,8 +21,7 @@ bool is_named(const AVOutputFormat* muxer, std::string_view name) {
 }  // namespace
 
 Container::Container(const std::filesystem::path& path) {
-  // FFmpeg sees only the extension, so that it cannot take a % in the name for a pattern.
-  const std::string name = "output" + path.extension().string();
+  const std::string name = plain_name(path);
   muxer_ = av_guess_format(nullptr, name.c_str(), nullptr);
   is_picture_ = is_named(muxer_, "image2") || is_named(muxer_, "webp");
   if (is_named(muxer_, "image2")) muxer_ = av_guess_format("image2pipe", nullptr, nullptr);
@@ -32,8 +31,8 @@ Container::Container(const std::filesystem::path& path) {
         av_guess_codec(muxer_, nullptr, name.c_str(), nullptr, AVMEDIA_TYPE_VIDEO);
     video_encoder_ = avcodec_find_encoder(holds(AV_CODEC_ID_H264) ? AV_CODEC_ID_H264 : usual);
   }
-  if (video_encoder_ == nullptr) {
-    throw UsageError("cannot tell from its extension how to write " + path.string() +
+  if (video_encoder_ == nullptr || (video_encoder_->capabilities & AV_CODEC_CAP_HARDWARE) != 0) {
+    throw UsageError("no type of file that can be written fits the name " + path.string() +
                      "; try .mp4, .mkv, .webm, .y4m, .png or .jpg");
   }
 }

@@ -8,10 +8,9 @@ Input::Input(const std::filesystem::path& path)
     : name_(path.string()),
       failure_("cannot read " + name_),
       file_(open_file(path, AVIO_FLAG_READ, failure_)) {
-  // Given no name, the demuxers cannot take a % or a * in it for a sequence of pictures.
   AVFormatContext* context = allocated(avformat_alloc_context());
   context->pb = file_.get();
-  check(avformat_open_input(&context, "", nullptr, nullptr), failure_);
+  check(avformat_open_input(&context, plain_name(path).c_str(), nullptr, nullptr), failure_);
   context_.reset(context);
   check(avformat_find_stream_info(context, nullptr), failure_);
 

@@ -8,7 +8,7 @@
 
 namespace gpuscale::cli {
 
-// A file being demuxed. Its content decides its type, not its name.
+// A file being demuxed. Its extension counts only where the content leaves the type in doubt.
 class Input {
  public:
   explicit Input(const std::filesystem::path& path);
