@@ -1,0 +1,27 @@
+# The tests find these beside themselves, so a built tree can be tested where there is no source.
+file(GLOB_RECURSE golden_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/golden/*)
+add_custom_command(
+  OUTPUT golden.stamp
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/tests/golden
+          ${PROJECT_BINARY_DIR}/share/gpuscale/golden
+  COMMAND ${CMAKE_COMMAND} -E touch golden.stamp
+  DEPENDS ${golden_files}
+  COMMENT "Copying the golden frames"
+  VERBATIM)
+add_custom_target(gpuscale_golden DEPENDS golden.stamp)
+
+add_executable(gpuscale_host_tests
+  harness/clips.cpp
+  harness/host_test.cpp
+  harness/process.cpp
+  harness/route.cpp
+  cli_failure_test.cpp
+  cli_file_test.cpp
+  cli_stream_test.cpp
+  corpus_test.cpp
+  filter_option_test.cpp
+  filter_stream_test.cpp
+  golden_test.cpp)
+target_link_libraries(gpuscale_host_tests PRIVATE gpuscale_test_support GTest::gmock_main)
+add_dependencies(gpuscale_host_tests ffmpeg gpuscale_cli gpuscale_golden)
+gtest_discover_tests(gpuscale_host_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -1,0 +1,94 @@
+// What the CLI does to a stream: its pixels, timing, tags and changes, on every route.
+#include "hosts/harness/clips.hpp"
+#include "hosts/harness/route.hpp"
+
+namespace gpuscale::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsSupersetOf;
+
+using CliStream = EachRouteTest;
+
+TEST_P(CliStream, ScalesEveryFrameInOrder) {
+  ffmpeg(h264_clip("320x180", 40) + "in.mp4");
+  const Outcome outcome = run_cli("in.mp4 --size 214x120 -o out.y4m");
+  EXPECT_THAT(outcome.out, HasSubstr(route().on_gpu() ? "h264 on NVDEC" : "h264 in software"));
+  EXPECT_EQ(outcome.err, "");
+  expect_scaled(decode("out.y4m", {"yuv420p", 214, 120}), decode("in.mp4", {"yuv420p", 320, 180}));
+}
+
+TEST_P(CliStream, KeepsTimestamps) {
+  ffmpeg(variable_rate_clip() + "in.mkv");
+  run_cli("in.mkv --factor 2 -o out.mp4");
+  EXPECT_EQ(probe("out.mp4", "frame=pts_time"), probe("in.mkv", "frame=pts_time"));
+}
+
+TEST_P(CliStream, KeepsDepthColourTagsAndHdrMetadata) {
+  ffmpeg(hdr_clip() + "in.mp4");
+  run_cli("in.mp4 --factor 0.5 -o out.mkv");
+  EXPECT_THAT(
+      probe("out.mkv", "stream:stream_side_data"),
+      IsSupersetOf({"pix_fmt=yuv420p10le", "color_range=tv", "color_space=bt2020nc",
+                    "color_primaries=bt2020", "color_transfer=smpte2084", "chroma_location=topleft",
+                    "max_content=1000", "side_data_type=Mastering display metadata"}));
+}
+
+TEST_P(CliStream, KeepsTheDisplayedShapeAndTheRotation) {
+  ffmpeg(h264_clip("720x576", 1, "setsar=64/45") + "upright.mp4");
+  ffmpeg("-display_rotation 90 -i upright.mp4 -c copy in.mp4");
+  run_cli("in.mp4 --size 480x360 -o out.mp4");
+  EXPECT_THAT(probe("out.mp4", "stream=width,display_aspect_ratio:stream_side_data=rotation"),
+              ElementsAre("width=480", "display_aspect_ratio=16:9", "rotation=90"));
+}
+
+TEST_P(CliStream, RowsBelowThePictureDoNotLeakIn) {
+  ffmpeg(clip_with_hidden_rows() + "in.h264");
+  run_cli("in.h264 --size 86x720 -o out.y4m");
+  expect_scaled(decode("out.y4m", {"yuv420p", 86, 720}), decode("in.h264", {"yuv420p", 128, 1080}));
+}
+
+TEST_P(CliStream, FollowsTheStreamsOwnCropAndGivesAnOddSizeExactly) {
+  ffmpeg(h264_clip("160x96") + "-bsf:v h264_metadata=crop_left=6:crop_top=10 in.h264");
+  ffmpeg("-flags unaligned -i in.h264 cropped.y4m");
+  run_cli("in.h264 --size 101x57 -o out.y4m");
+  expect_scaled(decode("out.y4m", {"yuv420p", 101, 57}),
+                decode("cropped.y4m", {"yuv420p", 154, 86}));
+}
+
+TEST_P(CliStream, AChangeOfSizeAndFormatLosesNoFrame) {
+  const std::vector<Picture> sources =
+      join({{hevc_clip("160x144", "yuv420p"), {"yuv420p", 160, 144}},
+            {hevc_clip("192x160", "yuv420p10le"), {"yuv420p", 192, 160}}},
+           "in.hevc");
+  run_cli("in.hevc --factor 0.75 -o out.y4m");
+  // libswscale brings both sides of the comparison to 8 bits, with dither.
+  expect_scaled(decode("out.y4m", {"yuv420p", 120, 108}), sources, 2);
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, CliStream, testing::ValuesIn(cli_routes()),
+                         testing::PrintToStringParamName());
+
+using CliWithoutNvdec = EachRouteTest;
+
+TEST_P(CliWithoutNvdec, AStreamTooSmallForNvdecIsDecodedInSoftware) {
+  ffmpeg(h264_clip("16x16", 10) + "in.mp4");
+  const Outcome outcome = run_cli("in.mp4 --factor 2 -o out.y4m");
+  EXPECT_EQ(outcome.err, "");
+  expect_scaled(decode("out.y4m", {"yuv420p", 32, 32}), decode("in.mp4", {"yuv420p", 16, 16}));
+}
+
+TEST_P(CliWithoutNvdec, AnOddSizeKeepsItsLastChromaRow) {
+  ffmpeg("-f lavfi -i testsrc=s=161x145,format=yuv420p -frames:v 2 -c:v libvpx-vp9 in.webm");
+  run_cli("in.webm --size 120x100 -o out.y4m");
+  expect_scaled(decode("out.y4m", {"yuv420p", 120, 100}), decode("in.webm", {"yuv420p", 161, 145}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, CliWithoutNvdec,
+                         testing::Values(Route{"cpu", Frames::kSoftware},
+                                         Route{"general", Frames::kSoftware}),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace gpuscale::test
