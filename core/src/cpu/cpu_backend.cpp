@@ -17,12 +17,25 @@ namespace {
 // Waking a thread for fewer pixels than this costs more than it saves.
 constexpr int64_t kPixelsPerThread = 1 << 16;
 
-int useful_threads(const Plan& plan, int available) {
+std::vector<Tile> tiles_of(const Plan& plan) {
+  std::vector<Tile> tiles;
+  for (const Pass& pass : plan.passes) {
+    for (int y = 0; y < pass.height; y += kTileHeight) {
+      for (int x = 0; x < pass.width; x += kTileWidth) {
+        tiles.push_back({&plan,
+                         &pass,
+                         {x, std::min(kTileWidth, pass.width - x)},
+                         {y, std::min(kTileHeight, pass.height - y)}});
+      }
+    }
+  }
+  return tiles;
+}
+
+int useful_threads(const Plan& plan, int64_t tiles, int64_t available) {
   const int64_t pixels = int64_t{plan.source.width} * plan.source.height +
                          int64_t{plan.output.width} * plan.output.height;
-  const int64_t bands = ceil_div(plan.output.height, tile_height()) * std::ssize(plan.passes);
-  return static_cast<int>(
-      std::min({ceil_div(pixels, kPixelsPerThread), bands, int64_t{available}}));
+  return static_cast<int>(std::min({ceil_div(pixels, kPixelsPerThread), tiles, available}));
 }
 
 class CpuRunner final : public Runner {
@@ -30,11 +43,10 @@ class CpuRunner final : public Runner {
   CpuRunner(Plan plan, std::shared_ptr<ThreadPool> pool)
       : plan_(std::move(plan)),
         pool_(std::move(pool)),
-        threads_(useful_threads(plan_, pool_->threads())),
-        scratch_floats_(scratch_floats(plan_)) {
-    for (const Pass& pass : plan_.passes) {
-      for (int y = 0; y < pass.height; y += tile_height()) bands_.push_back({&plan_, &pass, 0, y});
-    }
+        tiles_(tiles_of(plan_)),
+        threads_(useful_threads(plan_, std::ssize(tiles_), pool_->threads())) {
+    for (const Tile& tile : tiles_)
+      scratch_floats_ = std::max(scratch_floats_, scratch_floats(tile));
     scratch_.put_back(take_scratch());
   }
 
@@ -51,13 +63,11 @@ class CpuRunner final : public Runner {
     }
     auto scratch = take_scratch();
     std::atomic<size_t> next_thread = 0;
-    std::atomic<size_t> next_band = 0;
+    std::atomic<size_t> next_tile = 0;
     pool_->share(threads_, [&] {
       float* own_scratch = scratch->get() + next_thread++ * scratch_floats_;
-      for (size_t band = next_band++; band < bands_.size(); band = next_band++) {
-        for (Tile tile = bands_[band]; tile.x < tile.pass->width; tile.x += kTileWidth) {
-          compute_tile(tile, source, output, own_scratch);
-        }
+      for (size_t tile = next_tile++; tile < tiles_.size(); tile = next_tile++) {
+        compute_tile(tiles_[tile], source, output, own_scratch);
       }
     });
     scratch_.put_back(std::move(scratch));
@@ -75,9 +85,9 @@ class CpuRunner final : public Runner {
 
   Plan plan_;
   std::shared_ptr<ThreadPool> pool_;
+  std::vector<Tile> tiles_;
   int threads_;
-  size_t scratch_floats_;
-  std::vector<Tile> bands_;  // the first tile of each row of tiles
+  size_t scratch_floats_ = 0;
   mutable Spares<Scratch> scratch_;
 };
 

@@ -1,4 +1,4 @@
-// The weighted sum that both directions use. Highway includes this once for each target.
+// Weighted sums of vectors. Highway includes this once for each target.
 #if defined(GS_CPU_FILTER_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef GS_CPU_FILTER_INL
 #undef GS_CPU_FILTER_INL
@@ -52,17 +52,36 @@ HWY_NOINLINE inline void sum_many_taps(const Terms terms, int taps, Vector* sums
   }
 }
 
-// Writes the sums to results[0], results[stride] and so on.
-HWY_INLINE void weighted_sums(const Terms& terms, int taps, Vector* results, int stride) {
-  if (HWY_LIKELY(taps <= kMaxPlainSumTaps)) {
-    Vector sums[kSums];
-    sum_taps(terms, 0, taps, sums);
+HWY_INLINE void weighted_sums(const Terms& terms, int taps, Vector* results) {
+  if (HWY_UNLIKELY(taps > kMaxPlainSumTaps)) return sum_many_taps(terms, taps, results);
+  Vector sums[kSums];
+  sum_taps(terms, 0, taps, sums);
 #pragma GCC unroll 4
-    for (int i = 0; i < kSums; ++i) results[i * stride] = sums[i];
-  } else {
-    Vector sums[kSums];
-    sum_many_taps(terms, taps, sums);
-    for (int i = 0; i < kSums; ++i) results[i * stride] = sums[i];
+  for (int i = 0; i < kSums; ++i) results[i] = sums[i];
+}
+
+struct WeightedRows {
+  const Vector* const* rows;
+  const float* weights;
+  int count;
+};
+
+// Makes at least `pixels` of bias + the sum of the weighted rows.
+HWY_INLINE void sum_rows(const WeightedRows terms, float bias, int pixels, Vector* result) {
+  constexpr int kAtOnce = 2 * kSums;
+  static_assert(kRowVectors % kAtOnce == 0);
+  for (ptrdiff_t done = 0; done * kVectorLanes < pixels; done += kAtOnce) {
+    Vector sums[kAtOnce];
+#pragma GCC unroll 8
+    for (Vector& sum : sums) sum = Set(kFloats, bias);
+    for (int term = 0; term < terms.count; ++term) {
+      const Vector weight = Set(kFloats, terms.weights[term]);
+      const Vector* values = terms.rows[term] + done;
+#pragma GCC unroll 8
+      for (int i = 0; i < kAtOnce; ++i) sums[i] = MulAdd(weight, values[i], sums[i]);
+    }
+#pragma GCC unroll 8
+    for (int i = 0; i < kAtOnce; ++i) result[done + i] = sums[i];
   }
 }
 

@@ -1,4 +1,4 @@
-// Moves samples between memory and vectors of floats. Highway includes this once for each target.
+// Vectors of floats, and how samples get into them. Highway includes this once for each target.
 #if defined(GS_CPU_VECTORS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef GS_CPU_VECTORS_INL
 #undef GS_CPU_VECTORS_INL
@@ -10,7 +10,8 @@
 
 #include <cstring>
 
-#include "image/samples.hpp"
+#include "cpu/tile.hpp"
+#include "image/dispatch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gs::cpu::HWY_NAMESPACE {
@@ -21,6 +22,24 @@ constexpr hn::ScalableTag<float> kFloats;
 constexpr hn::RebindToSigned<decltype(kFloats)> kInts;
 using Vector = hn::Vec<decltype(kFloats)>;
 constexpr int kVectorLanes = static_cast<int>(hn::MaxLanes(kFloats));
+constexpr int kRowVectors = kTileWidth / kVectorLanes;
+
+// Hands out parts of a thread's working memory. Without any, it only counts.
+class Scratch {
+ public:
+  explicit Scratch(float* memory) : memory_(reinterpret_cast<Vector*>(memory)) {}
+
+  Vector* take(size_t vectors) {
+    taken_ += vectors;
+    return memory_ != nullptr ? memory_ + (taken_ - vectors) : nullptr;
+  }
+
+  size_t floats_taken() const { return taken_ * kVectorLanes; }
+
+ private:
+  Vector* memory_;
+  size_t taken_ = 0;
+};
 
 // Words are moved as bytes, because a row may start at an odd address.
 template <class Sample>
@@ -38,22 +57,14 @@ HWY_INLINE Vector load_samples(const uint8_t* from, const SampleFormat& format) 
   return ConvertTo(kFloats, Sub(codes, Set(kInts, format.centre())));
 }
 
-// Clamps and rounds one vector of levels, where 1 is the highest code.
-template <class Sample>
-HWY_INLINE void store_samples(Vector levels, const SampleFormat& format, uint8_t* to) {
-  const Vector clamped = Min(Max(levels, Zero(kFloats)), Set(kFloats, 1));
-  auto codes = NearestInt(Mul(clamped, Set(kFloats, static_cast<float>(format.max_code()))));
-  if constexpr (sizeof(Sample) > 1) codes = ShiftLeftSame(codes, format.shift);
-  StoreU(BitCast(ByteTag<Sample>(), DemoteTo(SampleTag<Sample>(), codes)), ByteTag<Sample>(), to);
-}
-
 // A square of floats. Each round of unzipping moves one bit of the column's index into the row's.
-HWY_INLINE void transpose(const Vector* from, Vector* to) {
+HWY_INLINE void transpose(const Vector* from, ptrdiff_t from_stride, Vector* to,
+                          ptrdiff_t to_stride) {
   constexpr int kHalf = kVectorLanes / 2;
   Vector rows[kVectorLanes];
   Vector unzipped[kVectorLanes];
 #pragma GCC unroll 16
-  for (int row = 0; row < kVectorLanes; ++row) rows[row] = from[row];
+  for (int row = 0; row < kVectorLanes; ++row) rows[row] = from[row * from_stride];
 #pragma GCC unroll 4
   for (int bit = 1; bit < kVectorLanes; bit *= 2) {
 #pragma GCC unroll 8
@@ -65,7 +76,7 @@ HWY_INLINE void transpose(const Vector* from, Vector* to) {
     for (int row = 0; row < kVectorLanes; ++row) rows[row] = unzipped[row];
   }
 #pragma GCC unroll 16
-  for (int row = 0; row < kVectorLanes; ++row) to[row] = rows[row];
+  for (int row = 0; row < kVectorLanes; ++row) to[row * to_stride] = rows[row];
 }
 
 }  // namespace gs::cpu::HWY_NAMESPACE

@@ -33,9 +33,10 @@ void place_weight(Fragment* threads, int row, int column, float weight) {
   fragment.pairs[row / 8 + column / 8 * 2] |= half_bits(weight) << (column % 2 * 16);
 }
 
-void pack_group(const Axis& axis, Direction direction, int first_output, int first_sample, int parts,
-                Fragment* fragments) {
-  for (int output = first_output; output < std::min(first_output + kGroup, axis.length()); ++output) {
+void pack_group(const Axis& axis, Direction direction, int first_output, int first_sample,
+                int parts, Fragment* fragments) {
+  for (int output = first_output; output < std::min(first_output + kGroup, axis.length());
+       ++output) {
     const int row = matrix_index(output - first_output, direction);
     int offset = axis.first[output] - first_sample;
     for (const float weight : axis.weights_of(output)) {
@@ -72,7 +73,8 @@ BandOutline outline_band(const Axis& axis, Direction direction) {
   return outline;
 }
 
-BandWeights pack_band(const Axis& axis, Direction direction, const BandOutline& outline, int parts) {
+BandWeights pack_band(const Axis& axis, Direction direction, const BandOutline& outline,
+                      int parts) {
   BandWeights band;
   // At a simple ratio nearly all groups are equal, and sharing them keeps them in the cache.
   std::unordered_map<std::string, int> known;

@@ -121,7 +121,7 @@ std::unique_ptr<Backend> open_backend(int index) {
 
 std::unique_ptr<Backend> wrap_backend(CUcontext context, std::optional<int> index) {
   auto shared = std::make_shared<Shared>(context);
-  if (index && device_at(*index) != shared->gpu.device()) {
+  if (index && (*index >= gpu_count() || device_at(*index) != shared->gpu.device())) {
     throw invalid_argument("device=", *index, " is not the GPU that holds the frames");
   }
   return std::make_unique<CudaBackend>(std::move(shared));

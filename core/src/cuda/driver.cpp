@@ -51,7 +51,8 @@ const Driver& driver() {
 void check(CUresult result, const char* action) {
   if (result == CUDA_SUCCESS) return;
   if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-    throw Error(GPUSCALE_ERROR_OUT_OF_MEMORY, concat("cannot ", action, ": the GPU is out of memory"));
+    throw Error(GPUSCALE_ERROR_OUT_OF_MEMORY,
+                concat("cannot ", action, ": the GPU is out of memory"));
   }
   throw Error(GPUSCALE_ERROR_DEVICE, concat("cannot ", action, ": ", describe(driver(), result)));
 }

@@ -72,8 +72,9 @@ void Launch::operator()(const void* params, CUstream stream) const {
   CUlaunchAttribute early{};
   early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
   early.value.programmaticStreamSerializationAllowed = 1;
-  const CUlaunchConfig config{blocks_across, blocks_down, 1,      threads, 1, 1,
-                              shared_bytes,  stream,      &early, starts_early ? 1U : 0U};
+  const CUlaunchConfig config{
+      blocks_across, blocks_down,           1, threads, 1, 1, shared_bytes, stream,
+      &early,        starts_early ? 1U : 0U};
   void* arguments[] = {const_cast<void*>(params)};
   check(driver().cuLaunchKernelEx(&config, function, arguments, nullptr), "launch a kernel");
 }
@@ -82,8 +83,9 @@ void Gpu::load_kernels() {
   check_driver_version();
   const ContextScope scope(context());
   modules_.push_back(load_module(context_, gs_general_kernels));
-  check(driver().cuFuncGetAttribute(&architecture_, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel("general")),
-        "query a kernel");
+  check(
+      driver().cuFuncGetAttribute(&architecture_, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel("general")),
+      "query a kernel");
   if (!has_tensor_kernels()) return;
   modules_.push_back(load_module(context_, gs_tensor_planes_kernels));
   modules_.push_back(load_module(context_, gs_tensor_pixels_kernels));

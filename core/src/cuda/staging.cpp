@@ -58,7 +58,8 @@ void StagedFrame::upload(const Frame& host, CUstream stream) const {
 }
 
 void StagedFrame::download(const Frame& host, CUstream stream) const {
-  check(driver().cuMemcpyDtoHAsync(pinned_.get(), device_.get(), bytes_, stream), "download a frame");
+  check(driver().cuMemcpyDtoHAsync(pinned_.get(), device_.get(), bytes_, stream),
+        "download a frame");
   wait(stream);
   copy_frame(image_, frame_at(pinned_.get()), host);
 }

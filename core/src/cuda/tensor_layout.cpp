@@ -1,6 +1,5 @@
 #include "cuda/tensor_layout.hpp"
 
-#include <cstdlib>
 #include <numeric>
 
 #include "base/arithmetic.hpp"
@@ -96,7 +95,6 @@ TensorLayout::Size TensorLayout::measure(BlockShape block) const {
 }
 
 BlockShape TensorLayout::choose_block(GpuSize gpu) const {
-  if (getenv("GS_R")) return {getenv("GS_A") ? atoi(getenv("GS_A")) : 2, atoi(getenv("GS_R"))};
   for (const BlockShape block : kBlockShapes) {
     const Size size = measure(block);
     if (block.row_groups > kSmallestFullBlock.row_groups) {
@@ -131,7 +129,7 @@ DeviceMemory TensorLayout::upload(Precision precision, CUcontext context) const 
       add_band(plan_.axes[job.reads[read].y_axis], Direction::kDown, outlines_[index][read].y,
                blocks.y, block_.row_groups, upload, window.y);
     }
-    *job.place = {block_row, static_cast<int>(blocks.x.windows.size()), !getenv("GS_NOPF")};
+    *job.place = {block_row, static_cast<int>(blocks.x.windows.size())};
     block_row += static_cast<int>(blocks.y.windows.size());
   }
   return upload.finish(context);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/error.hpp"
 #include "cuda/path.hpp"
@@ -23,14 +22,14 @@ class TensorPath : public Runner {
                static_cast<unsigned>(layout.blocks_down()),
                kTensorThreads,
                static_cast<unsigned>(layout.shared_bytes()),
-               gpu.kernels_can_start_early() && !getenv("GS_NOPDL")};
+               gpu.kernels_can_start_early()};
     // Plans share the kernel, so it gets the limit and not this plan's need.
     check(driver().cuFuncSetAttribute(launch_.function,
                                       CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                       size_of(gpu).shared_bytes),
           "allow a kernel its shared memory");
-    text_ = concat("cuda tensor (", to_text(precision), "; ", kernel, ", ", launch_.blocks_across, "x",
-                   launch_.blocks_down, " blocks, ", launch_.shared_bytes, " shared bytes)");
+    text_ = concat("cuda tensor (", to_text(precision), "; ", kernel, ", ", launch_.blocks_across,
+                   "x", launch_.blocks_down, " blocks, ", launch_.shared_bytes, " shared bytes)");
   }
 
   static GpuSize size_of(const Gpu& gpu) {
@@ -93,8 +92,8 @@ class PlanesPath final : public TensorPath {
         job.output_shape = pass.writes[index].shape;
         job.gain = read.mix[0][lane];
         job.bias = pass.bias[lane];
-        jobs[read.plane] = {{&read, 1}, kStripSamples / kGroup / read.shape.channels, &job.window,
-                            &job.place};
+        jobs[read.plane] = {
+            {&read, 1}, kStripSamples / kGroup / read.shape.channels, &job.window, &job.place};
         lane += read.shape.channels;
       }
     }
@@ -103,7 +102,8 @@ class PlanesPath final : public TensorPath {
     params_.block = layout.block();
     const int steps = layout.most_steps_along();
     prepare(gpu, layout, precision,
-            concat("planes_", variant_name(plan, precision), "_", steps <= kMaxResidentSteps ? steps : 0));
+            concat("planes_", variant_name(plan, precision), "_",
+                   steps <= kMaxResidentSteps ? steps : 0));
   }
 
   void run(const Frame& source, const Frame& output, CUstream stream) const override {
@@ -155,7 +155,8 @@ std::unique_ptr<Runner> make_tensor_path(const Gpu& gpu, const Plan& plan) {
     throw unsupported("the tensor cores cannot keep the error bound for ", plan.source.format->name,
                       " with this kernel and ratio");
   }
-  if (PlanesPath::serves(plan, *precision)) return std::make_unique<PlanesPath>(gpu, plan, *precision);
+  if (PlanesPath::serves(plan, *precision))
+    return std::make_unique<PlanesPath>(gpu, plan, *precision);
   return std::make_unique<PixelsPath>(gpu, plan, *precision);
 }
 

@@ -49,7 +49,8 @@ AxisBounds bounds_of(const Axis& axis) {
 // In source codes.
 double error_of(const Read& read, const AxisBounds& x, const AxisBounds& y, Precision precision) {
   const double largest = read.shape.sample.centre();
-  double along = largest * (x.sum_error + (precision == Precision::kSplit ? x.split_error : x.half_error));
+  double along =
+      largest * (x.sum_error + (precision == Precision::kSplit ? x.split_error : x.half_error));
   if (!x.copies) {
     const double rounding = half_spacing(static_cast<float>(largest * x.gain + along)) / 2;
     along += precision == Precision::kSplit ? rounding * 0x1p-11 : rounding;

@@ -1,5 +1,7 @@
 #include "image/image.hpp"
 
+#include <iomanip>
+
 #include "base/arithmetic.hpp"
 #include "base/error.hpp"
 
@@ -39,8 +41,8 @@ PlaneGrid Image::grid(int plane) const {
 void check_size(const char* role, double width, double height) {
   if (width >= 1 && height >= 1 && width <= GPUSCALE_MAX_SIDE && height <= GPUSCALE_MAX_SIDE)
     return;
-  throw invalid_argument("the ", role, " size ", width, "x", height,
-                         " is out of range: each side must be 1 to ", GPUSCALE_MAX_SIDE);
+  throw invalid_argument(std::fixed, std::setprecision(0), "the ", role, " size ", width, "x",
+                         height, " is out of range: each side must be 1 to ", GPUSCALE_MAX_SIDE);
 }
 
 std::string to_text(const Image& image) {

@@ -119,7 +119,8 @@ __device__ void filter_along(const DeviceAxis& axis, int x, Span pixels, const f
   for (int pixel = max(first, pixels.first); pixel < end; ++pixel) {
     const float weight = __ldg(weights + (pixel - first));
     for (int channel = 0; channel < kChannels; ++channel) {
-      runs[channel] = fmaf(weight, row[(pixel - pixels.first) * kChannels + channel], runs[channel]);
+      runs[channel] =
+          fmaf(weight, row[(pixel - pixels.first) * kChannels + channel], runs[channel]);
     }
   }
   for (int channel = 0; channel < kChannels; ++channel) sums[channel].add(runs[channel]);
@@ -156,8 +157,9 @@ __device__ void add_read(const GeneralParams& params, int index, const Place& pl
   for (int first = needed.first / kQuad * kQuad; first < needed.end(); first += slab_pixels) {
     const Span pixels{first, min(slab_pixels, needed.end() - first)};
     with_sample(read.shape.sample.type, [&](auto sample) {
-      fill_slab<decltype(sample)>(params.source.planes[read.plane], read.shape, params.y_axes[index],
-                                  {first * channels, pixels.count * channels}, place.rows, slab);
+      fill_slab<decltype(sample)>(params.source.planes[read.plane], read.shape,
+                                  params.y_axes[index], {first * channels, pixels.count * channels},
+                                  place.rows, slab);
     });
     __syncthreads();
     with_channels(channels, [&](auto count) {

@@ -13,7 +13,8 @@ struct WarpPlace {
   int end_row_group;
   int row_group_stride;
 
-  __device__ __forceinline__ WarpPlace(const BlockShape& block, const GridPlace& place, int height) {
+  __device__ __forceinline__ WarpPlace(const BlockShape& block, const GridPlace& place,
+                                       int height) {
     const int warp = threadIdx.x / kWarpSize;
     const int shift = block.warps_across_log2;
     block_y = blockIdx.y - place.first_block_row;
@@ -29,8 +30,10 @@ template <class Params>
 __device__ __forceinline__ const auto& job_of(const Params& params) {
   int index = 0;
 #pragma unroll
-  for (int later = 1; later < static_cast<int>(sizeof params.jobs / sizeof params.jobs[0]); ++later) {
-    if (later < params.job_count && blockIdx.y >= params.jobs[later].place.first_block_row) index = later;
+  for (int later = 1; later < static_cast<int>(sizeof params.jobs / sizeof params.jobs[0]);
+       ++later) {
+    if (later < params.job_count && blockIdx.y >= params.jobs[later].place.first_block_row)
+      index = later;
   }
   return params.jobs[index];
 }

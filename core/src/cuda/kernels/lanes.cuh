@@ -1,8 +1,8 @@
 // The part of a pass that works on single pixels, for quads: four neighbours in a row.
 #pragma once
 
-#include "cuda/kernels/dispatch.cuh"
 #include "cuda/kernels/store.cuh"
+#include "image/dispatch.hpp"
 #include "plan/pass.hpp"
 
 namespace gs::cuda {

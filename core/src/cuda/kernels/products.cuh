@@ -67,7 +67,8 @@ struct Weights {
 template <class Sample, int kChannels, bool kSplit, int kSteps>
 class ColumnGroup {
  public:
-  __device__ __forceinline__ ColumnGroup(const Window& window, const SampleFormat& format, int index)
+  __device__ __forceinline__ ColumnGroup(const Window& window, const SampleFormat& format,
+                                         int index)
       : unpacker_(format), steps_(window.x.steps), pitch_(window.shared_pitch) {
     const Group group = window.x.groups[index];
     fragments_ = window.x.fragments + group.fragment + thread_in_warp();

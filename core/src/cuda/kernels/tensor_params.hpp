@@ -63,7 +63,6 @@ struct BlockShape {
 struct GridPlace {
   int first_block_row = 0;
   int blocks_across = 0;
-  int prefetch = 1;
 };
 
 // One plane of one or two channels, scaled to a plane of the same layout.

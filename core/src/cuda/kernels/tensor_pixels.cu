@@ -38,7 +38,6 @@ __device__ __forceinline__ void run_pass(const PixelsParams& params) {
     return WindowCopy(params.source.planes[read.plane], read.shape, job.windows[index], blockIdx.x,
                       place.block_y);
   };
-  for (int index = 0; index < pass.read_count; ++index) copy_of(index).prefetch();
   wait_for_earlier_work();
   for (int index = 0; index < pass.read_count; ++index) copy_of(index).start();
   WindowCopy::finish();
@@ -63,10 +62,10 @@ __device__ __forceinline__ void run_pass(const PixelsParams& params) {
 
 }  // namespace
 
-#define GS_KERNEL(name, Sample, split)                         \
+#define GS_KERNEL(name, Sample, split)                            \
   extern "C" __global__ void __launch_bounds__(kTensorThreads, 4) \
-      name(const __grid_constant__ PixelsParams params) {      \
-    run_pass<Sample, split>(params);                           \
+      name(const __grid_constant__ PixelsParams params) {         \
+    run_pass<Sample, split>(params);                              \
   }
 
 GS_KERNEL(pixels_byte, uint8_t, false)

@@ -54,7 +54,6 @@ __device__ __forceinline__ void scale_plane(const PlaneJob& job, const BlockShap
 
   const WarpPlace place(block, job.place, job.output_shape.height);
   const WindowCopy copy(job.source, job.source_shape, job.window, blockIdx.x, place.block_y);
-  if (job.place.prefetch) copy.prefetch();
   const OwnStrip strip(job, place.strip);
   // Thread i holds the warp's i-th row group, which saves a load on the way to each one's weights.
   const int held_index = place.first_row_group + thread_in_warp() * place.row_group_stride;
@@ -95,10 +94,10 @@ __device__ __forceinline__ void scale_planes(const PlanesParams& params) {
 
 }  // namespace
 
-#define GS_KERNEL(name, Sample, split, steps)                          \
-  extern "C" __global__ void __launch_bounds__(kTensorThreads)         \
-      name##_##steps(const __grid_constant__ PlanesParams params) {    \
-    scale_planes<Sample, split, steps>(params);                        \
+#define GS_KERNEL(name, Sample, split, steps)                       \
+  extern "C" __global__ void __launch_bounds__(kTensorThreads)      \
+      name##_##steps(const __grid_constant__ PlanesParams params) { \
+    scale_planes<Sample, split, steps>(params);                     \
   }
 #define GS_KERNELS(name, Sample, split) \
   GS_KERNEL(name, Sample, split, 0)     \

@@ -57,7 +57,8 @@ class Unpacker {
       return (__byte_perm(word_a, word_b, a % 4 | (4 + b % 4) << 8) & mask_) | kPairOf1024;
     } else {
       const uint32_t both =
-          kChannels == 1 ? word_a : __byte_perm(word_a, word_b, 0x5410 + a % 2 * 0x22 + b % 2 * 0x2200);
+          kChannels == 1 ? word_a
+                         : __byte_perm(word_a, word_b, 0x5410 + a % 2 * 0x22 + b % 2 * 0x2200);
       return (both >> shift_ & mask_) | kPairOf1024;
     }
   }

@@ -38,18 +38,6 @@ class WindowCopy {
     shared_pitch_ = window.shared_pitch;
   }
 
-  // A hint that reads nothing, so it is safe while earlier work may still write the source. It
-  // keeps memory busy across the gap between two kernels.
-  __device__ __forceinline__ void prefetch() const {
-#if __CUDA_ARCH__ >= 900
-    if (!is_aligned() || bytes_ < kChunkBytes) return;
-    for (int row = threadIdx.x; row < rows_; row += kTensorThreads) {
-      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(corner_ + row * pitch_),
-                   "r"(bytes_ / kChunkBytes * kChunkBytes));
-    }
-#endif
-  }
-
   __device__ __forceinline__ void start() const {
     if (is_aligned()) {
       for_each_chunk([](uint8_t* to, const uint8_t* from, int bytes, int /*offset*/) {

@@ -1,17 +1,18 @@
-// Turns a value that is the same for a whole block into a template argument.
+// Turns a value that is the same for a whole plane into a template argument.
 #pragma once
 
 #include <type_traits>
 
+#include "base/inline.hpp"
 #include "image/samples.hpp"
 
-namespace gs::cuda {
+namespace gs {
 
 template <int kValue>
 using Constant = std::integral_constant<int, kValue>;
 
 template <class Body>
-__device__ __forceinline__ void with_channels(int channels, Body body) {
+GS_INLINE void with_channels(int channels, Body body) {
   if (channels == 1) {
     body(Constant<1>());
   } else if (channels == 2) {
@@ -24,7 +25,7 @@ __device__ __forceinline__ void with_channels(int channels, Body body) {
 }
 
 template <class Body>
-__device__ __forceinline__ void with_sample(SampleType type, Body body) {
+GS_INLINE void with_sample(SampleType type, Body body) {
   if (type == SampleType::kByte) {
     body(uint8_t());
   } else {
@@ -32,4 +33,4 @@ __device__ __forceinline__ void with_sample(SampleType type, Body body) {
   }
 }
 
-}  // namespace gs::cuda
+}  // namespace gs

@@ -1,0 +1,9 @@
+#pragma once
+
+// Marks code that both back ends use. It must be inlined: a kernel would otherwise spill its
+// arrays, and the CPU would lose the instruction set that the caller was compiled for.
+#ifdef __CUDACC__
+#define GS_INLINE __device__ __forceinline__
+#else
+#define GS_INLINE [[gnu::always_inline]] inline
+#endif
