@@ -15,29 +15,44 @@ HWY_BEFORE_NAMESPACE();
 namespace gs::cpu::HWY_NAMESPACE {
 
 // Sums that run side by side, to hide the latency of a multiply-add.
-constexpr int kSums = 4;
+constexpr int kSums = 8;
 
-// sums[i] = the sum over k of weights[i][k] * values[i][k * stride]
-struct Terms {
-  const float* weights[kSums];
-  const Vector* values[kSums];
-  int stride;
+// Both kinds of terms give sum i its weight and its value at each tap.
+
+// Neighbouring vectors of the same rows, with the same weights.
+struct TermsDown {
+  const float* weights;
+  const Vector* values;  // [tap][kSums]
+
+  float weight(int /*i*/, ptrdiff_t tap) const { return weights[tap]; }
+  Vector value(int i, ptrdiff_t tap) const { return values[tap * kSums + i]; }
 };
 
-HWY_INLINE void sum_taps(const Terms& terms, int begin, int end, Vector (&sums)[kSums]) {
-#pragma GCC unroll 4
+// Neighbouring outputs, each with weights and a first value of its own.
+struct TermsAlong {
+  const float* weights;  // [tap][kSums]
+  const Vector* values;
+  const int* first;
+
+  float weight(int i, ptrdiff_t tap) const { return weights[tap * kSums + i]; }
+  Vector value(int i, ptrdiff_t tap) const { return (values + first[i])[tap]; }
+};
+
+template <class Terms>
+HWY_INLINE void sum_taps(const Terms terms, int begin, int end, Vector (&sums)[kSums]) {
+#pragma GCC unroll 8
   for (Vector& sum : sums) sum = Zero(kFloats);
   for (ptrdiff_t tap = begin; tap < end; ++tap) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int i = 0; i < kSums; ++i) {
-      const Vector weight = Set(kFloats, terms.weights[i][tap]);
-      sums[i] = MulAdd(weight, terms.values[i][tap * terms.stride], sums[i]);
+      sums[i] = MulAdd(Set(kFloats, terms.weight(i, tap)), terms.value(i, tap), sums[i]);
     }
   }
 }
 
 // Adds runs of taps by Kahan's summation.
-HWY_NOINLINE inline void sum_many_taps(const Terms terms, int taps, Vector* sums) {
+template <class Terms>
+HWY_NOINLINE void sum_many_taps(const Terms terms, int taps, Vector* sums) {
   Vector lost[kSums];
   for (int i = 0; i < kSums; ++i) sums[i] = lost[i] = Zero(kFloats);
   for (int begin = 0; begin < taps; begin += kMaxPlainSumTaps) {
@@ -52,11 +67,12 @@ HWY_NOINLINE inline void sum_many_taps(const Terms terms, int taps, Vector* sums
   }
 }
 
-HWY_INLINE void weighted_sums(const Terms& terms, int taps, Vector* results) {
+template <class Terms>
+HWY_INLINE void weighted_sums(const Terms terms, int taps, Vector* results) {
   if (HWY_UNLIKELY(taps > kMaxPlainSumTaps)) return sum_many_taps(terms, taps, results);
   Vector sums[kSums];
   sum_taps(terms, 0, taps, sums);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
   for (int i = 0; i < kSums; ++i) results[i] = sums[i];
 }
 
@@ -68,20 +84,19 @@ struct WeightedRows {
 
 // Makes at least `pixels` of bias + the sum of the weighted rows.
 HWY_INLINE void sum_rows(const WeightedRows terms, float bias, int pixels, Vector* result) {
-  constexpr int kAtOnce = 2 * kSums;
-  static_assert(kRowVectors % kAtOnce == 0);
-  for (ptrdiff_t done = 0; done * kVectorLanes < pixels; done += kAtOnce) {
-    Vector sums[kAtOnce];
+  static_assert(kRowVectors % kSums == 0);
+  for (ptrdiff_t done = 0; done * kVectorLanes < pixels; done += kSums) {
+    Vector sums[kSums];
 #pragma GCC unroll 8
     for (Vector& sum : sums) sum = Set(kFloats, bias);
     for (int term = 0; term < terms.count; ++term) {
       const Vector weight = Set(kFloats, terms.weights[term]);
       const Vector* values = terms.rows[term] + done;
 #pragma GCC unroll 8
-      for (int i = 0; i < kAtOnce; ++i) sums[i] = MulAdd(weight, values[i], sums[i]);
+      for (int i = 0; i < kSums; ++i) sums[i] = MulAdd(weight, values[i], sums[i]);
     }
 #pragma GCC unroll 8
-    for (int i = 0; i < kAtOnce; ++i) result[done + i] = sums[i];
+    for (int i = 0; i < kSums; ++i) result[done + i] = sums[i];
   }
 }
 

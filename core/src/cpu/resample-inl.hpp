@@ -12,6 +12,7 @@
 #endif
 
 #include <algorithm>
+#include <utility>
 
 #include "base/arithmetic.hpp"
 #include "cpu/filter-inl.hpp"
@@ -34,10 +35,13 @@ class Resampler {
         rows_(down_last_ ? y_axis_.sources_of(tile.rows.first, tile.rows.end()) : tile.rows),
         slots_(down_last_ ? ceil_div(y_axis_.taps - 1, kVectorLanes) + 1 : 1),
         strip_(scratch.take(kSums * most_source_rows())),
-        transposed_(scratch.take(round_up(pixels_.count * shape_.channels, kStripSamples))),
+        transposed_(scratch.take(shape_.channels * channel_stride())),
         batches_(scratch.take(slots_ * kVectorLanes * row_stride())),
-        finished_(scratch.take(row_stride())) {
+        finished_(scratch.take(row_stride())),
+        weights_(reinterpret_cast<float*>(
+            scratch.take(padded_columns() / kVectorLanes * x_axis_.taps))) {
     std::ranges::fill(held_, -1);
+    if (weights_ != nullptr) arrange_columns();
   }
 
   // One channel of output row y, valid until another row is asked for.
@@ -57,7 +61,11 @@ class Resampler {
  private:
   // Source samples of a row that are loaded in one go.
   static constexpr int kStripSamples = kSums * kVectorLanes;
+  static constexpr int kColumnRun = std::max(kSums, kVectorLanes);
   static constexpr int kMaxLateTaps = 32;
+
+  int padded_columns() const { return round_up(columns_.count, kColumnRun); }
+  int channel_stride() const { return pixels_.count + kStripSamples; }
 
   // The spare vector keeps a batch's rows out of each other's cache sets.
   int row_stride() const { return shape_.channels * kRowVectors + 1; }
@@ -99,10 +107,24 @@ class Resampler {
                   [&](auto sample) { load_strip<decltype(sample)>(first_sample, sources); });
       Vector filtered[kVectorLanes * kSums];
       if (!down_last_) filter_down(batch, sources, filtered);
-      for (int i = 0; i < kSums; ++i) {
-        transpose((down_last_ ? strip_ : filtered) + i, kSums,
-                  transposed_ + done + i * kVectorLanes, 1);
-      }
+      transpose_strip(down_last_ ? strip_ : filtered, done);
+    }
+  }
+
+  // Sorts the strip's samples, which follow `done` others, into their channels.
+  void transpose_strip(const Vector* strip, int done) {
+    const int channels = shape_.channels;
+    if (channels == 1) {
+      for (int i = 0; i < kSums; ++i)
+        transpose(strip + i, kSums, transposed_ + done + i * kVectorLanes, 1);
+      return;
+    }
+    Vector samples[kStripSamples];
+    for (int i = 0; i < kSums; ++i) transpose(strip + i, kSums, samples + i * kVectorLanes, 1);
+    for (int first = 0; first < channels; ++first) {
+      Vector* to =
+          transposed_ + (done + first) % channels * channel_stride() + (done + first) / channels;
+      for (int sample = first; sample < kStripSamples; sample += channels) *to++ = samples[sample];
     }
   }
 
@@ -131,37 +153,38 @@ class Resampler {
   void filter_down(Span batch, Span sources, Vector* filtered) const {
     for (int row = 0; row < kVectorLanes; ++row) {
       const int y = batch.first + std::min(row, batch.count - 1);
-      const float* weights = y_axis_.weights_of(y).data();
       const Vector* values = strip_ + (y_axis_.first[y] - sources.first) * kSums;
-      const Terms terms{{weights, weights, weights, weights},
-                        {values, values + 1, values + 2, values + 3},
-                        kSums};
-      weighted_sums(terms, y_axis_.taps, filtered + row * kSums);
+      weighted_sums(TermsDown{y_axis_.weights_of(y).data(), values}, y_axis_.taps,
+                    filtered + row * kSums);
+    }
+  }
+
+  // Lays the columns' taps out as filter_along reads them, repeating the last to fill a run.
+  void arrange_columns() {
+    const int taps = x_axis_.taps;
+    for (int column = 0; column < padded_columns(); ++column) {
+      const int x = columns_.first + std::min(column, columns_.count - 1);
+      first_[column] = x_axis_.first[x] - pixels_.first;
+      float* to = weights_ + static_cast<ptrdiff_t>(column / kSums) * kSums * taps + column % kSums;
+      for (const float weight : x_axis_.weights_of(x)) *std::exchange(to, to + kSums) = weight;
     }
   }
 
   HWY_NOINLINE void filter_along(int channel, Vector* rows) const {
-    const int channels = shape_.channels;
     const int taps = x_axis_.taps;
-    const int last = columns_.end() - 1;
-    const int* first = x_axis_.first.data();
-    const float* weights = x_axis_.weights.data();
-    const Vector* values = transposed_ + channel;
-    const int first_pixel = pixels_.first;
+    const int stride = row_stride();
     Vector* to = rows + channel * kRowVectors;
-    for (int left = columns_.first; left <= last; left += kVectorLanes) {
-      Vector square[kVectorLanes];
-      for (int done = 0; done < kVectorLanes; done += kSums) {
-        Terms terms{{}, {}, channels};
-#pragma GCC unroll 4
-        for (int i = 0; i < kSums; ++i) {
-          const ptrdiff_t x = std::min(left + done + i, last);
-          terms.weights[i] = weights + x * taps;
-          terms.values[i] = values + (first[x] - first_pixel) * channels;
-        }
-        weighted_sums(terms, taps, square + done);
+    TermsAlong terms{weights_, transposed_ + channel * channel_stride(), first_};
+    for (int left = padded_columns(); left > 0; left -= kColumnRun) {
+      Vector sums[kColumnRun];
+      for (int done = 0; done < kColumnRun; done += kSums) {
+        weighted_sums(terms, taps, sums + done);
+        terms.weights += static_cast<ptrdiff_t>(taps) * kSums;
+        terms.first += kSums;
       }
-      transpose(square, 1, to++, row_stride());
+      for (int done = 0; done < kColumnRun; done += kVectorLanes) {
+        transpose(sums + done, 1, to++, stride);
+      }
     }
   }
 
@@ -176,9 +199,11 @@ class Resampler {
   int slots_;
   int held_[kMaxLateTaps / kVectorLanes + 1];  // [slot]: the batch in it
   Vector* strip_;                              // [source row][kSums]
-  Vector* transposed_;                         // [source sample], a batch's rows in each
+  Vector* transposed_;                         // [channel][source pixel], a batch's rows in each
   Vector* batches_;                            // [slot][row][channel][kRowVectors]
   Vector* finished_;                           // [channel][kRowVectors]
+  float* weights_;                             // [run of kSums columns][tap][column]
+  int first_[kTileWidth];
 };
 
 }  // namespace gs::cpu::HWY_NAMESPACE

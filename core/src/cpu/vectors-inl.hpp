@@ -57,24 +57,40 @@ HWY_INLINE Vector load_samples(const uint8_t* from, const SampleFormat& format) 
   return ConvertTo(kFloats, Sub(codes, Set(kInts, format.centre())));
 }
 
-// A square of floats. Each round of unzipping moves one bit of the column's index into the row's.
+// One round of a transpose: moves a bit of the column's index into the row's.
+template <class Lower, class Upper>
+HWY_INLINE void mix_pairs(Vector (&rows)[kVectorLanes], int distance, Lower lower, Upper upper) {
+#pragma GCC unroll 16
+  for (int row = 0; row < kVectorLanes; ++row) {
+    if ((row & distance) != 0) continue;
+    const Vector first = rows[row];
+    rows[row] = lower(first, rows[row + distance]);
+    rows[row + distance] = upper(first, rows[row + distance]);
+  }
+}
+
+// A square of floats.
 HWY_INLINE void transpose(const Vector* from, ptrdiff_t from_stride, Vector* to,
                           ptrdiff_t to_stride) {
-  constexpr int kHalf = kVectorLanes / 2;
   Vector rows[kVectorLanes];
-  Vector unzipped[kVectorLanes];
 #pragma GCC unroll 16
   for (int row = 0; row < kVectorLanes; ++row) rows[row] = from[row * from_stride];
+#if HWY_TARGET == HWY_AVX2  // where only whole halves cross the middle of a vector cheaply
+  const auto zip_lower = [](Vector a, Vector b) HWY_ATTR { return InterleaveLower(kFloats, a, b); };
+  const auto zip_upper = [](Vector a, Vector b) HWY_ATTR { return InterleaveUpper(kFloats, a, b); };
+  mix_pairs(rows, 2, zip_lower, zip_upper);
+  mix_pairs(rows, 1, zip_lower, zip_upper);
+  mix_pairs(
+      rows, 4, [](Vector a, Vector b) HWY_ATTR { return ConcatLowerLower(kFloats, b, a); },
+      [](Vector a, Vector b) HWY_ATTR { return ConcatUpperUpper(kFloats, b, a); });
+#else
 #pragma GCC unroll 4
-  for (int bit = 1; bit < kVectorLanes; bit *= 2) {
-#pragma GCC unroll 8
-    for (int pair = 0; pair < kHalf; ++pair) {
-      unzipped[pair] = ConcatEven(kFloats, rows[2 * pair + 1], rows[2 * pair]);
-      unzipped[kHalf + pair] = ConcatOdd(kFloats, rows[2 * pair + 1], rows[2 * pair]);
-    }
-#pragma GCC unroll 16
-    for (int row = 0; row < kVectorLanes; ++row) rows[row] = unzipped[row];
+  for (int distance = 1; distance < kVectorLanes; distance *= 2) {
+    mix_pairs(
+        rows, distance, [](Vector a, Vector b) HWY_ATTR { return ConcatEven(kFloats, b, a); },
+        [](Vector a, Vector b) HWY_ATTR { return ConcatOdd(kFloats, b, a); });
   }
+#endif
 #pragma GCC unroll 16
   for (int row = 0; row < kVectorLanes; ++row) to[row * to_stride] = rows[row];
 }

@@ -11,16 +11,45 @@
 HWY_BEFORE_NAMESPACE();
 namespace gs::cpu::HWY_NAMESPACE {
 
-// 1 is the highest code.
+constexpr hn::RebindToUnsigned<decltype(kFloats)> kWords;
+
+// Adding 2^23 leaves the rounded code in the low bits. Level 1 is the highest code.
+HWY_INLINE auto round_to_codes(Vector levels, const SampleFormat& format) {
+  const Vector clamped = Min(Max(levels, Zero(kFloats)), Set(kFloats, 1));
+  return BitCast(kWords, MulAdd(clamped, Set(kFloats, static_cast<float>(format.max_code())),
+                                Set(kFloats, 0x1p23F)));
+}
+
 template <class Sample>
 HWY_INLINE auto to_samples(Vector levels, const SampleFormat& format) {
-  constexpr hn::RebindToUnsigned<decltype(kFloats)> kWords;
-  const Vector clamped = Min(Max(levels, Zero(kFloats)), Set(kFloats, 1));
-  // Adding 2^23 leaves the rounded code in the low bits.
-  auto codes = BitCast(kWords, MulAdd(clamped, Set(kFloats, static_cast<float>(format.max_code())),
-                                      Set(kFloats, 0x1p23F)));
+  auto codes = round_to_codes(levels, format);
   if constexpr (sizeof(Sample) > 1) codes = ShiftLeftSame(codes, format.shift);
   return TruncateTo(SampleTag<Sample>(), codes);
+}
+
+// Stores as many whole vectors of bytes as there are in the row, and returns their pixels. Merging
+// four vectors before sorting the bytes takes far fewer shuffles than narrowing each.
+HWY_INLINE int store_byte_runs(const Vector* levels, int pixels, uint8_t* to) {
+  constexpr hn::Repartition<uint8_t, decltype(kFloats)> kBytes;
+  constexpr int kRun = 4 * kVectorLanes;
+  alignas(16) static constexpr uint8_t kByteOrder[] = {0, 4, 8,  12, 1, 5, 9,  13,
+                                                       2, 6, 10, 14, 3, 7, 11, 15};
+  int32_t word_order[kVectorLanes];
+  for (int word = 0; word < kVectorLanes; ++word) {
+    word_order[word] = word % (kVectorLanes / 4) * 4 + word / (kVectorLanes / 4);
+  }
+  const auto words = SetTableIndices(kWords, word_order);
+  int done = 0;
+  for (; done + kRun <= pixels; done += kRun, levels += 4) {
+    auto merged = round_to_codes(levels[3], {});
+#pragma GCC unroll 3
+    for (int i = 2; i >= 0; --i) {
+      merged = Or(hn::ShiftLeft<8>(merged), And(round_to_codes(levels[i], {}), Set(kWords, 0xFF)));
+    }
+    const auto blocks = TableLookupBytes(BitCast(kBytes, merged), LoadDup128(kBytes, kByteOrder));
+    StoreU(BitCast(kBytes, TableLookupLanes(BitCast(kWords, blocks), words)), kBytes, to + done);
+  }
+  return done;
 }
 
 // Interleaves one vector from each of kChannels lanes.
@@ -47,6 +76,12 @@ template <class Sample, int kChannels>
 HWY_NOINLINE void write_row_as(const Vector* lanes, int pixels, const SampleFormat format,
                                uint8_t* to) {
   Sample packed[kVectorLanes * kChannels];
+  if constexpr (sizeof packed == kVectorLanes) {
+    const int done = store_byte_runs(lanes, pixels, to);
+    lanes += done / kVectorLanes;
+    pixels -= done;
+    to += done;
+  }
   for (; pixels >= kVectorLanes; pixels -= kVectorLanes, to += sizeof packed) {
     store_pixels<Sample, kChannels>(lanes++, format, packed);
     std::memcpy(to, packed, sizeof packed);
