@@ -1,0 +1,23 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(gpuscale_bench cpu_bench.cpp job.cpp main.cpp)
+target_link_libraries(gpuscale_bench PRIVATE gpuscale_reference CLI11::CLI11)
+if(NOT GPUSCALE_HAS_CUDA OR NOT GPUSCALE_FFMPEG)
+  return()
+endif()
+
+target_sources(gpuscale_bench PRIVATE
+  copy_contender.cpp filter_contender.cpp gpu_bench.cpp npp_contender.cpp rig.cpp)
+target_compile_definitions(gpuscale_bench PRIVATE GPUSCALE_BENCH_GPU)
+target_link_libraries(gpuscale_bench PRIVATE FFmpeg::avfilter FFmpeg::avutil)
+gpuscale_embed_kernels(gpuscale_bench copy.cu bench_copy_kernel)
+
+# NPP comes only with the full toolkit.
+set(GPUSCALE_NPP_ROOT ${GPUSCALE_CUDA_ROOT} CACHE PATH "The folder with NPP's include and lib")
+find_path(GPUSCALE_NPP_INCLUDE nppi_geometry_transforms.h HINTS ${GPUSCALE_NPP_ROOT}/include)
+find_library(GPUSCALE_NPP_GEOMETRY nppig HINTS ${GPUSCALE_NPP_ROOT} PATH_SUFFIXES lib64 lib)
+if(GPUSCALE_NPP_INCLUDE AND GPUSCALE_NPP_GEOMETRY)
+  target_compile_definitions(gpuscale_bench PRIVATE GPUSCALE_BENCH_NPP)
+  target_include_directories(gpuscale_bench SYSTEM PRIVATE ${GPUSCALE_NPP_INCLUDE})
+  target_link_libraries(gpuscale_bench PRIVATE ${GPUSCALE_NPP_GEOMETRY})
+endif()

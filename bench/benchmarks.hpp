@@ -1,0 +1,20 @@
+// Each of these prints one table.
+#pragma once
+
+#include <vector>
+
+#include "job.hpp"
+
+namespace gpuscale::bench {
+
+struct GpuSettings {
+  bool peers = true;
+  bool explain = false;
+};
+
+void time_on_cpu(const std::vector<Job>& jobs);
+void time_on_gpu(const std::vector<Job>& jobs, const GpuSettings& settings);
+void watch_memory_on_cpu(int frames);
+void watch_memory_on_gpu(int frames);
+
+}  // namespace gpuscale::bench

@@ -1,0 +1,23 @@
+// Each contender keeps a reference to the rig.
+#pragma once
+
+#include <string>
+
+#include "rig.hpp"
+
+namespace gpuscale::bench {
+
+enum class CopyLaunch {
+  kPlain,
+  kOverlapped  // starts while the previous copy ends, as gpuscale's kernels do
+};
+
+// A kernel that moves as many bytes as the job reads and writes.
+Contender copy_contender(const Rig& rig, CopyLaunch launch);
+
+// A libavfilter graph, such as "scale_cuda=1280:720", on CUDA frames.
+Contender filter_contender(const Rig& rig, const std::string& filter);
+
+Contender npp_contender(const Rig& rig);
+
+}  // namespace gpuscale::bench

@@ -1,0 +1,68 @@
+#include <chrono>
+
+#include "benchmarks.hpp"
+#include "memory_watch.hpp"
+#include "report.hpp"
+#include "support/frame_buffer.hpp"
+#include "support/patterns.hpp"
+#include "support/zimg.hpp"
+
+namespace gpuscale::bench {
+namespace {
+
+constexpr int kRounds = 31;
+
+template <class Run>
+double milliseconds_of(Run run) {
+  const auto start = std::chrono::steady_clock::now();
+  run();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+Plan cpu_plan(const Job& job, int threads) {
+  const Device device(Options{{"backend", "cpu"}, {"threads", std::to_string(threads)}});
+  return {device, job.source.image(), job.output.image(), job.library_options()};
+}
+
+}  // namespace
+
+void time_on_cpu(const std::vector<Job>& jobs) {
+  print_heading("CPU, milliseconds a frame",
+                {"Job", "gpuscale", "zimg", "Time / zimg's", "gpuscale, 2 threads"});
+  for (const Job& job : jobs) {
+    const test::Picture picture = test::noise(job.source);
+    const test::FrameBuffer source(picture, GPUSCALE_MEMORY_HOST);
+    const test::FrameBuffer output(job.output, GPUSCALE_MEMORY_HOST);
+    const Plan one_thread = cpu_plan(job, 1);
+    const Plan two_threads = cpu_plan(job, 2);
+    std::optional<test::ZimgScaler> zimg;
+    if (job.options.empty() && job.source.format == job.output.format) {
+      zimg.emplace(picture, job.output, test::Kernel::lanczos(3), test::ZimgScaler::Mode::kFastest);
+    }
+
+    // In turns, so that a busy moment slows all three alike.
+    std::vector<double> ours;
+    std::vector<double> theirs;
+    std::vector<double> threaded;
+    for (int round = 0; round < kRounds; ++round) {
+      ours.push_back(milliseconds_of([&] { one_thread.run(source.frame(), output.frame()); }));
+      if (zimg) theirs.push_back(milliseconds_of([&] { zimg->run(); }));
+      threaded.push_back(milliseconds_of([&] { two_threads.run(source.frame(), output.frame()); }));
+    }
+    print_row({job.label(), figure(median(ours)), zimg ? figure(median(theirs)) : "-",
+               zimg ? figure(median(ours) / median(theirs), 2) : "-", figure(median(threaded))});
+  }
+}
+
+void watch_memory_on_cpu(int frames) {
+  const Job job = parse_job("nv12:320x180:nv12:480x270");
+  const test::FrameBuffer source(test::noise(job.source), GPUSCALE_MEMORY_HOST);
+  const test::FrameBuffer output(job.output, GPUSCALE_MEMORY_HOST);
+  const Plan plan = cpu_plan(job, 2);
+  watch_memory(
+      "CPU, " + job.label(), frames, [&] { plan.run(source.frame(), output.frame()); },
+      [] { return std::nullopt; });
+}
+
+}  // namespace gpuscale::bench

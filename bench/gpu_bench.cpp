@@ -1,0 +1,78 @@
+#include "benchmarks.hpp"
+#include "contenders.hpp"
+#include "memory_watch.hpp"
+#include "report.hpp"
+
+namespace gpuscale::bench {
+namespace {
+
+std::string size_arguments(const Job& job) {
+  std::string text = std::to_string(job.output.width) + ":" + std::to_string(job.output.height);
+  if (job.output.format != job.source.format) text += ":format=" + job.output.format->name;
+  return text;
+}
+
+std::string our_filter(const Job& job) {
+  std::string text = "cuda_scale=" + size_arguments(job);
+  for (const auto& [name, value] : job.options)
+    text.append(":").append(name).append("=").append(value);
+  return text;
+}
+
+std::optional<double> ratio(std::optional<double> a, std::optional<double> b) {
+  return a && b ? std::optional(*a / *b) : std::nullopt;
+}
+
+void time_job(const Device& device, const Job& job, const GpuSettings& settings) {
+  const Rig rig(job);
+  const auto time = [&](const Contender& contender) {
+    return contender ? std::optional(rig.microseconds_per_frame(contender)) : std::nullopt;
+  };
+  const Plan plan(device, job.source.image(), job.output.image(), job.library_options());
+  if (settings.explain) std::cerr << plan.text();
+
+  const auto ours = time(
+      [&](int buffer) { plan.run(rig.sources[buffer], rig.outputs[buffer], rig.stream.get()); });
+  const auto copy = time(copy_contender(rig, CopyLaunch::kPlain));
+  const auto overlapped_copy = time(copy_contender(rig, CopyLaunch::kOverlapped));
+  std::optional<double> as_filter;
+  std::optional<double> scale_cuda;
+  std::optional<double> npp;
+  if (settings.peers) as_filter = time(filter_contender(rig, our_filter(job)));
+  if (settings.peers && job.options.empty()) {
+    scale_cuda =
+        time(filter_contender(rig, "scale_cuda=" + size_arguments(job) + ":interp_algo=lanczos"));
+    npp = time(npp_contender(rig));
+  }
+  print_row({job.label(), figure(ours), figure(as_filter), figure(scale_cuda), figure(npp),
+             figure(copy), figure(overlapped_copy), figure(ratio(scale_cuda, as_filter)),
+             figure(ratio(ours, copy), 2)});
+}
+
+}  // namespace
+
+void time_on_gpu(const std::vector<Job>& jobs, const GpuSettings& settings) {
+  const Device device(Options{{"backend", "cuda"}});
+  print_heading(std::string(list_gpus().front().name) + ", microseconds a frame",
+                {"Job", "gpuscale", "`cuda_scale`", "`scale_cuda`", "NPP", "Copy",
+                 "Overlapped copy", "`scale_cuda` / `cuda_scale`", "gpuscale / copy"});
+  for (const Job& job : jobs) time_job(device, job, settings);
+}
+
+void watch_memory_on_gpu(int frames) {
+  const Rig rig(parse_job("nv12:1920x1080:nv12:3840x2160"));
+  const Contender filter = filter_contender(rig, our_filter(rig.job));
+  if (!filter) throw std::runtime_error("cuda_scale did not start");
+  int frame = 0;
+  watch_memory(
+      "`cuda_scale`, " + rig.job.label(), frames, [&] { filter(frame++ % kBuffers); },
+      [&] {
+        test::cuda::wait_for(rig.stream.get());
+        size_t unused = 0;
+        size_t total = 0;
+        check_cuda(cudaMemGetInfo(&unused, &total));
+        return static_cast<double>(total - unused) / kMebibyte;
+      });
+}
+
+}  // namespace gpuscale::bench

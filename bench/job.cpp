@@ -1,0 +1,59 @@
+#include "job.hpp"
+
+#include <sstream>
+
+namespace gpuscale::bench {
+namespace {
+
+test::Description description_at(const std::vector<std::string>& fields, size_t first) {
+  if (fields.size() < first + 2) throw std::runtime_error("a job is FORMAT:WxH:FORMAT:WxH");
+  const auto image =
+      derive_output(make_image(fields[first].c_str(), 1, 1), {{"size", fields[first + 1]}});
+  return {fields[first], image.width, image.height};
+}
+
+}  // namespace
+
+Job::Job(const std::vector<std::string>& fields)
+    : source(description_at(fields, 0)), output(description_at(fields, 2)) {
+  for (size_t index = 4; index < fields.size(); ++index) {
+    const size_t equals = fields[index].find('=');
+    options.emplace_back(fields[index].substr(0, equals), fields[index].substr(equals + 1));
+  }
+}
+
+Options Job::library_options() const {
+  Options result;
+  for (const auto& [name, value] : options) result.set(name, value);
+  return result;
+}
+
+std::string Job::label() const {
+  std::ostringstream text;
+  text << source.format->name << ' ' << source.width << 'x' << source.height << " -> ";
+  if (output.format != source.format) text << output.format->name << ' ';
+  text << output.width << 'x' << output.height;
+  for (const auto& [name, value] : options) text << ' ' << name << '=' << value;
+  return text.str();
+}
+
+Job parse_job(const std::string& text) {
+  std::vector<std::string> fields;
+  std::istringstream stream(text);
+  for (std::string field; std::getline(stream, field, ':');) fields.push_back(field);
+  return Job(fields);
+}
+
+std::vector<Job> standard_jobs(const std::string& format) {
+  std::vector<Job> jobs;
+  for (const auto& [from, to] : {std::pair{"1920x1080", "3840x2160"},
+                                 {"3840x2160", "1920x1080"},
+                                 {"1920x1080", "1280x720"},
+                                 {"3840x2160", "1280x720"},
+                                 {"3840x2160", "7680x4320"}}) {
+    jobs.emplace_back(std::vector<std::string>{format, from, format, to});
+  }
+  return jobs;
+}
+
+}  // namespace gpuscale::bench

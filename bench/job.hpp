@@ -1,0 +1,32 @@
+#pragma once
+
+#include <gpuscale/gpuscale.hpp>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "support/picture.hpp"
+
+namespace gpuscale::bench {
+
+// One conversion to time.
+struct Job {
+  // Such as {"nv12", "1920x1080", "nv12", "3840x2160"}, then any number of "option=value".
+  explicit Job(const std::vector<std::string>& fields);
+
+  Options library_options() const;
+  std::string label() const;
+
+  test::Description source;
+  test::Description output;
+  std::vector<std::pair<std::string, std::string>> options;
+};
+
+// The fields with colons between them.
+Job parse_job(const std::string& text);
+
+// Lanczos-3 on the five geometries that the documentation reports.
+std::vector<Job> standard_jobs(const std::string& format);
+
+}  // namespace gpuscale::bench

@@ -1,0 +1,55 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "benchmarks.hpp"
+
+namespace {
+
+using namespace gpuscale::bench;
+
+int run(int argc, char** argv) {
+  CLI::App app("Times gpuscale beside its peers. A job is FORMAT:WxH:FORMAT:WxH[:option=value]...");
+  app.require_subcommand(1);
+  std::vector<std::string> spellings;
+  const auto jobs_or = [&](const std::string& default_format) {
+    if (spellings.empty()) return standard_jobs(default_format);
+    std::vector<Job> jobs;
+    std::ranges::transform(spellings, std::back_inserter(jobs), parse_job);
+    return jobs;
+  };
+  int frames = 100'000;
+
+  app.add_subcommand("cpu", "The CPU back end beside zimg")
+      ->callback([&] { time_on_cpu(jobs_or("yuv420p")); })
+      ->add_option("jobs", spellings);
+  app.add_subcommand("cpu-memory", "Memory in use over a long run on the CPU")
+      ->callback([&] { watch_memory_on_cpu(frames); })
+      ->add_option("frames", frames)
+      ->check(CLI::PositiveNumber);
+
+#ifdef GPUSCALE_BENCH_GPU
+  GpuSettings settings;
+  CLI::App* gpu = app.add_subcommand("gpu", "The GPU beside scale_cuda, NPP and a copy");
+  gpu->callback([&] { time_on_gpu(jobs_or("nv12"), settings); })->add_option("jobs", spellings);
+  gpu->add_flag("!--no-peers", settings.peers, "Time only gpuscale and the copy");
+  gpu->add_flag("--explain", settings.explain, "Print each plan to standard error");
+  app.add_subcommand("gpu-memory", "Memory in use over a long run through libavfilter")
+      ->callback([&] { watch_memory_on_gpu(frames); })
+      ->add_option("frames", frames)
+      ->check(CLI::PositiveNumber);
+#endif
+
+  CLI11_PARSE(app, argc, argv);
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "gpuscale_bench: " << error.what() << '\n';
+    return 1;
+  }
+}

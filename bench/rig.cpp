@@ -1,0 +1,79 @@
+#include "rig.hpp"
+
+#include "report.hpp"
+#include "support/patterns.hpp"
+
+namespace gpuscale::bench {
+namespace {
+
+constexpr int kRounds = 7;
+constexpr int kFramesPerRound = 10 * kBuffers;
+constexpr size_t kPitchMultiple = 256;  // as a decoder's surfaces
+
+using Event = std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)>;
+
+Event record_event(cudaStream_t stream) {
+  cudaEvent_t created = nullptr;
+  check_cuda(cudaEventCreate(&created));
+  Event event(created, cudaEventDestroy);
+  check_cuda(cudaEventRecord(created, stream));
+  return event;
+}
+
+}  // namespace
+
+void check_cuda(cudaError_t status) {
+  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+}
+
+FrameRing::FrameRing(const test::Description& description) : first_(sized<gpuscale_frame>()) {
+  std::vector<size_t> offsets;
+  for (const gpuscale_plane_size& plane : description.planes()) {
+    const size_t pitch = (plane.row_bytes + kPitchMultiple - 1) / kPitchMultiple * kPitchMultiple;
+    first_.pitch[offsets.size()] = static_cast<ptrdiff_t>(pitch);
+    offsets.push_back(stride_);
+    stride_ += pitch * plane.rows;
+    visible_bytes_ += plane.row_bytes * plane.rows;
+  }
+  memory_ = test::cuda::allocate(stride_ * kBuffers);
+  first_.memory = GPUSCALE_MEMORY_DEVICE;
+  for (size_t plane = 0; plane < offsets.size(); ++plane) {
+    first_.data[plane] = memory_.get() + offsets[plane];
+  }
+
+  test::Random random(1);
+  std::vector<uint8_t> noise(stride_);
+  for (uint8_t& byte : noise) byte = random.between(0, 255);
+  test::cuda::upload(memory_.get(), noise);
+  for (int buffer = 1; buffer < kBuffers; ++buffer) {
+    test::cuda::enqueue_copy(nullptr, memory_.get() + buffer * stride_, memory_.get(), stride_);
+  }
+  test::cuda::wait_for(nullptr);
+}
+
+gpuscale_frame FrameRing::operator[](int buffer) const {
+  gpuscale_frame frame = first_;
+  for (void*& data : frame.data) {
+    if (data != nullptr) data = static_cast<uint8_t*>(data) + buffer * stride_;
+  }
+  return frame;
+}
+
+double Rig::microseconds_per_frame(const Contender& contender) const {
+  for (int frame = 0; frame < 2 * kBuffers; ++frame) contender(frame % kBuffers);
+  test::cuda::wait_for(stream.get());
+
+  std::vector<double> rounds;
+  for (int round = 0; round < kRounds; ++round) {
+    const Event start = record_event(stream.get());
+    for (int frame = 0; frame < kFramesPerRound; ++frame) contender(frame % kBuffers);
+    const Event end = record_event(stream.get());
+    check_cuda(cudaEventSynchronize(end.get()));
+    float milliseconds = 0;
+    check_cuda(cudaEventElapsedTime(&milliseconds, start.get(), end.get()));
+    rounds.push_back(1000.0 * milliseconds / kFramesPerRound);
+  }
+  return median(rounds);
+}
+
+}  // namespace gpuscale::bench

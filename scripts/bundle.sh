@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Copies the built programs, tests and benchmark, stripped and with the libraries that they need,
+# into a folder that runs on another Linux machine with the same glibc or a later one.
+#   bundle.sh FOLDER [BUILD_DIR]
+set -euo pipefail
+shopt -s inherit_errexit
+
+bundle=${1:?usage: bundle.sh FOLDER [BUILD_DIR]}
+build=${2:-$(dirname "${BASH_SOURCE[0]}")/../build}
+
+# These belong to the other machine: its C and C++ runtimes, and its CUDA toolkit.
+its_own='^(ld-linux|lib(c|m|dl|rt|pthread|mvec|gcc_s|stdc\+\+)\.so|libnpp)'
+
+mkdir -p "$bundle/bin" "$bundle/lib"
+install -s -t "$bundle/bin" "$build"/bin/*
+ldd "$build"/bin/* | sed -nE 's/^\t([^ ]+) => (.+) \(0x[0-9a-f]+\)$/\1 \2/p' | sort -u |
+  while read -r name file; do
+    [[ $name =~ $its_own ]] || install -s "$file" "$bundle/lib/$name"
+  done
+if [[ -d $build/share/gpuscale ]]; then
+  mkdir -p "$bundle/share"
+  cp -r "$build/share/gpuscale" "$bundle/share"
+fi
