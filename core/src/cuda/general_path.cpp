@@ -1,4 +1,5 @@
 #include "base/arithmetic.hpp"
+#include "cuda/fatbins.hpp"
 #include "cuda/kernels/general_params.hpp"
 #include "cuda/path.hpp"
 #include "cuda/tables.hpp"
@@ -8,7 +9,8 @@ namespace {
 
 class GeneralPath final : public Runner {
  public:
-  GeneralPath(const Gpu& gpu, const Plan& plan) : kernel_(gpu.kernel("general")) {
+  GeneralPath(const Gpu& gpu, const Plan& plan)
+      : kernel_(gpu.kernel(gs_general_kernels, "general")) {
     std::vector<DeviceAxis> axes(plan.axes.size());
     TableUpload upload;
     for (size_t index = 0; index < axes.size(); ++index) {

@@ -1,10 +1,7 @@
 #include "cuda/gpu.hpp"
 
 #include "base/error.hpp"
-
-extern "C" const unsigned long long gs_general_kernels[];
-extern "C" const unsigned long long gs_tensor_planes_kernels[];
-extern "C" const unsigned long long gs_tensor_pixels_kernels[];
+#include "cuda/fatbins.hpp"
 
 namespace gs::cuda {
 namespace {
@@ -79,26 +76,20 @@ void Launch::operator()(const void* params, CUstream stream) const {
   check(driver().cuLaunchKernelEx(&config, function, arguments, nullptr), "launch a kernel");
 }
 
-void Gpu::load_kernels() {
+void Gpu::find_architecture() {
   check_driver_version();
   const ContextScope scope(context());
-  modules_.push_back(load_module(context_, gs_general_kernels));
-  check(
-      driver().cuFuncGetAttribute(&architecture_, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel("general")),
-      "query a kernel");
-  if (!has_tensor_kernels()) return;
-  modules_.push_back(load_module(context_, gs_tensor_planes_kernels));
-  modules_.push_back(load_module(context_, gs_tensor_pixels_kernels));
+  check(driver().cuFuncGetAttribute(&architecture_, CU_FUNC_ATTRIBUTE_PTX_VERSION,
+                                    kernel(gs_general_kernels, "general")),
+        "query a kernel");
 }
 
-CUfunction Gpu::kernel(const std::string& name) const {
+CUfunction Gpu::kernel(const void* fatbin, const std::string& name) const {
+  const std::lock_guard lock(modules_mutex_);
+  Module& module = modules_[fatbin];
+  if (module.get() == nullptr) module = load_module(context_, fatbin);
   CUfunction function = nullptr;
-  CUresult result = CUDA_ERROR_NOT_FOUND;
-  for (const Module& module : modules_) {
-    result = driver().cuModuleGetFunction(&function, module.get(), name.c_str());
-    if (result != CUDA_ERROR_NOT_FOUND) break;
-  }
-  check(result, "load a kernel");
+  check(driver().cuModuleGetFunction(&function, module.get(), name.c_str()), "load a kernel");
   return function;
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <string>
-#include <vector>
 
 #include "cuda/resources.hpp"
 
@@ -41,12 +42,12 @@ struct Launch {
   void operator()(const void* params, CUstream stream) const;
 };
 
-// One context with the kernels loaded.
+// One context with its kernels, which are loaded when they are first asked for.
 class Gpu {
  public:
   template <class ContextSource>
   explicit Gpu(ContextSource source) : context_(source) {
-    load_kernels();
+    find_architecture();
   }
 
   CUcontext context() const { return context_.get(); }
@@ -58,13 +59,14 @@ class Gpu {
   bool kernels_can_start_early() const { return architecture_ >= 90; }
 
   // The context must be current.
-  CUfunction kernel(const std::string& name) const;
+  CUfunction kernel(const void* fatbin, const std::string& name) const;
 
  private:
-  void load_kernels();
+  void find_architecture();
 
   Context context_;
-  std::vector<Module> modules_;
+  mutable std::mutex modules_mutex_;
+  mutable std::map<const void*, Module> modules_;  // by fatbin
   int architecture_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "cuda/fatbins.hpp"
 #include "cuda/path.hpp"
 #include "cuda/tensor_layout.hpp"
 
@@ -14,10 +15,10 @@ class TensorPath : public Runner {
   std::string text() const final { return text_; }
 
  protected:
-  void prepare(const Gpu& gpu, const TensorLayout& layout, Precision precision,
+  void prepare(const Gpu& gpu, const TensorLayout& layout, Precision precision, const void* fatbin,
                const std::string& kernel) {
     tables_ = layout.upload(precision, gpu.context());
-    launch_ = {gpu.kernel(kernel),
+    launch_ = {gpu.kernel(fatbin, kernel),
                static_cast<unsigned>(layout.blocks_across()),
                static_cast<unsigned>(layout.blocks_down()),
                kTensorThreads,
@@ -101,7 +102,7 @@ class PlanesPath final : public TensorPath {
     const TensorLayout layout(plan, std::move(jobs), true, size_of(gpu));
     params_.block = layout.block();
     const int steps = layout.most_steps_along();
-    prepare(gpu, layout, precision,
+    prepare(gpu, layout, precision, gs_tensor_planes_kernels,
             concat("planes_", variant_name(plan, precision), "_",
                    steps <= kMaxResidentSteps ? steps : 0));
   }
@@ -130,7 +131,8 @@ class PixelsPath final : public TensorPath {
     }
     const TensorLayout layout(plan, std::move(jobs), false, size_of(gpu));
     params_.block = layout.block();
-    prepare(gpu, layout, precision, "pixels_" + variant_name(plan, precision));
+    prepare(gpu, layout, precision, gs_tensor_pixels_kernels,
+            "pixels_" + variant_name(plan, precision));
   }
 
   void run(const Frame& source, const Frame& output, CUstream stream) const override {
