@@ -60,6 +60,30 @@ GPUSCALE_API const char* gpuscale_version(void);
   X(taps, "lobes on each side for lanczos and sinc, 1 to 16 (default 3)")                       \
   X(b, "bicubic's b, -1 to 2 (default 0)")                                                      \
   X(c, "bicubic's c, -1 to 2 (default 0.5)")                                                    \
+  X(linear, "scale in linear light: 0 (default) or 1")                                          \
+  X(antiring, "limit overshoot at edges, 0 (default) to 1")                                     \
+  X(interlaced, "scale field by field: auto (default: as tagged), 0 or 1")                      \
+  X(crop, "the part to use, as WIDTHxHEIGHT+LEFT+TOP, or WIDTHxHEIGHT for the middle")          \
+  X(rotate, "turn clockwise by 0, 90, 180 or 270 degrees")                                      \
+  X(flip, "mirror after turning: none, horizontal, vertical or both")                           \
+  X(fit, "how the picture meets the size: stretch (default), inside, pad or cover")             \
+  X(pad_color, "the bars of fit=pad: a name, #RRGGBB or #RRGGBBAA (default black)")             \
+  X(format, "output pixel format (default: the input's)")                                       \
+  X(matrix, "output YUV matrix: bt601, bt709, bt2020, or FFmpeg's name")                        \
+  X(range, "output range: limited or full")                                                     \
+  X(primaries, "output primaries: bt601, bt709, bt2020, p3, or FFmpeg's name")                  \
+  X(transfer, "output transfer: bt1886, srgb, linear, pq, hlg, or FFmpeg's name")               \
+  X(chroma_loc, "output chroma siting: left, center, topleft, top, bottomleft or bottom")       \
+  X(in_matrix, "the input's matrix, whatever its tag says")                                     \
+  X(in_range, "the input's range, whatever its tag says")                                       \
+  X(in_primaries, "the input's primaries, whatever its tag says")                               \
+  X(in_transfer, "the input's transfer, whatever its tag says")                                 \
+  X(in_chroma_loc, "the input's chroma siting, whatever its tag says")                          \
+  X(tonemap,                                                                                    \
+    "bt2390 (default), hable, mobius, reinhard or clip; naming one makes BT.709 SDR the "       \
+    "default output")                                                                           \
+  X(peak, "the input's brightest light in nits (default: its metadata, or 1000)")               \
+  X(dither, "auto (default: blue noise when depth is lost), none, ordered or blue")             \
   X(backend, "auto (default: the GPU if there is one), cuda or cpu")                            \
   X(device, "the GPU's index (default 0)")                                                      \
   X(threads, "threads for the CPU back end (default 0: one for each core)")                     \
@@ -91,17 +115,70 @@ typedef enum gpuscale_chroma_loc {
   GPUSCALE_CHROMA_LOC_BOTTOM = 6
 } gpuscale_chroma_loc;
 
-/* What a picture is, apart from its pixels. */
+/* The next three use the numbers of ITU-T H.273, except that 0 is untagged, as 2 is. Any other
+ * number from there may be given too: it is passed on, but may not be convertible. */
+
+typedef enum gpuscale_matrix {
+  GPUSCALE_MATRIX_UNTAGGED = 0, /* also for every RGB format */
+  GPUSCALE_MATRIX_BT709 = 1,
+  GPUSCALE_MATRIX_BT601 = 6,
+  GPUSCALE_MATRIX_BT2020 = 9,
+  GPUSCALE_MATRIX_IPT = 15 /* Dolby Vision profile 5, which is refused */
+} gpuscale_matrix;
+
+typedef enum gpuscale_primaries {
+  GPUSCALE_PRIMARIES_UNTAGGED = 0,
+  GPUSCALE_PRIMARIES_BT709 = 1,
+  GPUSCALE_PRIMARIES_BT601_625 = 5,
+  GPUSCALE_PRIMARIES_BT601_525 = 6,
+  GPUSCALE_PRIMARIES_BT2020 = 9,
+  GPUSCALE_PRIMARIES_P3 = 12
+} gpuscale_primaries;
+
+typedef enum gpuscale_transfer {
+  GPUSCALE_TRANSFER_UNTAGGED = 0,
+  GPUSCALE_TRANSFER_BT709 = 1, /* shown by BT.1886 */
+  GPUSCALE_TRANSFER_LINEAR = 8,
+  GPUSCALE_TRANSFER_SRGB = 13,
+  GPUSCALE_TRANSFER_PQ = 16,
+  GPUSCALE_TRANSFER_HLG = 18
+} gpuscale_transfer;
+
+typedef enum gpuscale_range {
+  GPUSCALE_RANGE_UNTAGGED = 0,
+  GPUSCALE_RANGE_LIMITED = 1,
+  GPUSCALE_RANGE_FULL = 2
+} gpuscale_range;
+
+typedef enum gpuscale_fields {
+  GPUSCALE_FIELDS_PROGRESSIVE = 0,
+  GPUSCALE_FIELDS_TOP_FIRST = 1,
+  GPUSCALE_FIELDS_BOTTOM_FIRST = 2
+} gpuscale_fields;
+
+/* What a picture is, apart from its pixels. docs/colour.md gives the meaning of an absent tag. */
 typedef struct gpuscale_image {
   size_t struct_size;
   const char* format; /* FFmpeg's name, such as "nv12", "p010le" or "p010" */
   int32_t width;      /* 1 to GPUSCALE_MAX_SIDE */
   int32_t height;
-  int32_t chroma_loc; /* a gpuscale_chroma_loc */
+  int32_t chroma_loc;    /* a gpuscale_chroma_loc */
+  int32_t matrix;        /* a gpuscale_matrix */
+  int32_t range;         /* a gpuscale_range */
+  int32_t primaries;     /* a gpuscale_primaries */
+  int32_t transfer;      /* a gpuscale_transfer */
+  float peak_nits;       /* the brightest light in a PQ picture, from its metadata; 0 if unknown */
+  int32_t fields;        /* a gpuscale_fields */
+  int32_t premultiplied; /* not 0 if the colours have been multiplied by alpha */
+  int32_t sar_num;       /* a pixel's width over its height; 0 is unknown, and taken as square */
+  int32_t sar_den;
 } gpuscale_image;
 
-/* The name of each supported format in turn, then NULL. */
+/* The name of each format that can be read, in turn, then NULL. */
 GPUSCALE_API const char* gpuscale_format_name(size_t index);
+
+/* The same for the formats that can be written. */
+GPUSCALE_API const char* gpuscale_output_format_name(size_t index);
 
 typedef struct gpuscale_plane_size {
   size_t row_bytes;
@@ -112,10 +189,16 @@ typedef struct gpuscale_plane_size {
 GPUSCALE_API gpuscale_status gpuscale_image_planes(const gpuscale_image* image,
                                                    gpuscale_plane_size planes[GPUSCALE_MAX_PLANES]);
 
-/* Fills `output` (whose struct_size is set) with what the options make of `source`. */
+/* Fills `output` (whose struct_size is set) with what the options make of `source`: its size, its
+ * format and true tags. */
 GPUSCALE_API gpuscale_status gpuscale_derive_output(const gpuscale_image* source,
                                                     const gpuscale_options* options,
                                                     gpuscale_image* output);
+
+/* Sets `keeps` to 0 if the options change the primaries or the transfer, so that the source's HDR
+ * metadata and ICC profile no longer hold for the output; otherwise to 1. */
+GPUSCALE_API gpuscale_status gpuscale_keeps_light(const gpuscale_image* source,
+                                                  const gpuscale_options* options, int32_t* keeps);
 
 typedef enum gpuscale_memory {
   GPUSCALE_MEMORY_HOST = 0,
@@ -187,8 +270,10 @@ typedef enum gpuscale_path {
 /* Everything needed to turn one kind of picture into another on one device. */
 typedef struct gpuscale_plan gpuscale_plan;
 
-/* `output` gives the size, so the options `size` and `factor` play no part here. With path=tensor,
- * a job that tensor cores cannot do within the error bound is GPUSCALE_ERROR_UNSUPPORTED. */
+/* `output` gives the size, the format and the tags, so the options that only choose those play no
+ * part here. A colour tag that it leaves out is as gpuscale_derive_output would have it with no
+ * options. GPUSCALE_ERROR_UNSUPPORTED is for a conversion that cannot be made, and with path=tensor
+ * for a job that tensor cores cannot do within the error bound. */
 GPUSCALE_API gpuscale_status gpuscale_plan_create(const gpuscale_device* device,
                                                   const gpuscale_image* source,
                                                   const gpuscale_image* output,

@@ -94,6 +94,12 @@ inline gpuscale_image derive_output(const gpuscale_image& source, const Options&
   return output;
 }
 
+inline bool keeps_light(const gpuscale_image& source, const Options& options) {
+  int32_t keeps = 0;
+  check(gpuscale_keeps_light(&source, options.get(), &keeps));
+  return keeps != 0;
+}
+
 inline std::vector<gpuscale_gpu_info> list_gpus() {
   int32_t count = 0;
   check(gpuscale_gpu_count(&count));
