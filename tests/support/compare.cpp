@@ -61,13 +61,16 @@ std::optional<std::string> find_mismatch(const BasicPicture<Actual>& actual,
     return report.str();
   }
 
-  const double max_code = description.format->max_code();
+  const auto clamped = [is_float = description.format->is_float(),
+                        max_code = description.format->max_code()](double value) {
+    return is_float ? value : std::clamp<double>(value, 0, max_code);
+  };
   for (size_t channel = 0; channel < actual.channels.size(); ++channel) {
     Faults faults;
     for (int y = 0; y < actual.channels[channel].height; ++y) {
       for (int x = 0; x < actual.channels[channel].width; ++x) {
-        const double got = std::clamp<double>(actual.channels[channel].at(x, y), 0, max_code);
-        const double wanted = std::clamp<double>(expected.channels[channel].at(x, y), 0, max_code);
+        const double got = clamped(actual.channels[channel].at(x, y));
+        const double wanted = clamped(expected.channels[channel].at(x, y));
         const double error = std::abs(got - wanted);
         if (error > bound || std::isnan(error)) faults.add(x, y, got, wanted);
       }

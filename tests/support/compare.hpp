@@ -9,10 +9,13 @@
 namespace gpuscale::test {
 
 // The library's promise, in codes from the exact value.
-inline double error_bound(const Format& format) { return format.depth == 8 ? 0.75 : 1.0; }
+inline double error_bound(const Format& format) {
+  if (format.is_float()) return 0x1p-16;
+  return format.depth == 8 ? 0.75 : 1.0;
+}
 
 // Says where and by how much `actual` is further than `bound` from `expected`, in a line for each
-// channel at fault; empty if it is nowhere. Both are first clamped to the format's codes.
+// channel at fault; empty if it is nowhere. Whole codes are first clamped to the format's.
 // Defined for Picture and ExactPicture.
 template <class Actual, class Expected>
 std::optional<std::string> find_mismatch(const BasicPicture<Actual>& actual,

@@ -22,16 +22,24 @@ struct Channel {
 struct Format {
   std::string name;
   Family family;
-  std::vector<Channel> channels;  // Y, U, V or R, G, B, then any filler, whatever the memory order
-  int depth = 8;
-  int shift = 0;  // unused low bits in each word
+  std::vector<Channel> channels;  // Y, U, V or R, G, B, then alpha or a filler, in any memory order
+  int depth = 8;                  // 32 is float
+  int shift = 0;                  // unused low bits in each word
 
-  int word_bytes() const { return depth > 8 ? 2 : 1; }
-  int max_code() const { return (1 << depth) - 1; }
+  int word_bytes() const { return (depth + 7) / 8; }
+  int max_code() const { return is_float() ? 1 : (1 << depth) - 1; }
+  size_t colour_channels() const { return family == Family::kGray ? 1 : 3; }
+  bool is_float() const { return depth == 32; }
+  bool has_alpha() const { return channels.back().name == 'a'; }
+  bool has_filler() const { return channels.back().name == '0'; }
+  bool is_packed_yuv() const { return family == Family::kYuv && channels[1].plane == 0; }
   bool is_jpeg() const { return name.starts_with("yuvj"); }
 };
 
 const std::vector<Format>& all_formats();
+
+// Those that can be written too.
+const std::vector<Format>& output_formats();
 
 // Takes FFmpeg's name, with or without "le". Throws if there is no such format.
 const Format& find_format(std::string_view name);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "support/format.hpp"
+#include "support/tags.hpp"
 
 namespace gpuscale::test {
 
@@ -22,8 +23,15 @@ struct Description {
         chroma_loc(siting) {}
 
   Description resized(int new_width, int new_height) const {
-    return {format->name, new_width, new_height, chroma_loc};
+    Description result = *this;
+    result.width = new_width;
+    result.height = new_height;
+    return result;
   }
+
+  // With more tags, as in "matrix=bt709 range=full". See Tags::set().
+  Description with(std::string_view tag_text) const;
+
   int width_of(const Channel& channel) const { return (width - 1) / channel.subsampling_x + 1; }
   int height_of(const Channel& channel) const { return (height - 1) / channel.subsampling_y + 1; }
   std::vector<gpuscale_plane_size> planes() const;
@@ -35,6 +43,7 @@ struct Description {
   int width;
   int height;
   gpuscale_chroma_loc chroma_loc;
+  Tags tags;
 };
 
 std::ostream& operator<<(std::ostream& out, const Description& description);
@@ -64,8 +73,8 @@ struct BasicPicture {
   std::vector<Grid<Sample>> channels;  // in the order of the format's channels
 };
 
-// Whole codes, from 0 to the format's max_code().
-using Picture = BasicPicture<uint16_t>;
+// Whole codes, from 0 to the format's max_code(), or a float format's own values.
+using Picture = BasicPicture<float>;
 
 // The same scale, but neither rounded nor clamped.
 using ExactPicture = BasicPicture<double>;

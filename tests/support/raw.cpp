@@ -1,5 +1,6 @@
 #include "support/raw.hpp"
 
+#include <cstring>
 #include <sstream>
 #include <stdexcept>
 
@@ -50,7 +51,12 @@ std::vector<uint8_t> to_raw(const Picture& picture, UnusedBits unused_bits) {
   const int filler = unused_bits == UnusedBits::kSet ? unused_mask(format) : 0;
   std::vector<uint8_t> bytes(raw_size(picture.description));
   for_each_word(picture.description, [&](size_t channel, int x, int y, size_t offset) {
-    const int word = picture.channels[channel].at(x, y) << format.shift | filler;
+    const float sample = picture.channels[channel].at(x, y);
+    if (format.is_float()) {
+      std::memcpy(&bytes[offset], &sample, sizeof sample);
+      return;
+    }
+    const int word = static_cast<int>(sample) << format.shift | filler;
     bytes[offset] = static_cast<uint8_t>(word);
     if (format.word_bytes() == 2) bytes[offset + 1] = static_cast<uint8_t>(word >> 8);
   });
@@ -66,6 +72,10 @@ Picture from_raw(const Description& description, std::span<const uint8_t> bytes)
   const Format& format = *description.format;
   Picture picture(description);
   for_each_word(description, [&](size_t channel, int x, int y, size_t offset) {
+    if (format.is_float()) {
+      std::memcpy(&picture.channels[channel].at(x, y), &bytes[offset], sizeof(float));
+      return;
+    }
     const int word = bytes[offset] | (format.word_bytes() == 2 ? bytes[offset + 1] << 8 : 0);
     if ((word & unused_mask(format)) != 0) throw_unused_bits(format.channels[channel], x, y, word);
     picture.channels[channel].at(x, y) = word >> format.shift;

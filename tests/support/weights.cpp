@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
 
 namespace gpuscale::test {
 namespace {
@@ -37,12 +38,32 @@ Axis sited_axis(int luma_length, int subsampling, double siting) {
   return {luma_length, subsampling, 0.5 + siting * (subsampling - 1)};
 }
 
-// Where an output sample lies among the source's, sample k covering [k, k + 1). Everything but
-// the one division is exact, so a position on a boundary comes out exactly on it.
-double source_position(const Axis& source, const Axis& output, int sample) {
-  const double source_start = source.first_position - 0.5 * source.subsampling;
-  return (output.position(sample) * source.luma_length - source_start * output.luma_length) /
-         (output.luma_length * source.subsampling);
+// The samples that one output sample may draw on: the readable ones, of one field if interlaced.
+struct Run {
+  int first;
+  int count;
+  int stride;
+};
+
+Run readable_run(const Axis& source, const Mapping& mapping, int output_sample) {
+  auto first = static_cast<int>(std::floor(mapping.readable.start / source.subsampling));
+  const auto end = static_cast<int>(std::ceil(mapping.readable.end() / source.subsampling));
+  if (!mapping.interlaced) return {first, end - first, 1};
+  if ((first + output_sample + mapping.swaps_fields) % 2 != 0) ++first;
+  if (first >= end) throw std::invalid_argument("a field has no rows");
+  return {first, (end - first + 1) / 2, 2};
+}
+
+// Where an output sample lies in the run, whose sample k covers [k, k + 1). Everything but the one
+// division is exact, so a position on a boundary comes out exactly on it.
+double run_position(const Axis& source, const Run& run, const Axis& output, const Mapping& mapping,
+                    int sample) {
+  const double spacing = source.subsampling * run.stride;
+  const double run_start = source.position(run.first) - spacing / 2;
+  const double along =
+      mapping.reversed ? output.luma_length - output.position(sample) : output.position(sample);
+  return (along * mapping.shown.length + (mapping.shown.start - run_start) * output.luma_length) /
+         (output.luma_length * spacing);
 }
 
 // As if the source had no edges. `step` is the distance between output samples.
@@ -95,20 +116,33 @@ Axis vertical_axis(const Description& description, size_t channel) {
   return sited_axis(description.height, subsampling, siting_of(description).y);
 }
 
-std::vector<Taps> axis_taps(const Axis& source, const Axis& output, const Kernel& kernel) {
-  const double step = static_cast<double>(source.luma_length * output.subsampling) /
-                      (output.luma_length * source.subsampling);
-  std::vector<Taps> taps;
-  taps.reserve(output.length());
+double shrink_factor(const Axis& source, const Axis& output, const Mapping& mapping) {
+  return mapping.shown.length * output.subsampling / (output.luma_length * source.subsampling);
+}
+
+std::vector<Taps> axis_taps(const Axis& source, const Axis& output, const Kernel& kernel,
+                            const Mapping& mapping) {
+  const double step = shrink_factor(source, output, mapping);
+  std::vector<Taps> all;
+  all.reserve(output.length());
   for (int sample = 0; sample < output.length(); ++sample) {
-    if (source == output) {
-      taps.push_back({sample, {1}});
-    } else {
-      const Taps unbounded = unbounded_taps(kernel, source_position(source, output, sample), step);
-      taps.push_back(fold_and_normalise(unbounded, source.length()));
-    }
+    const Run run = readable_run(source, mapping, sample);
+    const double position = run_position(source, run, output, mapping, sample);
+    const double under = std::floor(position);
+    const bool is_copy = step == 1 && position == under + 0.5;
+    Taps taps = fold_and_normalise(
+        is_copy ? Taps{static_cast<int>(under), {1}} : unbounded_taps(kernel, position, step),
+        run.count);
+    taps.first = run.first + taps.first * run.stride;
+    taps.stride = run.stride;
+    all.push_back(std::move(taps));
   }
-  return taps;
+  return all;
+}
+
+std::vector<Taps> axis_taps(const Axis& source, const Axis& output, const Kernel& kernel) {
+  const Span whole{0, static_cast<double>(source.luma_length)};
+  return axis_taps(source, output, kernel, {whole, whole});
 }
 
 }  // namespace gpuscale::test

@@ -23,15 +23,41 @@ struct Axis {
 Axis horizontal_axis(const Description& description, size_t channel);
 Axis vertical_axis(const Description& description, size_t channel);
 
+// A stretch of the luma grid.
+struct Span {
+  double start;
+  double length;
+
+  double end() const { return start + length; }
+};
+
+// How the source lies on the output, along one axis.
+struct Mapping {
+  Span shown;     // what fills the output
+  Span readable;  // only the samples that this touches are read
+  bool reversed = false;
+  bool interlaced = false;
+  bool swaps_fields = false;  // even output rows come from odd source rows
+};
+
 // Neighbouring source samples, all inside the picture, whose weights sum to 1.
 struct Taps {
   int first;
   std::vector<double> weights;
+  int stride = 1;  // 2 within a field
 
-  int last() const { return first + static_cast<int>(weights.size()) - 1; }
+  int sample(size_t tap) const { return first + static_cast<int>(tap) * stride; }
+  int last() const { return sample(weights.size() - 1); }
 };
 
+// Source samples for each output sample.
+double shrink_factor(const Axis& source, const Axis& output, const Mapping& mapping);
+
 // One entry for each output sample.
+std::vector<Taps> axis_taps(const Axis& source, const Axis& output, const Kernel& kernel,
+                            const Mapping& mapping);
+
+// The same, for the whole source.
 std::vector<Taps> axis_taps(const Axis& source, const Axis& output, const Kernel& kernel);
 
 }  // namespace gpuscale::test

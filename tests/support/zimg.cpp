@@ -7,6 +7,9 @@
 #include <stdexcept>
 #include <string>
 
+#include "support/colour.hpp"
+#include "support/transfer.hpp"
+
 namespace gpuscale::test {
 namespace {
 
@@ -32,7 +35,9 @@ zimg_chroma_location_e chroma_location(const Description& description) {
 
 zimg_image_format image_format(const Description& description, size_t sample_bytes) {
   const Format& format = *description.format;
-  if (format.channels.size() > 3) throw std::invalid_argument("zimg has no filler channel");
+  if (format.channels.size() > format.colour_channels()) {
+    throw std::invalid_argument("zimg is not given alpha or a filler");
+  }
 
   zimg_image_format image;
   zimg_image_format_default(&image, ZIMG_API_VERSION);
@@ -55,6 +60,14 @@ zimg_image_format image_format(const Description& description, size_t sample_byt
     image.chroma_location = chroma_location(description);
   }
   return image;
+}
+
+// zimg numbers its tags as H.273 does.
+void copy_tags(const Tags& tags, zimg_image_format& image) {
+  image.matrix_coefficients = static_cast<zimg_matrix_coefficients_e>(tags.matrix);
+  image.color_primaries = static_cast<zimg_color_primaries_e>(tags.primaries);
+  image.transfer_characteristics = static_cast<zimg_transfer_characteristics_e>(tags.transfer);
+  image.pixel_range = tags.range == GPUSCALE_RANGE_FULL ? ZIMG_RANGE_FULL : ZIMG_RANGE_LIMITED;
 }
 
 zimg_resample_filter_e filter_for(const Kernel& kernel) {
@@ -86,6 +99,8 @@ zimg_graph_builder_params graph_params(const Kernel& kernel, ZimgScaler::Mode mo
       kernel.shape == Shape::kLanczos ? kernel.lobes : kernel.b;
   params.filter_param_b = params.filter_param_b_uv = kernel.c;
   params.cpu_type = mode == ZimgScaler::Mode::kFastest ? ZIMG_CPU_AUTO_64B : ZIMG_CPU_NONE;
+  params.nominal_peak_luminance = kWhiteNits;
+  params.allow_approximate_gamma = 0;
   return params;
 }
 
@@ -112,10 +127,17 @@ ZimgScaler::Plane::Plane(int width, int height, size_t sample_bytes) {
 ZimgScaler::ZimgScaler(const Picture& source, const Description& output, const Kernel& kernel,
                        Mode mode)
     : output_(output),
-      sample_bytes_(mode == Mode::kAccurate ? sizeof(float) : output.format->word_bytes()),
+      mode_(mode),
+      sample_bytes_(mode == Mode::kFastest ? output.format->word_bytes() : sizeof(float)),
       graph_(nullptr, zimg_filter_graph_free) {
-  const zimg_image_format from = image_format(source.description, sample_bytes_);
-  const zimg_image_format to = image_format(output, sample_bytes_);
+  const size_t source_bytes =
+      mode == Mode::kAccurate ? sizeof(float) : source.description.format->word_bytes();
+  zimg_image_format from = image_format(source.description, source_bytes);
+  zimg_image_format to = image_format(output, sample_bytes_);
+  if (mode == Mode::kConverting) {
+    copy_tags(source.description.tags, from);
+    copy_tags(output.tags, to);
+  }
   const zimg_graph_builder_params params = graph_params(kernel, mode);
   graph_.reset(zimg_filter_graph_build(&from, &to, &params));
   if (!graph_) throw_last_error();
@@ -127,9 +149,9 @@ ZimgScaler::ZimgScaler(const Picture& source, const Description& output, const K
   for (const Channel& channel : output.format->channels) {
     output_planes_.emplace_back(output.width_of(channel), output.height_of(channel), sample_bytes_);
   }
-  for (const Grid<uint16_t>& grid : source.channels) {
-    Plane& plane = source_planes_.emplace_back(grid.width, grid.height, sample_bytes_);
-    with_sample_type(sample_bytes_, [&]<class Sample>(Sample) {
+  for (const Grid<float>& grid : source.channels) {
+    Plane& plane = source_planes_.emplace_back(grid.width, grid.height, source_bytes);
+    with_sample_type(source_bytes, [&]<class Sample>(Sample) {
       for (int y = 0; y < grid.height; ++y) {
         Block* const row = &plane.blocks[y * plane.pitch / sizeof(Block)];
         std::copy_n(&grid.at(0, y), grid.width, reinterpret_cast<Sample*>(row));
@@ -160,12 +182,16 @@ ExactPicture ZimgScaler::result() const {
         std::copy_n(reinterpret_cast<const Sample*>(row), grid.width, &grid.at(0, y));
       }
     });
+    if (mode_ != Mode::kConverting) continue;
+    const Levels levels = Colour::of_source(output_).levels(i);
+    for (double& sample : grid.samples) sample = levels.code(sample);
   }
   return picture;
 }
 
-ExactPicture zimg_scale(const Picture& source, const Description& output, const Kernel& kernel) {
-  ZimgScaler scaler(source, output, kernel, ZimgScaler::Mode::kAccurate);
+ExactPicture zimg_scale(const Picture& source, const Description& output, const Kernel& kernel,
+                        ZimgScaler::Mode mode) {
+  ZimgScaler scaler(source, output, kernel, mode);
   scaler.run();
   return scaler.result();
 }

@@ -13,7 +13,7 @@ struct zimg_filter_graph;
 namespace gpuscale::test {
 
 // Scales one picture on one thread, from planar buffers of its own. zimg needs sizes that the
-// subsampling divides, and has no area or sinc kernel and no filler channel: those throw.
+// subsampling divides, and has no area or sinc kernel and no fourth channel: those throw.
 class ZimgScaler {
  public:
   enum class Mode {
@@ -21,7 +21,9 @@ class ZimgScaler {
     // path of zimg 3.0.4 gets some columns wrong.
     kAccurate,
     // In integers, with the widest instructions that the CPU has.
-    kFastest
+    kFastest,
+    // As kAccurate, but it follows the tags, which must be complete, and converts the colour.
+    kConverting
   };
 
   static bool has(const Kernel& kernel);
@@ -45,13 +47,15 @@ class ZimgScaler {
   };
 
   Description output_;
-  size_t sample_bytes_;
+  Mode mode_;
+  size_t sample_bytes_;  // of the output
   std::unique_ptr<zimg_filter_graph, void (*)(zimg_filter_graph*)> graph_;
   std::vector<Plane> source_planes_;
   std::vector<Plane> output_planes_;
   std::vector<Block> scratch_;
 };
 
-ExactPicture zimg_scale(const Picture& source, const Description& output, const Kernel& kernel);
+ExactPicture zimg_scale(const Picture& source, const Description& output, const Kernel& kernel,
+                        ZimgScaler::Mode mode = ZimgScaler::Mode::kAccurate);
 
 }  // namespace gpuscale::test
