@@ -12,11 +12,21 @@ add_library(gpuscale SHARED
   src/cpu/tile.cpp
   src/image/format.cpp
   src/image/image.cpp
+  src/image/tags.cpp
   src/plan/axis.cpp
+  src/plan/bars.cpp
   src/plan/derive_output.cpp
+  src/plan/dither.cpp
+  src/plan/framing.cpp
   src/plan/kernel.cpp
+  src/plan/light_plan.cpp
+  src/plan/option_names.cpp
+  src/plan/option_value.cpp
   src/plan/options.cpp
-  src/plan/plan.cpp)
+  src/plan/plan.cpp
+  src/plan/plan_text.cpp
+  src/plan/signal.cpp
+  src/plan/stage.cpp)
 add_library(gpuscale::gpuscale ALIAS gpuscale)
 target_include_directories(gpuscale PUBLIC include PRIVATE src)
 target_link_libraries(gpuscale PRIVATE hwy::hwy Threads::Threads)
@@ -33,20 +43,27 @@ set_target_properties(gpuscale PROPERTIES
 target_compile_definitions(gpuscale PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SCALAR|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)"
   HWY_BROKEN_EMU128=0)
+# These let the compiler vectorise the colour maths that is shared with the kernels.
+set_source_files_properties(src/cpu/tile.cpp PROPERTIES
+  COMPILE_OPTIONS "-fopenmp-simd;-fno-math-errno;-fno-trapping-math")
 
 if(GPUSCALE_HAS_CUDA)
   target_sources(gpuscale PRIVATE
     src/cuda/band.cpp
     src/cuda/cuda_backend.cpp
+    src/cuda/device_plan.cpp
     src/cuda/driver.cpp
     src/cuda/general_path.cpp
     src/cuda/gpu.cpp
+    src/cuda/pixels_launch.cpp
+    src/cuda/planes_launch.cpp
     src/cuda/staging.cpp
     src/cuda/tables.cpp
     src/cuda/tensor_layout.cpp
     src/cuda/tensor_path.cpp
     src/cuda/tensor_precision.cpp)
   target_link_libraries(gpuscale PRIVATE gpuscale_cuda_headers ${CMAKE_DL_LIBS})
+  gpuscale_embed_kernels(gpuscale src/cuda/kernels/bars.cu gs_bars_kernels)
   gpuscale_embed_kernels(gpuscale src/cuda/kernels/general.cu gs_general_kernels)
   gpuscale_embed_kernels(gpuscale src/cuda/kernels/tensor_planes.cu gs_tensor_planes_kernels)
   gpuscale_embed_kernels(gpuscale src/cuda/kernels/tensor_pixels.cu gs_tensor_pixels_kernels)

@@ -1,25 +1,83 @@
 #include "api/boundary.hpp"
 #include "api/handles.hpp"
 #include "plan/derive_output.hpp"
+#include "plan/light_plan.hpp"
 
-gs::Image gs::checked_image(const gpuscale_image* image, const char* role) {
-  const gpuscale_image given = read_sized(image, role);
-  if (given.format == nullptr) throw invalid_argument("the ", role, " format is NULL");
-  check_size(role, given.width, given.height);
-  if (given.chroma_loc < 0 || given.chroma_loc > GPUSCALE_CHROMA_LOC_BOTTOM) {
-    throw invalid_argument("unknown ", role, " chroma_loc ", given.chroma_loc);
-  }
-  return {&find_format(given.format), given.width, given.height,
-          static_cast<gpuscale_chroma_loc>(given.chroma_loc)};
+namespace gs {
+namespace {
+
+int checked_tag(const char* role, const char* name, int value, int highest) {
+  if (value < 0 || value > highest) throw invalid_argument("unknown ", role, " ", name, " ", value);
+  return value;
 }
 
-const char* gpuscale_format_name(size_t index) {
+int checked_h273(const char* role, const char* name, int value) {
+  constexpr int kUnspecified = 2;
+  return checked_tag(role, name, value, UINT8_MAX) == kUnspecified ? 0 : value;
+}
+
+gpuscale_image to_public(const Image& image) {
+  return {sizeof(gpuscale_image),
+          image.format->name.c_str(),
+          image.width,
+          image.height,
+          image.chroma_loc,
+          image.tags.matrix,
+          image.tags.range,
+          image.tags.primaries,
+          image.tags.transfer,
+          static_cast<float>(image.peak_nits),
+          image.fields,
+          image.premultiplied ? 1 : 0,
+          image.sar.num,
+          image.sar.den};
+}
+
+const char* format_name(size_t index, bool only_writable) {
   const char* name = nullptr;
-  gs::guarded([&] {
-    if (index < gs::all_formats().size()) name = gs::all_formats()[index].name.c_str();
+  guarded([&] {
+    for (const Format& format : all_formats()) {
+      if ((format.is_writable() || !only_writable) && index-- == 0) {
+        name = format.name.c_str();
+        break;
+      }
+    }
   });
   return name;
 }
+
+}  // namespace
+
+Image checked_image(const gpuscale_image* image, const char* role) {
+  const gpuscale_image given = read_sized(image, role);
+  if (given.format == nullptr) throw invalid_argument("the ", role, " format is NULL");
+  check_size(role, given.width, given.height);
+  if (!(given.peak_nits >= 0))
+    throw invalid_argument("the ", role, " peak_nits is ", given.peak_nits);
+  if (given.sar_num < 0 || (given.sar_num > 0 && given.sar_den <= 0)) {
+    throw invalid_argument("the ", role, " sar is ", given.sar_num, "/", given.sar_den);
+  }
+
+  Image checked{&find_format(given.format), given.width, given.height};
+  checked.chroma_loc = static_cast<gpuscale_chroma_loc>(
+      checked_tag(role, "chroma_loc", given.chroma_loc, GPUSCALE_CHROMA_LOC_BOTTOM));
+  checked.tags = {checked_h273(role, "matrix", given.matrix),
+                  checked_tag(role, "range", given.range, GPUSCALE_RANGE_FULL),
+                  checked_h273(role, "primaries", given.primaries),
+                  checked_h273(role, "transfer", given.transfer)};
+  checked.peak_nits = given.peak_nits;
+  checked.fields = static_cast<gpuscale_fields>(
+      checked_tag(role, "fields", given.fields, GPUSCALE_FIELDS_BOTTOM_FIRST));
+  checked.premultiplied = given.premultiplied != 0 && checked.format->has('A');
+  checked.sar = {given.sar_num, given.sar_den};
+  return checked;
+}
+
+}  // namespace gs
+
+const char* gpuscale_format_name(size_t index) { return gs::format_name(index, false); }
+
+const char* gpuscale_output_format_name(size_t index) { return gs::format_name(index, true); }
 
 gpuscale_status gpuscale_image_planes(const gpuscale_image* image,
                                       gpuscale_plane_size planes[GPUSCALE_MAX_PLANES]) {
@@ -27,8 +85,8 @@ gpuscale_status gpuscale_image_planes(const gpuscale_image* image,
     const gs::Image checked = gs::checked_image(image, "image");
     std::fill_n(&gs::required(planes, "planes"), GPUSCALE_MAX_PLANES, gpuscale_plane_size{});
     for (int plane = 0; plane < checked.plane_count(); ++plane) {
-      planes[plane].row_bytes = checked.shape(plane).row_bytes();
-      planes[plane].rows = checked.shape(plane).height;
+      planes[plane].row_bytes = checked.plane_shape(plane).row_bytes();
+      planes[plane].rows = checked.plane_shape(plane).height;
     }
   });
 }
@@ -36,13 +94,18 @@ gpuscale_status gpuscale_image_planes(const gpuscale_image* image,
 gpuscale_status gpuscale_derive_output(const gpuscale_image* source,
                                        const gpuscale_options* options, gpuscale_image* output) {
   return gs::guarded([&] {
-    const gs::Image derived =
-        gs::derive_output(gs::checked_image(source, "source"), gs::checked_options(options));
-    gpuscale_image result{};
-    result.format = derived.format->name.c_str();
-    result.width = derived.width;
-    result.height = derived.height;
-    result.chroma_loc = derived.chroma_loc;
-    gs::write_sized(result, output, "output");
+    const gs::Options checked = gs::checked_options(options);
+    const gs::Image from = checked.override_tags(gs::checked_image(source, "source"));
+    gs::write_sized(gs::to_public(gs::derive_output(from, checked)), output, "output");
+  });
+}
+
+gpuscale_status gpuscale_keeps_light(const gpuscale_image* source, const gpuscale_options* options,
+                                     int32_t* keeps) {
+  return gs::guarded([&] {
+    const gs::Options checked = gs::checked_options(options);
+    const gs::Image from = checked.override_tags(gs::checked_image(source, "source"));
+    const gs::ColourTags to = gs::settle_colour(from, gs::derive_output(from, checked));
+    gs::required(keeps, "keeps") = gs::changes_light(from.colour(), to) ? 0 : 1;
   });
 }

@@ -14,7 +14,7 @@ Frame checked_frame(const gpuscale_frame* frame, const Image& image, const char*
   Frame checked;
   checked.on_device = given.memory == GPUSCALE_MEMORY_DEVICE;
   for (int plane = 0; plane < image.plane_count(); ++plane) {
-    const PlaneShape shape = image.shape(plane);
+    const PlaneShape shape = image.plane_shape(plane);
     if (given.data[plane] == nullptr) {
       throw invalid_argument("plane ", plane, " of the ", role, " is NULL");
     }

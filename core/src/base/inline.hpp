@@ -4,6 +4,8 @@
 // arrays, and the CPU would lose the instruction set that the caller was compiled for.
 #ifdef __CUDACC__
 #define GS_INLINE __device__ __forceinline__
+#define GS_INLINE_LAMBDA
 #else
 #define GS_INLINE [[gnu::always_inline]] inline
+#define GS_INLINE_LAMBDA __attribute__((always_inline))
 #endif

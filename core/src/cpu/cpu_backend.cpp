@@ -10,6 +10,7 @@
 #include "base/spares.hpp"
 #include "cpu/thread_pool.hpp"
 #include "cpu/tile.hpp"
+#include "image/packed_frame.hpp"
 
 namespace gs::cpu {
 namespace {
@@ -17,12 +18,12 @@ namespace {
 // Waking a thread for fewer pixels than this costs more than it saves.
 constexpr int64_t kPixelsPerThread = 1 << 16;
 
-std::vector<Tile> tiles_of(const Plan& plan) {
+std::vector<Tile> tiles_of(const Stage& stage) {
   std::vector<Tile> tiles;
-  for (const Pass& pass : plan.passes) {
+  for (const Pass& pass : stage.passes) {
     for (int y = 0; y < pass.height; y += kTileHeight) {
       for (int x = 0; x < pass.width; x += kTileWidth) {
-        tiles.push_back({&plan,
+        tiles.push_back({&stage,
                          &pass,
                          {x, std::min(kTileWidth, pass.width - x)},
                          {y, std::min(kTileHeight, pass.height - y)}});
@@ -33,21 +34,37 @@ std::vector<Tile> tiles_of(const Plan& plan) {
 }
 
 int useful_threads(const Plan& plan, int64_t tiles, int64_t available) {
-  const int64_t pixels = int64_t{plan.source.width} * plan.source.height +
-                         int64_t{plan.output.width} * plan.output.height;
+  const int64_t pixels = int64_t{plan.source().width} * plan.source().height +
+                         int64_t{plan.output().width} * plan.output().height;
   return static_cast<int>(std::min({ceil_div(pixels, kPixelsPerThread), tiles, available}));
+}
+
+void paint(const Bar& bar, const Frame& output) {
+  const PlaneView& plane = output.planes[bar.plane];
+  const int offset = bar.columns.first * bar.pixel_bytes;
+  uint8_t* top = plane.row(bar.rows.first) + offset;
+  for (int x = 0; x < bar.columns.count; ++x)
+    std::copy_n(bar.pixel, bar.pixel_bytes, top + x * bar.pixel_bytes);
+  for (int y = bar.rows.first + 1; y < bar.rows.end(); ++y) {
+    std::copy_n(top, bar.columns.count * bar.pixel_bytes, plane.row(y) + offset);
+  }
 }
 
 class CpuRunner final : public Runner {
  public:
   CpuRunner(Plan plan, std::shared_ptr<ThreadPool> pool)
-      : plan_(std::move(plan)),
-        pool_(std::move(pool)),
-        tiles_(tiles_of(plan_)),
-        threads_(useful_threads(plan_, std::ssize(tiles_), pool_->threads())) {
-    for (const Tile& tile : tiles_)
-      scratch_floats_ = std::max(scratch_floats_, scratch_floats(tile));
-    scratch_.put_back(take_scratch());
+      : plan_(std::move(plan)), pool_(std::move(pool)), main_tiles_(tiles_of(plan_.main)) {
+    if (plan_.preparation) {
+      preparing_tiles_ = tiles_of(*plan_.preparation);
+      prepared_floats_ = packed_bytes(plan_.main.recipe.source) / sizeof(float);
+    }
+    threads_ = useful_threads(plan_, std::ssize(main_tiles_) + std::ssize(preparing_tiles_),
+                              pool_->threads());
+    for (const auto* tiles : {&preparing_tiles_, &main_tiles_}) {
+      for (const Tile& tile : *tiles)
+        scratch_floats_ = std::max(scratch_floats_, scratch_floats(tile));
+    }
+    memory_.put_back(take_memory());
   }
 
   gpuscale_path path() const override { return GPUSCALE_PATH_CPU; }
@@ -61,34 +78,51 @@ class CpuRunner final : public Runner {
     if (source.on_device || output.on_device) {
       throw invalid_argument("the CPU back end cannot reach a frame in GPU memory");
     }
-    auto scratch = take_scratch();
-    std::atomic<size_t> next_thread = 0;
-    std::atomic<size_t> next_tile = 0;
-    pool_->share(threads_, [&] {
-      float* own_scratch = scratch->get() + next_thread++ * scratch_floats_;
-      for (size_t tile = next_tile++; tile < tiles_.size(); tile = next_tile++) {
-        compute_tile(tiles_[tile], source, output, own_scratch);
-      }
-    });
-    scratch_.put_back(std::move(scratch));
+    auto memory = take_memory();
+    Frame prepared = source;
+    if (plan_.preparation) {
+      prepared = packed_frame(plan_.main.recipe.source, memory->get() + threads_ * scratch_floats_);
+      compute(preparing_tiles_, source, prepared, memory->get());
+    }
+    compute(main_tiles_, prepared, output, memory->get());
+    for (const Bar& bar : plan_.main.bars) paint(bar, output);
+    memory_.put_back(std::move(memory));
   }
 
  private:
-  using Scratch = hwy::AlignedFreeUniquePtr<float[]>;  // for all the threads of one run
+  // For one run: each thread's scratch, and then the prepared picture.
+  using Memory = hwy::AlignedFreeUniquePtr<float[]>;
 
-  std::unique_ptr<Scratch> take_scratch() const {
-    auto scratch = scratch_.take();
-    if (!*scratch) *scratch = hwy::AllocateAligned<float>(threads_ * scratch_floats_);
-    if (!*scratch) throw std::bad_alloc();
-    return scratch;
+  std::unique_ptr<Memory> take_memory() const {
+    auto memory = memory_.take();
+    if (*memory) return memory;
+    *memory = hwy::AllocateAligned<float>(threads_ * scratch_floats_ + prepared_floats_);
+    if (!*memory) throw std::bad_alloc();
+    // Lanes past a tile's edge are computed too, and stray denormals there would be slow.
+    std::fill_n(memory->get(), threads_ * scratch_floats_, 0.0F);
+    return memory;
+  }
+
+  void compute(const std::vector<Tile>& tiles, const Frame& source, const Frame& output,
+               float* scratch) const {
+    std::atomic<size_t> next_thread = 0;
+    std::atomic<size_t> next_tile = 0;
+    pool_->share(threads_, [&] {
+      float* own_scratch = scratch + next_thread++ * scratch_floats_;
+      for (size_t tile = next_tile++; tile < tiles.size(); tile = next_tile++) {
+        compute_tile(tiles[tile], source, output, own_scratch);
+      }
+    });
   }
 
   Plan plan_;
   std::shared_ptr<ThreadPool> pool_;
-  std::vector<Tile> tiles_;
-  int threads_;
+  std::vector<Tile> main_tiles_;
+  std::vector<Tile> preparing_tiles_;
+  int threads_ = 1;
   size_t scratch_floats_ = 0;
-  mutable Spares<Scratch> scratch_;
+  size_t prepared_floats_ = 0;
+  mutable Spares<Memory> memory_;
 };
 
 class CpuBackend final : public Backend {

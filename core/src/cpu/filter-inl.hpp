@@ -14,9 +14,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace gs::cpu::HWY_NAMESPACE {
 
-// Sums that run side by side, to hide the latency of a multiply-add.
-constexpr int kSums = 8;
-
 // Both kinds of terms give sum i its weight and its value at each tap.
 
 // Neighbouring vectors of the same rows, with the same weights.

@@ -16,22 +16,22 @@
 
 #include "base/arithmetic.hpp"
 #include "cpu/filter-inl.hpp"
-#include "cpu/tile.hpp"
+#include "cpu/load-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gs::cpu::HWY_NAMESPACE {
 
 class Resampler {
  public:
-  Resampler(const Plan& plan, const Read& read, const PlaneView& plane, const Tile& tile,
-            Scratch& scratch)
-      : shape_(read.shape),
+  Resampler(const Tile& tile, const Read& read, const PlaneView& plane, Scratch& scratch)
+      : read_(read),
+        shape_(read.shape),
         plane_(plane),
-        x_axis_(plan.axes[read.x_axis]),
-        y_axis_(plan.axes[read.y_axis]),
+        x_axis_(tile.stage->axes[read.x_axis]),
+        y_axis_(tile.stage->axes[read.y_axis]),
         columns_(tile.columns),
         pixels_(x_axis_.sources_of(columns_.first, columns_.end())),
-        down_last_(y_axis_.length() >= y_axis_.source_length && y_axis_.taps <= kMaxLateTaps),
+        down_last_(y_axis_.step <= 1 && y_axis_.taps <= kMaxLateTaps),
         rows_(down_last_ ? y_axis_.sources_of(tile.rows.first, tile.rows.end()) : tile.rows),
         slots_(down_last_ ? ceil_div(y_axis_.taps - 1, kVectorLanes) + 1 : 1),
         strip_(scratch.take(kSums * most_source_rows())),
@@ -44,23 +44,21 @@ class Resampler {
     if (weights_ != nullptr) arrange_columns();
   }
 
-  // One channel of output row y, valid until another row is asked for.
-  const Vector* row(int y, int channel) {
-    if (!down_last_) return batch_row(y) + channel * kRowVectors;
+  // Output row y as [channel][kRowVectors]. The caller may change it, until it asks for the next.
+  Vector* row(int y) {
+    if (!down_last_) return batch_row(y);
 
     const Vector* rows[kMaxLateTaps];
-    for (int tap = 0; tap < y_axis_.taps; ++tap) {
-      rows[tap] = batch_row(y_axis_.first[y] + tap) + channel * kRowVectors;
+    for (int tap = 0; tap < y_axis_.taps; ++tap) rows[tap] = batch_row(y_axis_.first[y] + tap);
+    for (int channel = 0; channel < shape_.channels; ++channel) {
+      sum_rows({rows, y_axis_.weights_of(y).data(), y_axis_.taps}, 0, columns_.count,
+               finished_ + channel * kRowVectors);
+      for (int tap = 0; tap < y_axis_.taps; ++tap) rows[tap] += kRowVectors;
     }
-    if (y_axis_.taps == 1) return rows[0];
-    Vector* finished = finished_ + channel * kRowVectors;
-    sum_rows({rows, y_axis_.weights_of(y).data(), y_axis_.taps}, 0, columns_.count, finished);
-    return finished;
+    return finished_;
   }
 
  private:
-  // Source samples of a row that are loaded in one go.
-  static constexpr int kStripSamples = kSums * kVectorLanes;
   static constexpr int kColumnRun = std::max(kSums, kVectorLanes);
   static constexpr int kMaxLateTaps = 32;
 
@@ -87,7 +85,7 @@ class Resampler {
     return most;
   }
 
-  const Vector* batch_row(int row) {
+  Vector* batch_row(int row) {
     const int index = (row - rows_.first) / kVectorLanes;
     const int slot = slots_ <= 2 ? index & (slots_ - 1) : index % slots_;
     Vector* rows = batches_ + slot * kVectorLanes * row_stride();
@@ -103,8 +101,7 @@ class Resampler {
     const Span sources = sources_of(batch);
     for (int done = 0; done < pixels_.count * shape_.channels; done += kStripSamples) {
       const int first_sample = pixels_.first * shape_.channels + done;
-      with_sample(shape_.sample.type,
-                  [&](auto sample) { load_strip<decltype(sample)>(first_sample, sources); });
+      load_strip(read_, plane_, first_sample, sources, strip_);
       Vector filtered[kVectorLanes * kSums];
       if (!down_last_) filter_down(batch, sources, filtered);
       transpose_strip(down_last_ ? strip_ : filtered, done);
@@ -125,28 +122,6 @@ class Resampler {
       Vector* to =
           transposed_ + (done + first) % channels * channel_stride() + (done + first) / channels;
       for (int sample = first; sample < kStripSamples; sample += channels) *to++ = samples[sample];
-    }
-  }
-
-  template <class Sample>
-  void load_strip(int first_sample, Span rows) {
-    constexpr size_t kVectorBytes = kVectorLanes * sizeof(Sample);
-    const SampleFormat format = shape_.sample;
-    const PlaneView plane = plane_;
-    const size_t offset = first_sample * sizeof(Sample);
-    const size_t bytes_left = shape_.row_bytes() - offset;
-    uint8_t ragged[kSums * kVectorBytes] = {};
-    Vector* to = strip_;
-    for (int row = rows.first; row < rows.end(); ++row) {
-      const uint8_t* from = plane.row(row) + offset;
-      if (bytes_left < sizeof ragged) {
-        std::memcpy(ragged, from, bytes_left);
-        from = ragged;
-      } else {
-        // The hardware follows too few rows at once to fetch ahead by itself.
-        __builtin_prefetch(from + std::min(2 * sizeof ragged, bytes_left - 1));
-      }
-      for (int i = 0; i < kSums; ++i) *to++ = load_samples<Sample>(from + i * kVectorBytes, format);
     }
   }
 
@@ -188,6 +163,7 @@ class Resampler {
     }
   }
 
+  const Read& read_;
   const PlaneShape& shape_;
   PlaneView plane_;
   const Axis& x_axis_;

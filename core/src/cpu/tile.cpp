@@ -6,6 +6,7 @@
 #define HWY_TARGET_INCLUDE "cpu/tile.cpp"
 #include <hwy/foreach_target.h>  // must come before highway.h
 
+#include "cpu/antiring-inl.hpp"
 #include "cpu/resample-inl.hpp"
 #include "cpu/write-inl.hpp"
 
@@ -13,51 +14,111 @@ HWY_BEFORE_NAMESPACE();
 namespace gs::cpu::HWY_NAMESPACE {
 namespace {
 
+// One row of a tile, as convert_light() takes it.
+struct RowPixels {
+  Vector* lanes;
+  int vectors;
+
+  template <class Step>
+  HWY_NOINLINE void each(const Step step) {
+    auto* levels = reinterpret_cast<float*>(lanes);
+    const ptrdiff_t count = vectors * kVectorLanes;
+#pragma omp simd
+    for (ptrdiff_t x = 0; x < count; ++x)
+      step(levels[x], levels[x + kTileWidth], levels[x + 2 * kTileWidth]);
+  }
+};
+
 class TileRows {
  public:
   TileRows(const Tile& tile, const Frame& source, Scratch& scratch)
-      : tile_(tile), pass_(*tile.pass), lanes_(scratch.take(kLanes * kRowVectors)) {
+      : tile_(tile),
+        pass_(*tile.pass),
+        vectors_(ceil_div(tile.columns.count, kVectorLanes)),
+        lanes_(scratch.take(kLanes * kRowVectors)),
+        recoded_(scratch.take(kLanes * kRowVectors)) {
     for (int index = 0; index < pass_.read_count; ++index) {
       const Read& read = pass_.reads[index];
-      resamplers_[index].emplace(*tile.plan, read, source.planes[read.plane], tile, scratch);
+      resamplers_[index].emplace(tile, read, source.planes[read.plane], scratch);
+      if (read.antiring > 0)
+        limiters_[index].emplace(tile, read, source.planes[read.plane], scratch);
     }
   }
 
   void compute(int y, const Frame& output) {
-    mix_reads(y);
-    const Vector* lanes = lanes_;
-    for (const Write& write : writes_of(pass_)) {
-      write_row(lanes, write.shape, output.planes[write.plane], tile_.columns, y);
-      lanes += write.shape.channels * kRowVectors;
+    const Stage& stage = *tile_.stage;
+    const Target& target = pass_.target;
+    mix_reads(y, stage.light ? kLanes : target.lanes);
+    Vector* codes = stage.light ? relight(*stage.light) : lanes_;
+    if (!stage.dither.empty()) add_dither(&stage.dither[y % kDitherSide * kDitherSide], codes);
+    for (int index = 0; index < target.plane_count(); ++index) {
+      write_row(codes + index * kRowVectors, tile_, target.locate(output, index), y);
     }
   }
 
  private:
-  void mix_reads(int y) {
+  const Vector* read_row(int index, int y) {
+    const Read& read = pass_.reads[index];
+    Vector* row = resamplers_[index]->row(y);
+    if (limiters_[index]) limiters_[index]->limit(y, row);
+    if (read.weighting.is_on()) divide_by_alpha(read, row, tile_.columns.count);
+    return row;
+  }
+
+  void mix_reads(int y, int lanes) {
     const Vector* rows[kLanes][kMaxReads * kMaxChannels];
     float weights[kLanes][kMaxReads * kMaxChannels];
     int counts[kLanes] = {};
     for (int index = 0; index < pass_.read_count; ++index) {
       const Read& read = pass_.reads[index];
+      const Vector* row = read_row(index, y);
       for (int channel = 0; channel < read.shape.channels; ++channel) {
-        const Vector* row = resamplers_[index]->row(y, channel);
-        for (int lane = 0; lane < kLanes; ++lane) {
+        for (int lane = 0; lane < lanes; ++lane) {
           if (read.mix[channel][lane] == 0) continue;
-          rows[lane][counts[lane]] = row;
+          rows[lane][counts[lane]] = row + channel * kRowVectors;
           weights[lane][counts[lane]++] = read.mix[channel][lane];
         }
       }
     }
-    for (int lane = 0; lane < lanes_written(pass_); ++lane) {
+    for (int lane = 0; lane < lanes; ++lane) {
       sum_rows({rows[lane], weights[lane], counts[lane]}, pass_.bias[lane], tile_.columns.count,
                lanes_ + lane * kRowVectors);
     }
   }
 
+  Vector* relight(const Light& light) {
+    RowPixels pixels{lanes_, vectors_};
+    convert_light(light, pixels);
+    const auto* from = reinterpret_cast<const float*>(lanes_);
+    const ptrdiff_t count = vectors_ * kVectorLanes;
+    for (int lane = 0; lane < pass_.target.lanes; ++lane) {
+      const Recode recode = pass_.recodes[lane];
+      auto* to = reinterpret_cast<float*>(recoded_ + lane * kRowVectors);
+#pragma omp simd
+      for (ptrdiff_t x = 0; x < count; ++x) {
+        to[x] = recode(from[x], from[x + kTileWidth], from[x + 2 * kTileWidth],
+                       from[x + 3 * kTileWidth]);
+      }
+    }
+    return recoded_;
+  }
+
+  void add_dither(const float* offsets, Vector* codes) const {
+    static_assert(kTileWidth % kDitherSide == 0);
+    for (int lane = 0; lane < pass_.target.lanes; ++lane, codes += kRowVectors) {
+      for (int i = 0; i < vectors_; ++i) {
+        codes[i] = Add(codes[i], LoadU(kFloats, offsets + i * kVectorLanes % kDitherSide));
+      }
+    }
+  }
+
   const Tile& tile_;
   const Pass& pass_;
-  Vector* lanes_;  // [kLanes][kRowVectors]
+  int vectors_;
+  Vector* lanes_;  // [kLanes][kRowVectors], as is the next
+  Vector* recoded_;
   std::optional<Resampler> resamplers_[kMaxReads];
+  std::optional<RingingLimiter> limiters_[kMaxReads];
 };
 
 }  // namespace

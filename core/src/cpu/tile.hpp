@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "plan/plan.hpp"
+#include "plan/stage.hpp"
 
 namespace gs::cpu {
 
@@ -12,7 +12,7 @@ constexpr int kTileWidth = 512;
 constexpr int kTileHeight = 112;
 
 struct Tile {
-  const Plan* plan;
+  const Stage* stage;
   const Pass* pass;
   Span columns;
   Span rows;

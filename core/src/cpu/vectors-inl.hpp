@@ -1,4 +1,4 @@
-// Vectors of floats, and how samples get into them. Highway includes this once for each target.
+// Vectors of floats, and the memory that holds them. Highway includes this once for each target.
 #if defined(GS_CPU_VECTORS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef GS_CPU_VECTORS_INL
 #undef GS_CPU_VECTORS_INL
@@ -24,6 +24,12 @@ using Vector = hn::Vec<decltype(kFloats)>;
 constexpr int kVectorLanes = static_cast<int>(hn::MaxLanes(kFloats));
 constexpr int kRowVectors = kTileWidth / kVectorLanes;
 
+// Sums that run side by side, to hide the latency of a multiply-add.
+constexpr int kSums = 8;
+
+template <class Sample>
+using SampleTag = hn::Rebind<Sample, decltype(kFloats)>;
+
 // Hands out parts of a thread's working memory. Without any, it only counts.
 class Scratch {
  public:
@@ -40,22 +46,6 @@ class Scratch {
   Vector* memory_;
   size_t taken_ = 0;
 };
-
-// Words are moved as bytes, because a row may start at an odd address.
-template <class Sample>
-using SampleTag = hn::Rebind<Sample, decltype(kFloats)>;
-template <class Sample>
-using ByteTag = hn::Repartition<uint8_t, SampleTag<Sample>>;
-
-// One vector of samples, with the centre taken off.
-template <class Sample>
-HWY_INLINE Vector load_samples(const uint8_t* from, const SampleFormat& format) {
-  auto codes = PromoteTo(kInts, BitCast(SampleTag<Sample>(), LoadU(ByteTag<Sample>(), from)));
-  if constexpr (sizeof(Sample) > 1) {
-    codes = And(ShiftRightSame(codes, format.shift), Set(kInts, format.max_code()));
-  }
-  return ConvertTo(kFloats, Sub(codes, Set(kInts, format.centre())));
-}
 
 // One round of a transpose: moves a bit of the column's index into the row's.
 template <class Lower, class Upper>

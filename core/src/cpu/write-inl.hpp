@@ -1,4 +1,5 @@
-// Rounds rows of levels to codes, and stores them. Highway includes this once for each target.
+// Rounds rows of values to whole codes, and stores them. Highway includes this once for each
+// target.
 #if defined(GS_CPU_WRITE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef GS_CPU_WRITE_INL
 #undef GS_CPU_WRITE_INL
@@ -13,23 +14,27 @@ namespace gs::cpu::HWY_NAMESPACE {
 
 constexpr hn::RebindToUnsigned<decltype(kFloats)> kWords;
 
-// Adding 2^23 leaves the rounded code in the low bits. Level 1 is the highest code.
-HWY_INLINE auto round_to_codes(Vector levels, const SampleFormat& format) {
-  const Vector clamped = Min(Max(levels, Zero(kFloats)), Set(kFloats, 1));
-  return BitCast(kWords, MulAdd(clamped, Set(kFloats, static_cast<float>(format.max_code())),
-                                Set(kFloats, 0x1p23F)));
+// Adding 2^23 leaves the rounded code in the low bits.
+HWY_INLINE auto round_to_codes(Vector values, int max_code) {
+  const Vector clamped =
+      Min(Max(values, Zero(kFloats)), Set(kFloats, static_cast<float>(max_code)));
+  return BitCast(kWords, Add(clamped, Set(kFloats, 0x1p23F)));
 }
 
 template <class Sample>
-HWY_INLINE auto to_samples(Vector levels, const SampleFormat& format) {
-  auto codes = round_to_codes(levels, format);
-  if constexpr (sizeof(Sample) > 1) codes = ShiftLeftSame(codes, format.shift);
-  return TruncateTo(SampleTag<Sample>(), codes);
+HWY_INLINE auto to_samples(Vector values, const SampleFormat& format) {
+  if constexpr (std::is_same_v<Sample, float>) {
+    return values;
+  } else {
+    auto codes = round_to_codes(values, format.max_code());
+    if constexpr (sizeof(Sample) > 1) codes = ShiftLeftSame(codes, format.shift);
+    return TruncateTo(SampleTag<Sample>(), codes);
+  }
 }
 
 // Stores as many whole vectors of bytes as there are in the row, and returns their pixels. Merging
 // four vectors before sorting the bytes takes far fewer shuffles than narrowing each.
-HWY_INLINE int store_byte_runs(const Vector* levels, int pixels, uint8_t* to) {
+HWY_INLINE int store_byte_runs(const Vector* values, int pixels, uint8_t* to) {
   constexpr hn::Repartition<uint8_t, decltype(kFloats)> kBytes;
   constexpr int kRun = 4 * kVectorLanes;
   alignas(16) static constexpr uint8_t kByteOrder[] = {0, 4, 8,  12, 1, 5, 9,  13,
@@ -40,11 +45,11 @@ HWY_INLINE int store_byte_runs(const Vector* levels, int pixels, uint8_t* to) {
   }
   const auto words = SetTableIndices(kWords, word_order);
   int done = 0;
-  for (; done + kRun <= pixels; done += kRun, levels += 4) {
-    auto merged = round_to_codes(levels[3], {});
+  for (; done + kRun <= pixels; done += kRun, values += 4) {
+    auto merged = round_to_codes(values[3], 255);
 #pragma GCC unroll 3
     for (int i = 2; i >= 0; --i) {
-      merged = Or(hn::ShiftLeft<8>(merged), And(round_to_codes(levels[i], {}), Set(kWords, 0xFF)));
+      merged = Or(hn::ShiftLeft<8>(merged), And(round_to_codes(values[i], 255), Set(kWords, 0xFF)));
     }
     const auto blocks = TableLookupBytes(BitCast(kBytes, merged), LoadDup128(kBytes, kByteOrder));
     StoreU(BitCast(kBytes, TableLookupLanes(BitCast(kWords, blocks), words)), kBytes, to + done);
@@ -91,20 +96,35 @@ HWY_NOINLINE void write_row_as(const Vector* lanes, int pixels, const SampleForm
   std::memcpy(to, packed, pixels * kChannels * sizeof(Sample));
 }
 
-// `lanes` is [channel][kRowVectors].
-inline void write_row(const Vector* lanes, const PlaneShape& shape, const PlaneView& plane,
-                      Span columns, int y) {
+template <class Sample, int kChannels>
+HWY_NOINLINE void write_column_as(const Vector* lanes, int pixels, const SampleFormat format,
+                                  uint8_t* to, ptrdiff_t step) {
+  constexpr size_t kPixelBytes = kChannels * sizeof(Sample);
+  uint8_t row[kTileWidth * kPixelBytes];
+  write_row_as<Sample, kChannels>(lanes, pixels, format, row);
+  for (int x = 0; x < pixels; ++x) std::memcpy(to + x * step, row + x * kPixelBytes, kPixelBytes);
+}
+
+// Writes row y of a tile to one plane. `lanes` is [channel][kRowVectors].
+inline void write_row(const Vector* lanes, const Tile& tile, const TargetPlane& plane, int y) {
+  const Target& target = tile.pass->target;
+  const int pixels = tile.columns.count;
+  uint8_t* to = plane.corner + y * plane.pitch + tile.columns.first * plane.step;
+
   constexpr int kCacheLine = 64;
   constexpr int kRowsAhead = 4;
-  const int offset = columns.first * shape.pixel_bytes();
-  const uint8_t* later = plane.row(std::min(y + kRowsAhead, shape.height - 1)) + offset;
-  for (int byte = 0; byte < columns.count * shape.pixel_bytes(); byte += kCacheLine) {
-    __builtin_prefetch(later + byte, 1);
+  if (!target.transposed && y + kRowsAhead < tile.rows.end()) {
+    for (int byte = 0; byte < pixels * plane.step; byte += kCacheLine) {
+      __builtin_prefetch(to + kRowsAhead * plane.pitch + byte, 1);
+    }
   }
-  with_sample(shape.sample.type, [&](auto sample) {
-    with_channels(shape.channels, [&](auto channels) {
-      write_row_as<decltype(sample), channels()>(lanes, columns.count, shape.sample,
-                                                 plane.row(y) + offset);
+  with_sample(target.sample.type, [&](auto sample) {
+    with_channels(target.channels(), [&](auto channels) {
+      if (target.transposed) {
+        write_column_as<decltype(sample), channels()>(lanes, pixels, target.sample, to, plane.step);
+      } else {
+        write_row_as<decltype(sample), channels()>(lanes, pixels, target.sample, to);
+      }
     });
   });
 }

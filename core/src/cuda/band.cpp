@@ -33,21 +33,22 @@ void place_weight(Fragment* threads, int row, int column, float weight) {
   fragment.pairs[row / 8 + column / 8 * 2] |= half_bits(weight) << (column % 2 * 16);
 }
 
-void pack_group(const Axis& axis, Direction direction, int first_output, int first_sample,
-                int parts, Fragment* fragments) {
+void pack_group(const Axis& axis, std::span<const float> rounded, Direction direction,
+                int first_output, int first_sample, int parts, Fragment* fragments) {
   for (int output = first_output; output < std::min(first_output + kGroup, axis.length());
        ++output) {
     const int row = matrix_index(output - first_output, direction);
     int offset = axis.first[output] - first_sample;
+    const float* half = &rounded[static_cast<size_t>(output) * axis.taps];
     for (const float weight : axis.weights_of(output)) {
       if (weight != 0) {
         Fragment* step = fragments + offset / kGroup * parts * kWarpSize;
         const int column = matrix_index(offset % kGroup, direction);
-        const float rounded = round_to_half(weight);
-        place_weight(step, row, column, rounded);
-        if (parts > 1) place_weight(step + kWarpSize, row, column, round_to_half(weight - rounded));
+        place_weight(step, row, column, *half);
+        if (parts > 1) place_weight(step + kWarpSize, row, column, round_to_half(weight - *half));
       }
       ++offset;
+      ++half;
     }
   }
 }
@@ -73,8 +74,8 @@ BandOutline outline_band(const Axis& axis, Direction direction) {
   return outline;
 }
 
-BandWeights pack_band(const Axis& axis, Direction direction, const BandOutline& outline,
-                      int parts) {
+BandWeights pack_band(const Axis& axis, std::span<const float> rounded, Direction direction,
+                      const BandOutline& outline, int parts) {
   BandWeights band;
   // At a simple ratio nearly all groups are equal, and sharing them keeps them in the cache.
   std::unordered_map<std::string, int> known;
@@ -82,7 +83,7 @@ BandWeights pack_band(const Axis& axis, Direction direction, const BandOutline& 
   int first_output = 0;
   for (const Span& group : outline.groups) {
     std::ranges::fill(packed, Fragment{});
-    pack_group(axis, direction, first_output, group.first, parts, packed.data());
+    pack_group(axis, rounded, direction, first_output, group.first, parts, packed.data());
     const auto [entry, is_new] = known.try_emplace(
         std::string(reinterpret_cast<const char*>(packed.data()), packed.size() * sizeof(Fragment)),
         static_cast<int>(band.fragments.size()));

@@ -23,7 +23,9 @@ struct BandWeights {
   std::vector<int> first_fragments;  // [group]
 };
 
-BandWeights pack_band(const Axis& axis, Direction direction, const BandOutline& outline, int parts);
+// `rounded` is the axis's weights in fp16.
+BandWeights pack_band(const Axis& axis, std::span<const float> rounded, Direction direction,
+                      const BandOutline& outline, int parts);
 
 // The source samples of each block of `groups_per_block` groups.
 struct BandBlocks {

@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/spares.hpp"
-#include "cuda/path.hpp"
+#include "cuda/device_plan.hpp"
 #include "cuda/staging.hpp"
 
 namespace gs::cuda {
@@ -17,25 +17,14 @@ struct Shared {
   Spares<Staging> staging;
 };
 
-std::unique_ptr<Runner> make_path(const Gpu& gpu, const Plan& plan, PathChoice choice) {
-  const ContextScope scope(gpu.context());
-  if (choice == PathChoice::kGeneral) return make_general_path(gpu, plan);
-  try {
-    return make_tensor_path(gpu, plan);
-  } catch (const Error& error) {
-    if (choice == PathChoice::kTensor || error.status() != GPUSCALE_ERROR_UNSUPPORTED) throw;
-    return make_general_path(gpu, plan);
-  }
-}
-
-// Adds the context and host frames to a path.
+// Adds the context and host frames to a device plan.
 class CudaRunner final : public Runner {
  public:
   CudaRunner(std::shared_ptr<Shared> shared, const Plan& plan, PathChoice choice)
-      : shared_(std::move(shared)),
-        source_(plan.source),
-        output_(plan.output),
-        path_(make_path(shared_->gpu, plan, choice)) {}
+      : shared_(std::move(shared)), source_(plan.source()), output_(plan.output()) {
+    const ContextScope scope(context());
+    on_device_ = make_device_plan(shared_->gpu, plan, choice);
+  }
 
   // Queued kernels still read the tables, and the streams that they are on may be gone.
   ~CudaRunner() override { release_in(context(), driver().cuCtxSynchronize); }
@@ -43,14 +32,14 @@ class CudaRunner final : public Runner {
   CudaRunner(const CudaRunner&) = delete;
   CudaRunner& operator=(const CudaRunner&) = delete;
 
-  gpuscale_path path() const override { return path_->path(); }
+  gpuscale_path path() const override { return on_device_->path(); }
 
-  std::string text() const override { return path_->text(); }
+  std::string text() const override { return on_device_->text(); }
 
   void run(const Frame& source, const Frame& output, CUstream stream) const override {
     const ContextScope scope(context());
     if (source.on_device && output.on_device) {
-      path_->run(source, output, stream);
+      on_device_->run(source, output, stream);
     } else {
       run_staged(source, output, stream);
     }
@@ -64,7 +53,7 @@ class CudaRunner final : public Runner {
     const Frame from = source.on_device ? source : staging->source.prepare(context(), source_);
     const Frame to = output.on_device ? output : staging->output.prepare(context(), output_);
     if (!source.on_device) staging->source.upload(source, stream);
-    path_->run(from, to, stream);
+    on_device_->run(from, to, stream);
     if (output.on_device) {
       staging->source.wait(stream);
     } else {
@@ -76,7 +65,7 @@ class CudaRunner final : public Runner {
   std::shared_ptr<Shared> shared_;
   Image source_;
   Image output_;
-  std::unique_ptr<Runner> path_;
+  std::unique_ptr<Runner> on_device_;
 };
 
 class CudaBackend final : public Backend {

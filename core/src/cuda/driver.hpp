@@ -39,7 +39,8 @@ namespace gs::cuda {
   X(cuModuleLoadData)              \
   X(cuModuleUnload)                \
   X(cuStreamCreate)                \
-  X(cuStreamDestroy)
+  X(cuStreamDestroy)               \
+  X(cuStreamWaitEvent)
 
 struct Driver {
 #define GS_MEMBER(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)

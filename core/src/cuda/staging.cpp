@@ -2,20 +2,14 @@
 
 #include <cstring>
 
-#include "base/arithmetic.hpp"
+#include "image/packed_frame.hpp"
 
 namespace gs::cuda {
 namespace {
 
-constexpr int kSectorBytes = 32;
-
-size_t pitch_of(const PlaneShape& shape) { return round_up(shape.row_bytes(), kSectorBytes); }
-
-size_t bytes_of(const PlaneShape& shape) { return pitch_of(shape) * shape.height; }
-
 void copy_frame(const Image& image, const Frame& from, const Frame& to) {
   for (int plane = 0; plane < image.plane_count(); ++plane) {
-    const PlaneShape shape = image.shape(plane);
+    const PlaneShape shape = image.plane_shape(plane);
     for (int y = 0; y < shape.height; ++y) {
       std::memcpy(to.planes[plane].row(y), from.planes[plane].row(y), shape.row_bytes());
     }
@@ -26,8 +20,7 @@ void copy_frame(const Image& image, const Frame& from, const Frame& to) {
 
 Frame StagedFrame::prepare(CUcontext context, const Image& image) {
   image_ = image;
-  bytes_ = 0;
-  for (int plane = 0; plane < image.plane_count(); ++plane) bytes_ += bytes_of(image.shape(plane));
+  bytes_ = packed_bytes(image);
   if (bytes_ > capacity_) {
     capacity_ = 0;
     device_ = {};
@@ -37,23 +30,13 @@ Frame StagedFrame::prepare(CUcontext context, const Image& image) {
     event_ = make_event(context);
     capacity_ = bytes_;
   }
-  Frame frame = frame_at(reinterpret_cast<void*>(device_.get()));
+  Frame frame = packed_frame(image_, reinterpret_cast<void*>(device_.get()));
   frame.on_device = true;
   return frame;
 }
 
-Frame StagedFrame::frame_at(void* base) const {
-  Frame frame;
-  auto* data = static_cast<uint8_t*>(base);
-  for (int plane = 0; plane < image_.plane_count(); ++plane) {
-    frame.planes[plane] = {data, static_cast<ptrdiff_t>(pitch_of(image_.shape(plane)))};
-    data += bytes_of(image_.shape(plane));
-  }
-  return frame;
-}
-
 void StagedFrame::upload(const Frame& host, CUstream stream) const {
-  copy_frame(image_, host, frame_at(pinned_.get()));
+  copy_frame(image_, host, packed_frame(image_, pinned_.get()));
   check(driver().cuMemcpyHtoDAsync(device_.get(), pinned_.get(), bytes_, stream), "upload a frame");
 }
 
@@ -61,7 +44,7 @@ void StagedFrame::download(const Frame& host, CUstream stream) const {
   check(driver().cuMemcpyDtoHAsync(pinned_.get(), device_.get(), bytes_, stream),
         "download a frame");
   wait(stream);
-  copy_frame(image_, frame_at(pinned_.get()), host);
+  copy_frame(image_, packed_frame(image_, pinned_.get()), host);
 }
 
 }  // namespace gs::cuda

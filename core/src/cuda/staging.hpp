@@ -22,8 +22,6 @@ class StagedFrame {
   void wait(CUstream stream) const { sleep_until_done(stream, event_); }
 
  private:
-  Frame frame_at(void* base) const;
-
   Image image_;
   size_t bytes_ = 0;
   size_t capacity_ = 0;

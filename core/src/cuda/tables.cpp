@@ -13,6 +13,7 @@ size_t TableUpload::append(std::span<const std::byte> bytes) {
 }
 
 DeviceMemory TableUpload::finish(CUcontext context) const {
+  if (bytes_.empty()) return {};
   DeviceMemory memory = allocate_on_device(context, bytes_.size());
   // On a stream of its own, so that planning does not wait for the frames in flight.
   const Stream stream = make_stream(context);

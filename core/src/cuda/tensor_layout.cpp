@@ -1,5 +1,6 @@
 #include "cuda/tensor_layout.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "base/arithmetic.hpp"
@@ -9,11 +10,9 @@ namespace gs::cuda {
 namespace {
 
 // Largest first. A larger block reads fewer source samples twice, and loads its weights less often.
-constexpr BlockShape kBlockShapes[] = {{2, 8}, {2, 4}, {2, 2}, {2, 1}, {1, 1}, {0, 1}};
-constexpr BlockShape kSmallestFullBlock{2, 1};
+constexpr BlockShape kBlockShapes[] = {{4, 8}, {4, 4}, {4, 2}, {4, 1}, {2, 1}, {1, 1}};
 
 // A multiprocessor needs several blocks at once, for one to load while another computes.
-constexpr int kRoomySharedBytes = 26 << 10;
 constexpr int kBlocksPerMultiprocessor = 6;
 
 // Eight rows are read at once, four quads from each. With an odd multiple of those four quads'
@@ -25,37 +24,42 @@ int conflict_free_pitch(int row_bytes, const PlaneShape& shape) {
 }
 
 int groups_across(const TensorJob& job, BlockShape block) {
-  return job.groups_per_warp << block.warps_across_log2;
+  return job.groups_per_warp * block.warps;
 }
 
-void add_band(const Axis& axis, Direction direction, const BandOutline& outline,
-              const BandBlocks& blocks, int groups_per_block, TableUpload& upload, Band& band) {
-  band.steps = outline.steps;
-  const BandWeights weights = pack_band(axis, direction, outline, band.parts);
-  upload.add(blocks.windows, band.windows);
-  upload.add(index_band(outline, weights, blocks, groups_per_block), band.groups);
-  upload.add(weights.fragments, band.fragments);
+// Whether output i is the sample i places after the first.
+bool counts_up(const Axis& axis) {
+  return axis.taps == 1 && std::ranges::adjacent_find(axis.first, [](int a, int b) {
+                             return b != a + 1;
+                           }) == axis.first.end();
+}
+
+void share_out_chunks(const BandBlocks& columns, int threads, Window& window) {
+  const int widest = std::ranges::max(columns.windows, {}, &Span::count).count;
+  window.chunks_across =
+      std::min(ceil_div(widest * window.shape.pixel_bytes(), kChunkBytes), threads);
+  window.rows_at_once = threads / window.chunks_across;
+  window.across_inverse = ceil_div(1 << 16, window.chunks_across);
 }
 
 }  // namespace
 
-TensorLayout::TensorLayout(const Plan& plan, std::vector<TensorJob> jobs, bool equal_steps,
-                           GpuSize gpu)
-    : plan_(plan), jobs_(std::move(jobs)) {
+TensorLayout::TensorLayout(const Gpu& gpu, const Stage& stage, std::vector<TensorJob> jobs,
+                           KernelHabits habits)
+    : gpu_(gpu), stage_(stage), jobs_(std::move(jobs)) {
   for (const TensorJob& job : jobs_) {
     auto& outlines = outlines_.emplace_back();
     for (const Read& read : job.reads) {
-      outlines.push_back({outline_band(plan.axes[read.x_axis], Direction::kAlong),
-                          outline_band(plan.axes[read.y_axis], Direction::kDown)});
+      outlines.push_back({outline_band(stage.axes[read.x_axis], Direction::kAlong),
+                          outline_band(stage.axes[read.y_axis], Direction::kDown)});
     }
   }
-  if (const int steps = most_steps_along(); equal_steps && steps <= kMaxResidentSteps) {
+  if (const int steps = most_steps_along(); habits.equal_steps && steps <= kMaxResidentSteps) {
     for (auto& outlines : outlines_) {
       for (ReadOutline& outline : outlines) outline.x.steps = steps;
     }
   }
-  block_ = choose_block(gpu);
-  size_ = measure(block_);
+  block_ = choose_block(habits.resident_blocks);
 }
 
 int TensorLayout::most_steps_along() const {
@@ -75,64 +79,94 @@ TensorLayout::ReadBlocks TensorLayout::cut(size_t job, size_t read, BlockShape b
   return blocks;
 }
 
-TensorLayout::Size TensorLayout::measure(BlockShape block) const {
-  Size size;
-  for (size_t job = 0; job < jobs_.size(); ++job) {
-    int64_t shared_bytes = 0;
-    ReadBlocks blocks;
-    for (size_t read = 0; read < jobs_[job].reads.size(); ++read) {
-      blocks = cut(job, read, block);
-      shared_bytes += blocks.shared_bytes();
-    }
-    const auto across = static_cast<int>(blocks.x.windows.size());
-    const auto down = static_cast<int>(blocks.y.windows.size());
-    size.blocks_across = std::max(size.blocks_across, across);
-    size.blocks_down += down;
-    size.blocks += across * down;
-    size.shared_bytes = std::max(size.shared_bytes, shared_bytes);
-  }
+TensorLayout::Size TensorLayout::measure(size_t job, BlockShape block) const {
+  Size size{ceil_div(jobs_[job].pass->width, groups_across(jobs_[job], block) * kGroup),
+            ceil_div(jobs_[job].pass->height, block.row_groups * kGroup)};
+  size.blocks = size.blocks_across * size.blocks_down;
+  for (size_t read = 0; read < jobs_[job].reads.size(); ++read)
+    size.shared_bytes += cut(job, read, block).shared_bytes();
   return size;
 }
 
-BlockShape TensorLayout::choose_block(GpuSize gpu) const {
+TensorLayout::Size TensorLayout::measure(BlockShape block) const {
+  Size all;
+  for (size_t job = 0; job < jobs_.size(); ++job) {
+    const Size size = measure(job, block);
+    all = {std::max(all.blocks_across, size.blocks_across), all.blocks_down + size.blocks_down,
+           all.blocks + size.blocks, std::max(all.shared_bytes, size.shared_bytes)};
+  }
+  return all;
+}
+
+BlockShape TensorLayout::choose_block(int resident_blocks) const {
+  const int most_shared = gpu_.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  const int enough_blocks =
+      kBlocksPerMultiprocessor * gpu_.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   for (const BlockShape block : kBlockShapes) {
     const Size size = measure(block);
-    if (block.row_groups > kSmallestFullBlock.row_groups) {
-      if (size.shared_bytes <= kRoomySharedBytes &&
-          size.blocks >= kBlocksPerMultiprocessor * gpu.multiprocessors) {
-        return block;
-      }
-    } else if (size.shared_bytes <= gpu.shared_bytes / (block.warps_across_log2 > 0 ? 4 : 1)) {
+    const bool is_tall = block.row_groups > 1;
+    const int neighbours = is_tall ? resident_blocks : block.warps > 1 ? 4 : 1;
+    if (size.shared_bytes <= most_shared / neighbours && (!is_tall || size.blocks >= enough_blocks))
       return block;
-    }
   }
   throw unsupported("the kernel is too wide at this ratio for the tensor cores");
 }
 
-DeviceMemory TensorLayout::upload(Precision precision, CUcontext context) const {
-  TableUpload upload;
+void TensorLayout::fill_in(const std::vector<HalfAxis>& rounded, Precision precision,
+                           TableUpload& upload) const {
+  const auto add_band = [&](int axis, Direction direction, const BandOutline& outline,
+                            const BandBlocks& blocks, int groups_per_block, Band& band) {
+    band.steps = outline.steps;
+    band.parts = precision == Precision::kSplit ||
+                         (precision == Precision::kSplitDown && direction == Direction::kDown)
+                     ? 2
+                     : 1;
+    const BandWeights weights =
+        pack_band(stage_.axes[axis], rounded[axis].weights, direction, outline, band.parts);
+    upload.add(blocks.windows, band.windows);
+    upload.add(index_band(outline, weights, blocks, groups_per_block), band.groups);
+    upload.add(weights.fragments, band.fragments);
+  };
+
   int block_row = 0;
   for (size_t index = 0; index < jobs_.size(); ++index) {
     const TensorJob& job = jobs_[index];
     int shared_offset = 0;
-    ReadBlocks blocks;
-    for (size_t read = 0; read < job.reads.size(); ++read) {
-      blocks = cut(index, read, block_);
-      Window& window = job.windows[read];
+    for (size_t at = 0; at < job.reads.size(); ++at) {
+      const Read& read = job.reads[at];
+      const Axis& x_axis = stage_.axes[read.x_axis];
+      const ReadBlocks blocks = cut(index, at, block_);
+      Window& window = job.windows[at];
+      window.shape = read.shape;
+      window.copies =
+          counts_up(x_axis) && x_axis.first[0] % kQuad == 0 && counts_up(stage_.axes[read.y_axis]);
       window.shared_offset = shared_offset;
       window.shared_pitch = blocks.shared_pitch;
       shared_offset += static_cast<int>(blocks.shared_bytes());
-      window.x.parts = precision == Precision::kSplit ? 2 : 1;
-      window.y.parts = precision == Precision::kHalf ? 1 : 2;
-      add_band(plan_.axes[job.reads[read].x_axis], Direction::kAlong, outlines_[index][read].x,
-               blocks.x, groups_across(job, block_), upload, window.x);
-      add_band(plan_.axes[job.reads[read].y_axis], Direction::kDown, outlines_[index][read].y,
-               blocks.y, block_.row_groups, upload, window.y);
+      share_out_chunks(blocks.x, block_.warps * kWarpSize, window);
+      add_band(read.x_axis, Direction::kAlong, outlines_[index][at].x, blocks.x,
+               groups_across(job, block_), window.x);
+      add_band(read.y_axis, Direction::kDown, outlines_[index][at].y, blocks.y, block_.row_groups,
+               window.y);
     }
-    *job.place = {block_row, static_cast<int>(blocks.x.windows.size())};
-    block_row += static_cast<int>(blocks.y.windows.size());
+    const Size size = measure(index, block_);
+    if (job.place != nullptr) *job.place = {block_row, size.blocks_across};
+    block_row += size.blocks_down;
   }
-  return upload.finish(context);
+}
+
+Launch TensorLayout::launch_of(CUfunction function) const {
+  check(driver().cuFuncSetAttribute(
+            function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+            gpu_.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)),
+        "allow a kernel its shared memory");
+  const Size size = measure(block_);
+  return {function,
+          static_cast<unsigned>(size.blocks_across),
+          static_cast<unsigned>(size.blocks_down),
+          static_cast<unsigned>(block_.warps * kWarpSize),
+          static_cast<unsigned>(size.shared_bytes),
+          gpu_.kernels_can_start_early()};
 }
 
 }  // namespace gs::cuda

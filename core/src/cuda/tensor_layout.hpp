@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cuda/band.hpp"
+#include "cuda/gpu.hpp"
 #include "cuda/tables.hpp"
 #include "cuda/tensor_precision.hpp"
 
@@ -11,31 +12,34 @@ namespace gs::cuda {
 
 // Reads that one block does together, and where their part of the kernel's parameters is.
 struct TensorJob {
+  const Pass* pass = nullptr;
   std::span<const Read> reads;
   int groups_per_warp = 1;
-  Window* windows = nullptr;  // [read]
-  GridPlace* place = nullptr;
+  Window* windows = nullptr;   // [read]
+  GridPlace* place = nullptr;  // null where the job has the grid to itself
 };
 
-struct GpuSize {
-  int multiprocessors = 0;
-  int shared_bytes = 0;  // the most for one block
+// What a kernel asks of its layout.
+struct KernelHabits {
+  bool equal_steps = false;  // narrow bands are padded to one number of steps along the rows
+  int resident_blocks = 0;   // that its registers allow on one multiprocessor
 };
 
 class TensorLayout {
  public:
-  // With `equal_steps`, narrow bands are padded to one number of steps along the rows. Throws
-  // GPUSCALE_ERROR_UNSUPPORTED if not even the smallest block fits.
-  TensorLayout(const Plan& plan, std::vector<TensorJob> jobs, bool equal_steps, GpuSize gpu);
+  // Throws GPUSCALE_ERROR_UNSUPPORTED if not even the smallest block fits.
+  TensorLayout(const Gpu& gpu, const Stage& stage, std::vector<TensorJob> jobs,
+               KernelHabits habits);
 
-  // Fills in the jobs' windows and places.
-  DeviceMemory upload(Precision precision, CUcontext context) const;
+  // Fills in the jobs' windows and places, but for what `upload` does when it finishes.
+  void fill_in(const std::vector<HalfAxis>& rounded, Precision precision,
+               TableUpload& upload) const;
 
-  BlockShape block() const { return block_; }
-  int blocks_across() const { return size_.blocks_across; }
-  int blocks_down() const { return size_.blocks_down; }
-  int shared_bytes() const { return static_cast<int>(size_.shared_bytes); }
+  int row_groups() const { return block_.row_groups; }
   int most_steps_along() const;
+
+  // `function` is allowed all the shared memory that any plan may need.
+  Launch launch_of(CUfunction function) const;
 
  private:
   struct ReadOutline {
@@ -57,14 +61,15 @@ class TensorLayout {
   };
 
   ReadBlocks cut(size_t job, size_t read, BlockShape block) const;
+  Size measure(size_t job, BlockShape block) const;
   Size measure(BlockShape block) const;
-  BlockShape choose_block(GpuSize gpu) const;
+  BlockShape choose_block(int resident_blocks) const;
 
-  const Plan& plan_;
+  const Gpu& gpu_;
+  const Stage& stage_;
   std::vector<TensorJob> jobs_;
   std::vector<std::vector<ReadOutline>> outlines_;  // [job][read]
   BlockShape block_;
-  Size size_;
 };
 
 }  // namespace gs::cuda

@@ -13,23 +13,36 @@ namespace {
 // fp16 holds every centred code up to this depth exactly.
 constexpr int kMaxSourceDepth = 10;
 
-// The worst output of an axis, for a source within -1 to 1.
-struct AxisBounds {
-  double gain = 0;         // the largest result
-  double half_error = 0;   // from rounding the weights to fp16
-  double split_error = 0;  // from rounding them to a sum of two
-  double sum_error = 0;    // from the tensor cores' additions
-  bool copies = true;      // every result is a source sample
-};
+// Rounds so that the sum stays exactly 1: the smallest weight takes up what the others lose.
+void round_keeping_sum(std::span<const float> weights, float* rounded) {
+  const auto smallest = std::ranges::min_element(
+      weights, {}, [](float weight) { return weight == 0 ? INFINITY : std::abs(weight); });
+  constexpr float kMostLost = 0x1p-9F;
+  const float grid = half_spacing(std::abs(*smallest) + kMostLost);
+  double sum = 0;
+  for (size_t tap = 0; tap < weights.size(); ++tap) {
+    const float spacing = std::max(half_spacing(weights[tap]), grid);
+    rounded[tap] = std::nearbyint(weights[tap] / spacing) * spacing;
+    sum += rounded[tap];
+  }
+  float& adjusted = rounded[smallest - weights.begin()];
+  adjusted = round_to_half(static_cast<float>(adjusted + (1 - sum)));
+}
 
-AxisBounds bounds_of(const Axis& axis) {
-  AxisBounds bounds;
+HalfAxis round_axis(const Axis& axis, bool keep_sums) {
+  HalfAxis bounds{std::vector<float>(axis.weights.size())};
+  float* rounded = bounds.weights.data();
   for (int output = 0; output < axis.length(); ++output) {
+    if (keep_sums) {
+      round_keeping_sum(axis.weights_of(output), rounded);
+    } else {
+      std::ranges::transform(axis.weights_of(output), rounded, round_to_half);
+    }
     double gain = 0;
     double half_error = 0;
     double split_error = 0;
     for (const float weight : axis.weights_of(output)) {
-      const float lost = weight - round_to_half(weight);
+      const float lost = weight - *rounded++;
       gain += std::abs(weight);
       half_error += std::abs(lost);
       split_error += std::abs(lost - round_to_half(lost));
@@ -47,7 +60,7 @@ AxisBounds bounds_of(const Axis& axis) {
 }
 
 // In source codes.
-double error_of(const Read& read, const AxisBounds& x, const AxisBounds& y, Precision precision) {
+double error_of(const Read& read, const HalfAxis& x, const HalfAxis& y, Precision precision) {
   const double largest = read.shape.sample.centre();
   double along =
       largest * (x.sum_error + (precision == Precision::kSplit ? x.split_error : x.half_error));
@@ -61,13 +74,20 @@ double error_of(const Read& read, const AxisBounds& x, const AxisBounds& y, Prec
   return along * y.gain + (largest * x.gain + along) * down;
 }
 
-// Rounding the result takes half a code of the 0.75 that 8 bits allow, and of the 1 for more bits.
-double allowed_error(const SampleFormat& output) {
+// In the units of the pass's lanes.
+double allowed_error(const Stage& stage, const SampleFormat& output) {
+  constexpr double kSignalError = 0x1p-12;
+  if (stage.light) return output.depth <= kMaxSourceDepth ? kSignalError : 0;
+  if (output.is_float()) return 0x1p-17;
+  // Rounding the result takes half a code of the 0.75 that 8 bits allow, and of the 1 for more.
   constexpr double kForFp32 = 0.002;
-  return ((output.depth <= 8 ? 0.25 : 0.5) - kForFp32) / output.max_code();
+  return (output.depth <= 8 ? 0.25 : 0.5) - std::max(kForFp32, output.max_code() * 0x1p-21);
 }
 
-bool keeps_bound(const Pass& pass, const std::vector<AxisBounds>& axes, Precision precision) {
+bool keeps_bound(const Stage& stage, const Pass& pass, const std::vector<HalfAxis>& axes,
+                 Precision precision) {
+  // A transfer curve magnifies errors near black without limit.
+  if (stage.light && precision != Precision::kSplit) return false;
   double lane_errors[kLanes] = {};
   for (const Read& read : reads_of(pass)) {
     if (read.shape.sample.depth > kMaxSourceDepth) return false;
@@ -76,23 +96,36 @@ bool keeps_bound(const Pass& pass, const std::vector<AxisBounds>& axes, Precisio
       for (int lane = 0; lane < kLanes; ++lane) lane_errors[lane] += std::abs(mix[lane]) * error;
     }
   }
-  const double* lane_error = lane_errors;
-  for (const Write& write : writes_of(pass)) {
-    for (int channel = 0; channel < write.shape.channels; ++channel) {
-      if (*lane_error++ > allowed_error(write.shape.sample)) return false;
-    }
-  }
-  return true;
+  return std::ranges::max(lane_errors) <= allowed_error(stage, pass.target.sample);
+}
+
+// If not, a flat area may lie near the border between two codes, where any error shows.
+bool keeps_codes(const Stage& stage) {
+  const auto is_whole = [](float value) { return value == std::round(value); };
+  return !stage.light && stage.dither.empty() &&
+         std::ranges::all_of(stage.passes, [&](const Pass& pass) {
+           return std::ranges::all_of(pass.bias, is_whole) &&
+                  std::ranges::all_of(reads_of(pass), [&](const Read& read) {
+                    return std::ranges::all_of(read.mix, [&](const auto& mix) {
+                      return std::ranges::all_of(mix, is_whole);
+                    });
+                  });
+         });
 }
 
 }  // namespace
 
-std::optional<Precision> precision_for(const Plan& plan) {
-  std::vector<AxisBounds> axes(plan.axes.size());
-  std::ranges::transform(plan.axes, axes.begin(), bounds_of);
+std::vector<HalfAxis> round_axes(const Stage& stage) {
+  const bool keep_sums = !keeps_codes(stage);
+  std::vector<HalfAxis> axes;
+  for (const Axis& axis : stage.axes) axes.push_back(round_axis(axis, keep_sums));
+  return axes;
+}
+
+std::optional<Precision> precision_for(const Stage& stage, const Pass& pass,
+                                       const std::vector<HalfAxis>& axes) {
   for (const Precision precision : {Precision::kHalf, Precision::kSplitDown, Precision::kSplit}) {
-    const auto is_kept = [&](const Pass& pass) { return keeps_bound(pass, axes, precision); };
-    if (std::ranges::all_of(plan.passes, is_kept)) return precision;
+    if (keeps_bound(stage, pass, axes, precision)) return precision;
   }
   return std::nullopt;
 }

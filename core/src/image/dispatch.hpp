@@ -28,8 +28,10 @@ template <class Body>
 GS_INLINE void with_sample(SampleType type, Body body) {
   if (type == SampleType::kByte) {
     body(uint8_t());
-  } else {
+  } else if (type == SampleType::kWord) {
     body(uint16_t());
+  } else {
+    body(float());
   }
 }
 

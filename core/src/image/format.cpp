@@ -1,5 +1,7 @@
 #include "image/format.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 
 namespace gs {
@@ -21,48 +23,104 @@ void add_every_depth(std::vector<Format>& formats, const Format& eight_bit) {
   }
 }
 
-void add_yuv(std::vector<Format>& formats) {
+void add_planar_yuv(std::vector<Format>& formats) {
   struct Subsampling {
     const char* ratio;
     int x, y;
-    const char* semi_planar;
-    const char* deep_semi_planar;
   };
-  for (const auto& [ratio, x, y, semi_planar, deep_semi_planar] :
-       {Subsampling{"420", 2, 2, "nv12", "p0"}, Subsampling{"422", 2, 1, "nv16", "p2"},
-        Subsampling{"444", 1, 1, "nv24", "p4"}}) {
-    add_every_depth(formats, {concat("yuv", ratio, "p"), {"Y", "U", "V"}, kByte, x, y});
-    formats.push_back({concat("yuvj", ratio, "p"), {"Y", "U", "V"}, kByte, x, y, true});
-    formats.push_back({semi_planar, {"Y", "UV"}, kByte, x, y});
+  const auto yuv = planes_of({"Y", "U", "V"});
+  for (const auto& [ratio, x, y] :
+       {Subsampling{"420", 2, 2}, {"422", 2, 1}, {"444", 1, 1}, {"440", 1, 2}}) {
+    add_every_depth(formats, {concat("yuv", ratio, "p"), yuv, kByte, x, y});
+    formats.push_back({concat("yuvj", ratio, "p"), yuv, kByte, x, y, true});
+    if (x < y) continue;
+    add_every_depth(formats,
+                    {concat("yuva", ratio, "p"), planes_of({"Y", "U", "V", "A"}), kByte, x, y});
+  }
+  formats.push_back({"yuv411p", yuv, kByte, 4, 1});
+  formats.push_back({"yuvj411p", yuv, kByte, 4, 1, true});
+  formats.push_back({"yuv410p", yuv, kByte, 4, 4});
+  formats.push_back({"yuv444p10msb", yuv, high_bits(10)});
+  formats.push_back({"yuv444p12msb", yuv, high_bits(12)});
+}
+
+void add_interleaved_yuv(std::vector<Format>& formats) {
+  struct SemiPlanar {
+    const char* name;
+    const char* deep_prefix;
+    int x, y;
+  };
+  const auto y_uv = planes_of({"Y", "UV"});
+  for (const auto& [name, deep_prefix, x, y] :
+       {SemiPlanar{"nv12", "p0", 2, 2}, {"nv16", "p2", 2, 1}, {"nv24", "p4", 1, 1}}) {
+    formats.push_back({name, y_uv, kByte, x, y});
     for (const int depth : {10, 12, 16}) {
-      formats.push_back({concat(deep_semi_planar, depth), {"Y", "UV"}, high_bits(depth), x, y});
+      formats.push_back({concat(deep_prefix, depth), y_uv, high_bits(depth), x, y});
     }
   }
-  formats.push_back({"nv21", {"Y", "VU"}, kByte, 2, 2});
-  formats.push_back({"nv42", {"Y", "VU"}, kByte});
-  formats.push_back({"yuv444p10msb", {"Y", "U", "V"}, high_bits(10)});
-  formats.push_back({"yuv444p12msb", {"Y", "U", "V"}, high_bits(12)});
-  add_every_depth(formats, {"gray", {"Y"}, kByte});
+  formats.push_back({"nv21", planes_of({"Y", "VU"}), kByte, 2, 2});
+  formats.push_back({"nv42", planes_of({"Y", "VU"}), kByte});
+  formats.push_back({"yuyv422", {{"Y_"}, {"_U_V"}}, kByte, 2, 1});
+  formats.push_back({"yvyu422", {{"Y_"}, {"_V_U"}}, kByte, 2, 1});
+  formats.push_back({"uyvy422", {{"_Y"}, {"U_V_"}}, kByte, 2, 1});
+}
+
+void add_gray(std::vector<Format>& formats) {
+  add_every_depth(formats, {"gray", planes_of({"Y"}), kByte});
+  formats.push_back({"grayf32", planes_of({"Y"}), kFloatSample});
+  formats.push_back({"ya8", planes_of({"YA"}), kByte});
+  formats.push_back({"ya16", planes_of({"YA"}), low_bits(16)});
 }
 
 void add_rgb(std::vector<Format>& formats) {
-  formats.push_back({"rgb24", {"RGB"}, kByte});
-  formats.push_back({"bgr24", {"BGR"}, kByte});
-  formats.push_back({"rgb0", {"RGBX"}, kByte});
-  formats.push_back({"bgr0", {"BGRX"}, kByte});
-  formats.push_back({"0rgb", {"XRGB"}, kByte});
-  formats.push_back({"0bgr", {"XBGR"}, kByte});
-  formats.push_back({"rgb48", {"RGB"}, low_bits(16)});
-  formats.push_back({"bgr48", {"BGR"}, low_bits(16)});
-  add_every_depth(formats, {"gbrp", {"G", "B", "R"}, kByte});
+  struct Packed {
+    const char* name;
+    const char* channels;
+    SampleFormat sample = kByte;
+  };
+  for (const auto& [name, channels, sample] : {Packed{"rgb24", "RGB"},
+                                               {"bgr24", "BGR"},
+                                               {"rgb0", "RGBX"},
+                                               {"bgr0", "BGRX"},
+                                               {"0rgb", "XRGB"},
+                                               {"0bgr", "XBGR"},
+                                               {"rgba", "RGBA"},
+                                               {"bgra", "BGRA"},
+                                               {"argb", "ARGB"},
+                                               {"abgr", "ABGR"},
+                                               {"rgb48", "RGB", low_bits(16)},
+                                               {"bgr48", "BGR", low_bits(16)},
+                                               {"rgba64", "RGBA", low_bits(16)},
+                                               {"bgra64", "BGRA", low_bits(16)},
+                                               {"rgbf32", "RGB", kFloatSample},
+                                               {"rgbaf32", "RGBA", kFloatSample}}) {
+    formats.push_back({name, planes_of({channels}), sample});
+  }
+  for (const Format& planar : {Format{"gbrp", planes_of({"G", "B", "R"}), kByte},
+                               Format{"gbrap", planes_of({"G", "B", "R", "A"}), kByte}}) {
+    add_every_depth(formats, planar);
+    formats.push_back({planar.name + "f32", planar.layers, kFloatSample});
+  }
 }
 
 }  // namespace
 
+bool Format::has(char component) const {
+  return std::ranges::any_of(layers, [&](const Layer& layer) { return layer.has(component); });
+}
+
+std::vector<Layer> planes_of(std::initializer_list<const char*> planes) {
+  std::vector<Layer> layers;
+  for (const char* channels : planes) layers.push_back({channels, static_cast<int>(layers.size())});
+  return layers;
+}
+
 std::span<const Format> all_formats() {
   static const std::vector<Format> formats = [] {
     std::vector<Format> list;
-    add_yuv(list);
+    add_planar_yuv(list);
+    add_interleaved_yuv(list);
+    add_gray(list);
     add_rgb(list);
     return list;
   }();
@@ -75,6 +133,11 @@ const Format& find_format(std::string_view name) {
     if (format.name == (format.sample.bytes() > 1 ? stem : name)) return format;
   }
   throw invalid_argument("unknown pixel format '", name, "'");
+}
+
+const Format& writable(const Format& format) {
+  if (!format.is_writable()) throw unsupported(format.name, " can be read, but not written");
+  return format;
 }
 
 }  // namespace gs

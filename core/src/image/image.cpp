@@ -8,34 +8,61 @@
 namespace gs {
 namespace {
 
+// 0 is on the first luma sample that a chroma sample covers, 1 on the last.
 struct Siting {
-  const char* name;
-  double across, down;  // 0 is on the first luma sample that it covers, 1 on the last
+  double across, down;
 };
 
-const Siting& siting_of(const Image& image) {
-  static constexpr Siting kSitings[] = {{"left", 0, 0.5}, {"center", 0.5, 0.5}, {"topleft", 0, 0},
-                                        {"top", 0.5, 0},  {"bottomleft", 0, 1}, {"bottom", 0.5, 1}};
-  const auto untagged = image.format->jpeg ? GPUSCALE_CHROMA_LOC_CENTER : GPUSCALE_CHROMA_LOC_LEFT;
-  const auto tag = image.chroma_loc == GPUSCALE_CHROMA_LOC_UNTAGGED ? untagged : image.chroma_loc;
-  return kSitings[tag - GPUSCALE_CHROMA_LOC_LEFT];
-}
+constexpr Siting kSitings[] = {{0, 0.5}, {0.5, 0.5}, {0, 0}, {0.5, 0}, {0, 1}, {0.5, 1}};
 
 Grid chroma_grid(int step, double siting) { return {step, 0.5 + siting * (step - 1)}; }
 
-}  // namespace
+ColourTags guess_colour(const Image& image) {
+  const ColourTags& tags = image.tags;
+  const bool video = image.format->family() == Family::kYuv && !image.format->jpeg;
+  const bool hdr = tags.transfer == GPUSCALE_TRANSFER_PQ || tags.transfer == GPUSCALE_TRANSFER_HLG;
+  const bool standard_definition = image.width < 1280 && image.height <= 576;
 
-PlaneShape Image::shape(int plane) const {
-  const PlaneGrid steps = grid(plane);
-  return {format->sample, static_cast<int>(format->planes[plane].size()),
-          ceil_div(width, steps.x.step), ceil_div(height, steps.y.step)};
+  ColourTags guess;
+  guess.matrix =
+      image.format->jpeg || standard_definition ? GPUSCALE_MATRIX_BT601 : GPUSCALE_MATRIX_BT709;
+  if (hdr || tags.primaries == GPUSCALE_PRIMARIES_BT2020) guess.matrix = GPUSCALE_MATRIX_BT2020;
+  guess.range = video ? GPUSCALE_RANGE_LIMITED : GPUSCALE_RANGE_FULL;
+  guess.primaries = hdr || tags.matrix == GPUSCALE_MATRIX_BT2020 ? GPUSCALE_PRIMARIES_BT2020
+                                                                 : GPUSCALE_PRIMARIES_BT709;
+  guess.transfer = video ? GPUSCALE_TRANSFER_BT709 : GPUSCALE_TRANSFER_SRGB;
+  return guess;
 }
 
-PlaneGrid Image::grid(int plane) const {
-  if (!is_chroma(format->planes[plane][0])) return {};
-  const Siting& siting = siting_of(*this);
-  return {chroma_grid(format->chroma_step_x, siting.across),
-          chroma_grid(format->chroma_step_y, siting.down)};
+}  // namespace
+
+PlaneShape Image::shape(const Layer& layer) const {
+  const PlaneGrid steps = grid(layer);
+  return {format->sample, static_cast<int>(layer.channels.size()), ceil_div(width, steps.x.step),
+          ceil_div(height, steps.y.step)};
+}
+
+PlaneGrid Image::grid(const Layer& layer) const {
+  if (!layer.is_chroma()) return {};
+  const Siting& place = kSitings[siting() - GPUSCALE_CHROMA_LOC_LEFT];
+  return {chroma_grid(format->chroma_step_x, place.across),
+          chroma_grid(format->chroma_step_y, place.down)};
+}
+
+PlaneShape Image::plane_shape(int plane) const {
+  return shape(format->is_writable() ? format->layers[plane] : format->layers.back());
+}
+
+ColourTags Image::colour() const {
+  ColourTags settled = overlay(tags, guess_colour(*this));
+  if (format->family() == Family::kRgb) settled.matrix = GPUSCALE_MATRIX_UNTAGGED;
+  if (format->sample.is_float()) settled.range = GPUSCALE_RANGE_FULL;
+  return settled;
+}
+
+gpuscale_chroma_loc Image::siting() const {
+  if (chroma_loc != GPUSCALE_CHROMA_LOC_UNTAGGED) return chroma_loc;
+  return format->jpeg ? GPUSCALE_CHROMA_LOC_CENTER : GPUSCALE_CHROMA_LOC_LEFT;
 }
 
 void check_size(const char* role, double width, double height) {
@@ -47,7 +74,17 @@ void check_size(const char* role, double width, double height) {
 
 std::string to_text(const Image& image) {
   std::string text = concat(image.format->name, " ", image.width, "x", image.height);
-  if (image.format->is_subsampled()) text += concat(", chroma ", siting_of(image).name);
+  const auto add = [&](std::span<const TagName> names, const char* kind, int value) {
+    text += ", " + describe_tag(names, kind, value);
+  };
+  const ColourTags colour = image.colour();
+  if (image.format->is_subsampled()) add(chroma_loc_names(), "chroma", image.siting());
+  add(range_names(), "range", colour.range);
+  if (image.format->family() == Family::kYuv) add(matrix_names(), "matrix", colour.matrix);
+  add(primaries_names(), "primaries", colour.primaries);
+  add(transfer_names(), "transfer", colour.transfer);
+  if (image.is_interlaced()) text += ", interlaced";
+  if (image.premultiplied) text += ", premultiplied";
   return text;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "image/format.hpp"
+#include "image/tags.hpp"
 
 namespace gs {
 
@@ -22,22 +23,43 @@ struct PlaneGrid {
   bool operator==(const PlaneGrid&) const = default;
 };
 
+// A pixel's width over its height; a `num` of 0 is unknown.
+struct AspectRatio {
+  int num = 0;
+  int den = 0;
+
+  double value() const { return num > 0 ? static_cast<double>(num) / den : 1; }
+};
+
 // A valid description of a picture.
 struct Image {
   const Format* format = nullptr;
   int width = 0;
   int height = 0;
   gpuscale_chroma_loc chroma_loc = GPUSCALE_CHROMA_LOC_UNTAGGED;
+  ColourTags tags{};
+  double peak_nits = 0;
+  gpuscale_fields fields = GPUSCALE_FIELDS_PROGRESSIVE;
+  bool premultiplied = false;
+  AspectRatio sar{};
 
-  int plane_count() const { return static_cast<int>(format->planes.size()); }
-  PlaneShape shape(int plane) const;
-  PlaneGrid grid(int plane) const;
+  int plane_count() const { return format->plane_count(); }
+  bool is_interlaced() const { return fields != GPUSCALE_FIELDS_PROGRESSIVE; }
+  PlaneShape shape(const Layer& layer) const;
+  PlaneGrid grid(const Layer& layer) const;
+
+  // The bytes that a plane takes up: in packed YUV, those of its last layer.
+  PlaneShape plane_shape(int plane) const;
+
+  // The tags, with a guess for each that is absent.
+  ColourTags colour() const;
+  gpuscale_chroma_loc siting() const;
 };
 
 // Throws unless both sides are within the limits. `role` is "source" or "output".
 void check_size(const char* role, double width, double height);
 
-// "nv12 1920x1080, chroma left"
+// "nv12 1920x1080, chroma left, range limited, matrix bt709, primaries bt709, transfer bt1886"
 std::string to_text(const Image& image);
 
 }  // namespace gs

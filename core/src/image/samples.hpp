@@ -10,7 +10,7 @@ constexpr int kMaxPlanes = 4;
 constexpr int kMaxChannels = 4;
 
 // The value is the size in bytes.
-enum class SampleType : int { kByte = 1, kWord = 2 };
+enum class SampleType : int { kByte = 1, kWord = 2, kFloat = 4 };
 
 struct SampleFormat {
   SampleType type = SampleType::kByte;
@@ -18,14 +18,17 @@ struct SampleFormat {
   int shift = 0;  // unused bits below the value, as in P010
 
   constexpr int bytes() const { return static_cast<int>(type); }
-  constexpr int max_code() const { return (1 << depth) - 1; }
+  constexpr bool is_float() const { return type == SampleType::kFloat; }
+  constexpr int max_code() const { return is_float() ? 1 : (1 << depth) - 1; }
 
   // Samples are filtered with this taken off. That halves the rounding errors, and neutral chroma
   // is zero whatever the weights.
-  constexpr int centre() const { return 1 << (depth - 1); }
+  constexpr int centre() const { return is_float() ? 0 : 1 << (depth - 1); }
 
   bool operator==(const SampleFormat&) const = default;
 };
+
+constexpr SampleFormat kFloatSample{SampleType::kFloat, 32};
 
 // The part of a plane's description that does not change from frame to frame.
 struct PlaneShape {

@@ -5,7 +5,14 @@
 
 namespace gs {
 
-// The picture that the options ask for, given the source.
+// Each of these takes a source whose tags the options have already overridden.
+
+// The picture that the options ask for.
 Image derive_output(const Image& source, const Options& options);
+
+// Every colour tag of `output`: its own, or else the default for this source.
+ColourTags settle_colour(const Image& source, const Image& output);
+
+gpuscale_fields derive_fields(const Image& source, const Options& options);
 
 }  // namespace gs

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "base/error.hpp"
+#include "plan/options.hpp"
 
 namespace gs {
 
@@ -44,7 +45,7 @@ struct OptionValue {
 
   // The entry whose `name` is the text.
   template <class Table>
-  const auto& one_of(const Table& table) const {
+  auto one_of(const Table& table) const {
     for (const auto& entry : table) {
       if (entry.name == text) return entry;
     }
@@ -52,5 +53,9 @@ struct OptionValue {
                            list_of(table, [](const auto& entry) { return entry.name; }));
   }
 };
+
+SizeRequest parse_size(const OptionValue& value);
+CropRequest parse_crop(const OptionValue& value);
+Rgba parse_colour(const OptionValue& value);
 
 }  // namespace gs

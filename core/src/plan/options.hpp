@@ -1,14 +1,33 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string_view>
 
+#include "image/image.hpp"
 #include "plan/kernel.hpp"
 
 namespace gs {
 
 enum class BackendChoice { kAuto, kCuda, kCpu };
 enum class PathChoice { kAuto, kTensor, kGeneral };
+enum class Fit { kStretch, kInside, kPad, kCover };
+enum class ToneCurve { kBt2390, kHable, kMobius, kReinhard, kClip };
+enum class Dither { kNone, kOrdered, kBlue };
+
+// In source pixels. Without a corner it lies in the middle.
+struct CropRequest {
+  double width = 0;
+  double height = 0;
+  std::optional<double> left, top;
+};
+
+struct Flip {
+  bool horizontal = false;
+  bool vertical = false;
+};
+
+using Rgba = std::array<uint8_t, 4>;
 
 // A negative side is derived from the other one, as a multiple of its magnitude.
 struct SizeRequest {
@@ -22,6 +41,8 @@ struct NamedKernel {
   bool adjustable = false;  // by `taps`, or by `b` and `c`
 };
 
+constexpr NamedKernel kAnyLanczos{"lanczos", {KernelShape::kLanczos, 3}, true};
+
 // What the user has asked for. Each value is valid by itself; check() looks at them together.
 struct Options {
   std::optional<SizeRequest> size;
@@ -30,6 +51,23 @@ struct Options {
   std::optional<NamedKernel> named_kernel;
   std::optional<int> taps;
   std::optional<double> b, c;
+  bool linear = false;
+  double antiring = 0;
+  std::optional<bool> interlaced;
+
+  std::optional<CropRequest> crop;
+  int quarter_turns = 0;
+  Flip flip;
+  Fit fit = Fit::kStretch;
+  Rgba pad_color{0, 0, 0, 255};
+
+  const Format* format = nullptr;
+  ColourTags tags, in_tags;
+  gpuscale_chroma_loc chroma_loc = GPUSCALE_CHROMA_LOC_UNTAGGED;
+  gpuscale_chroma_loc in_chroma_loc = GPUSCALE_CHROMA_LOC_UNTAGGED;
+  std::optional<ToneCurve> tonemap;
+  std::optional<double> peak;
+  std::optional<Dither> dither;
 
   BackendChoice backend = BackendChoice::kAuto;
   std::optional<int> device;
@@ -40,6 +78,11 @@ struct Options {
   void check() const;
 
   Kernel kernel() const;
+
+  // The source as the user says that it is.
+  Image override_tags(Image source) const;
 };
+
+const char* to_text(ToneCurve curve);
 
 }  // namespace gs

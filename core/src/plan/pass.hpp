@@ -1,32 +1,85 @@
 // The steps of a plan. Plain data, shared with the kernels.
 //
-// A pass makes the output planes that lie on one grid. Each of its pixels has four lanes. Reads
-// resample source planes onto the grid and add them into the lanes; writes then take the lanes in
-// order, where 0 is code 0 and 1 is the highest code.
+// A pass makes output planes that lie on one grid. Each of its pixels has four lanes. Reads
+// resample source planes onto the grid and add them into the lanes, which then hold the output's
+// codes. If the light changes they hold R', G', B' and alpha instead, and the recodes make codes
+// afterwards.
 #pragma once
 
+#include "base/span.hpp"
 #include "image/samples.hpp"
+#include "plan/light.hpp"
 
 namespace gs {
 
 constexpr int kLanes = 4;
 constexpr int kMaxReads = 4;
-constexpr int kMaxPasses = 2;  // the luma grid and the chroma grid
+constexpr int kDitherSide = 64;
 
 // A longer sum in fp32 could drift by a good part of a 16-bit code, so it is made in runs.
 constexpr int kMaxPlainSumTaps = 64;
 
+// Each sample is multiplied by its pixel's alpha before filtering, and divided by the filtered
+// alpha afterwards. Only pixels of two or four channels are weighted.
+struct Weighting {
+  int channel = -1;  // the first or the last; -1 for none
+  float least = 0;   // in codes: a lower alpha counts as this
+
+  constexpr bool is_on() const { return channel >= 0; }
+};
+
 struct Read {
   int plane = 0;
   PlaneShape shape;
-  int x_axis = 0;  // indices into Plan::axes
+  int x_axis = 0;  // indices into Stage::axes
   int y_axis = 0;
+  Weighting weighting;
+  float antiring = 0;
   float mix[kMaxChannels][kLanes] = {};  // what one code above the centre adds to each lane
 };
 
-struct Write {
-  int plane = 0;
-  PlaneShape shape;
+GS_INLINE float limit_ringing(float value, float low, float high, float strength) {
+  const float limited = real::clamp(value, low, high);
+  return limited + (1 - strength) * (value - limited);
+}
+
+struct Recode {
+  RgbMean colour;
+  float grey = 0;  // the sum of the weights of R, G and B
+  float alpha = 0;
+  float bias = 0;
+
+  GS_INLINE float operator()(float r, float g, float b, float a) const {
+    return colour.added_to(bias + alpha * a + grey * g, r, g, b);
+  }
+};
+
+// Where one plane of a pass goes. Pixel (x, y) is at corner + x * step + y * pitch.
+struct TargetPlane {
+  uint8_t* corner = nullptr;
+  ptrdiff_t step = 0;
+  ptrdiff_t pitch = 0;
+};
+
+struct Target {
+  SampleFormat sample;
+  int lanes = 0;
+  bool interleaved = false;  // all lanes go to planes[0]; otherwise each to its own
+  int planes[kLanes] = {};
+  int left = 0;  // of the picture within them
+  int top = 0;
+  bool transposed = false;  // the pass's rows are their columns
+
+  constexpr int plane_count() const { return interleaved ? 1 : lanes; }
+  constexpr int channels() const { return interleaved ? lanes : 1; }
+  constexpr int pixel_bytes() const { return channels() * sample.bytes(); }
+
+  constexpr TargetPlane locate(const Frame& frame, int index) const {
+    const PlaneView& plane = frame.planes[planes[index]];
+    uint8_t* corner = plane.row(top) + left * pixel_bytes();
+    return transposed ? TargetPlane{corner, plane.pitch, pixel_bytes()}
+                      : TargetPlane{corner, pixel_bytes(), plane.pitch};
+  }
 };
 
 struct Pass {
@@ -35,8 +88,16 @@ struct Pass {
   float bias[kLanes] = {};  // the lanes before any read
   int read_count = 0;
   Read reads[kMaxReads];
-  int write_count = 0;
-  Write writes[kMaxPlanes];
+  Recode recodes[kLanes];
+  Target target;
+};
+
+// A rectangle of one plane, set to one pixel.
+struct Bar {
+  int plane = 0;
+  Span columns, rows;
+  int pixel_bytes = 0;
+  uint8_t pixel[kMaxChannels * sizeof(float)] = {};
 };
 
 }  // namespace gs

@@ -3,94 +3,103 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "plan/derive_output.hpp"
+#include "plan/light_plan.hpp"
 
 namespace gs {
 namespace {
 
-class Planner {
- public:
-  Planner(const Image& source, const Image& output, const Options& options)
-      : plan_{source, output, options.kernel(), {}, {}} {}
+Dither choose_dither(const SampleFormat& source, const SampleFormat& output,
+                     const Options& options) {
+  if (output.is_float()) return Dither::kNone;
+  return options.dither.value_or(output.depth < std::min(source.depth, 16) ? Dither::kBlue
+                                                                           : Dither::kNone);
+}
 
-  Plan build() && {
-    for (int plane = 0; plane < plan_.output.plane_count(); ++plane) {
-      add_plane(pass_on(plan_.output.grid(plane)), plane);
-    }
-    return std::move(plan_);
+double least_alpha(const Image& source, const Image& output) {
+  if (!source.format->has('A') || !output.format->has('A') || source.premultiplied) return 0;
+  const SampleFormat& sample = source.format->sample;
+  return sample.is_float() ? 0x1p-24 : 0x1p-12 / sample.max_code();
+}
+
+Recipe make_recipe(Image source, Image output, const Options& options) {
+  writable(*output.format);
+  if (source.tags.matrix == GPUSCALE_MATRIX_IPT) {
+    throw unsupported("Dolby Vision profile 5 (IPT) has no picture without a Dolby Vision decoder");
   }
-
- private:
-  Pass& pass_on(const PlaneGrid& grid) {
-    for (Pass& pass : plan_.passes) {
-      if (plan_.output.grid(pass.writes[0].plane) == grid) return pass;
-    }
-    return plan_.passes.emplace_back();
+  if (output.premultiplied && source.format->has('A') && !source.premultiplied) {
+    throw unsupported("colours cannot be premultiplied by alpha");
   }
+  output.premultiplied |= source.premultiplied && output.format->has('A');
+  output.tags = settle_colour(source, output);
+  source.tags = source.colour();
+  if (!source.is_interlaced() || !output.is_interlaced())
+    output.fields = derive_fields(source, options);
+  return {source,
+          output,
+          frame_picture(source, output, options),
+          options.kernel(),
+          options.antiring,
+          least_alpha(source, output),
+          options.tonemap.value_or(ToneCurve::kBt2390),
+          choose_dither(source.format->sample, output.format->sample, options),
+          options.pad_color};
+}
 
-  void add_plane(Pass& pass, int plane) {
-    const PlaneShape shape = plan_.output.shape(plane);
-    const int first_lane = lanes_written(pass);
-    pass.width = shape.width;
-    pass.height = shape.height;
-    pass.writes[pass.write_count++] = {plane, shape};
-
-    Read& read = pass.reads[pass.read_count++];
-    read = read_onto(plan_.output.grid(plane), plane);
-    const double code = 1.0 / shape.sample.max_code();
-    for (int channel = 0; channel < shape.channels; ++channel) {
-      read.mix[channel][first_lane + channel] = static_cast<float>(code);
-      pass.bias[first_lane + channel] = static_cast<float>(code * shape.sample.centre());
-    }
+// Floats, with a copy of alpha in each layer for the main stage to weight it by.
+Format prepared_format(const Format& source, bool linear, bool alpha) {
+  Format format{"float", {}, kFloatSample};
+  if (source.family() == Family::kGray) {
+    format.layers = planes_of({alpha ? "YA" : "Y"});
+  } else if (linear || source.family() == Family::kRgb) {
+    format.layers = alpha ? planes_of({"RGBA"}) : planes_of({"R", "G", "B"});
+  } else {
+    format.layers = source.is_subsampled() ? planes_of({"YA", "UV_W"}) : planes_of({"YUVA"});
+    format.chroma_step_x = source.chroma_step_x;
+    format.chroma_step_y = source.chroma_step_y;
   }
+  return format;
+}
 
-  Read read_onto(const PlaneGrid& grid, int plane) {
-    const Image& source = plan_.source;
-    const Image& output = plan_.output;
-    return {plane, source.shape(plane),
-            axis_for({source.width, output.width, source.grid(plane).x, grid.x}),
-            axis_for({source.height, output.height, source.grid(plane).y, grid.y})};
-  }
+Plan plan_with_preparation(Recipe recipe, bool linear) {
+  const Image source = recipe.source;
+  const auto format = std::make_shared<const Format>(
+      prepared_format(*source.format, linear, recipe.least_alpha > 0));
+  Image prepared = source;
+  prepared.format = format.get();
+  prepared.chroma_loc = source.siting();
+  prepared.peak_nits = peak_nits_of(source);
+  if (linear) prepared.tags.transfer = GPUSCALE_TRANSFER_LINEAR;
 
-  int axis_for(const AxisGeometry& geometry) {
-    const auto index = std::ranges::find(geometries_, geometry) - geometries_.begin();
-    if (index == std::ssize(geometries_)) {
-      geometries_.push_back(geometry);
-      plan_.axes.push_back(make_axis(geometry, plan_.kernel));
-    }
-    return static_cast<int>(index);
-  }
+  const Recipe preparation{source, prepared, frame_picture(source, prepared, {}), recipe.kernel,
+                           recipe.antiring};
+  recipe.source = prepared;
+  return {make_stage(preparation), format, make_stage(recipe)};
+}
 
-  Plan plan_;
-  std::vector<AxisGeometry> geometries_;  // of plan_.axes
-};
+Plan plan_stages(const Recipe& recipe, bool linear) {
+  Stage direct = make_stage(recipe);
+  const bool filters =
+      std::ranges::any_of(direct.axes, [](const Axis& axis) { return axis.taps > 1; });
+  linear &= recipe.source.tags.transfer != GPUSCALE_TRANSFER_LINEAR;
+  const bool alpha_is_apart = recipe.least_alpha > 0 && recipe.source.plane_count() > 1;
+  if (filters && (linear || alpha_is_apart)) return plan_with_preparation(recipe, linear);
+  return {std::nullopt, nullptr, std::move(direct)};
+}
 
 }  // namespace
 
 Plan make_plan(const Image& source, const Image& output, const Options& options) {
-  if (source.format != output.format) {
-    throw unsupported("cannot convert ", source.format->name, " to ", output.format->name);
+  const Image overridden = options.override_tags(source);
+  try {
+    return plan_stages(make_recipe(overridden, output, options), options.linear);
+  } catch (const Error& error) {
+    if (error.status() != GPUSCALE_ERROR_UNSUPPORTED) throw;
+    Image settled = output;
+    settled.tags = settle_colour(overridden, output);
+    throw unsupported("cannot convert (", to_text(overridden), ") to (", to_text(settled),
+                      "): ", error.what());
   }
-  return Planner(source, output, options).build();
-}
-
-std::string to_text(const Plan& plan) {
-  std::string text = concat("source: ", to_text(plan.source), "\noutput: ", to_text(plan.output),
-                            "\nkernel: ", to_text(plan.kernel), "\n");
-  for (const Pass& pass : plan.passes) {
-    text += "pass:  ";
-    for (const Write& write : writes_of(pass))
-      text += " " + plan.output.format->planes[write.plane];
-    text += concat(" ", pass.width, "x", pass.height);
-    const char* separator = " from ";
-    for (const Read& read : reads_of(pass)) {
-      text += concat(separator, plan.source.format->planes[read.plane], " ", read.shape.width, "x",
-                     read.shape.height, " (", plan.axes[read.x_axis].taps, "x",
-                     plan.axes[read.y_axis].taps, " taps)");
-      separator = ", ";
-    }
-    text += "\n";
-  }
-  return text;
 }
 
 }  // namespace gs

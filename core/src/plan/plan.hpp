@@ -1,38 +1,26 @@
 #pragma once
 
-#include <span>
+#include <memory>
+#include <optional>
 #include <string>
-#include <vector>
 
-#include "image/image.hpp"
-#include "plan/axis.hpp"
 #include "plan/options.hpp"
-#include "plan/pass.hpp"
+#include "plan/stage.hpp"
 
 namespace gs {
 
 // What to compute, for any back end.
 struct Plan {
-  Image source;
-  Image output;
-  Kernel kernel;
-  std::vector<Axis> axes;
-  std::vector<Pass> passes;  // independent of each other
+  // Work that has to be done on each source pixel before it is resampled. Its output, a float
+  // picture that the back end keeps, is the source of `main`.
+  std::optional<Stage> preparation;
+  std::shared_ptr<const Format> prepared_format;
+
+  Stage main;
+
+  const Image& source() const { return (preparation ? *preparation : main).recipe.source; }
+  const Image& output() const { return main.recipe.output; }
 };
-
-inline std::span<const Read> reads_of(const Pass& pass) {
-  return std::span(pass.reads).first(pass.read_count);
-}
-
-inline std::span<const Write> writes_of(const Pass& pass) {
-  return std::span(pass.writes).first(pass.write_count);
-}
-
-inline int lanes_written(const Pass& pass) {
-  int lanes = 0;
-  for (const Write& write : writes_of(pass)) lanes += write.shape.channels;
-  return lanes;
-}
 
 Plan make_plan(const Image& source, const Image& output, const Options& options);
 

@@ -3,11 +3,11 @@
 #include "base/span.hpp"
 #include "cuda/kernels/general_params.hpp"
 #include "cuda/kernels/lanes.cuh"
+#include "cuda/kernels/load.cuh"
 
 namespace gs::cuda {
 namespace {
 
-constexpr int kQuad = QuadLanes::kPixels;
 constexpr int kSlabSamples = 192;  // whole pixels for every count of channels
 
 // The odd pitch puts a warp's rows in different banks.
@@ -41,33 +41,9 @@ __device__ Span sources_of(const DeviceAxis& axis, int begin, int end) {
   return {lowest, highest + axis.taps - lowest};
 }
 
-template <class Sample>
-struct alignas(kQuad * sizeof(Sample)) SampleQuad {
-  Sample at[kQuad];
-};
-
-template <class Sample>
-__device__ SampleQuad<Sample> load_bytewise(const uint8_t* from, int samples) {
-  SampleQuad<Sample> quad{};
-#pragma unroll
-  for (int i = 0; i < kQuad; ++i) {
-    if (i >= samples) break;
-    const uint8_t* bytes = from + i * sizeof(Sample);
-    quad.at[i] = sizeof(Sample) == 1 ? bytes[0] : bytes[0] | bytes[1] << 8;
-  }
-  return quad;
-}
-
-template <class Sample>
-__device__ float centred(Sample stored, const SampleFormat& format) {
-  constexpr uint32_t kTwoTo23 = 0x4B000000;  // a float whose low bits count units
-  const uint32_t code = sizeof(Sample) == 1 ? stored : stored >> format.shift & format.max_code();
-  return __uint_as_float(kTwoTo23 | code) - __uint_as_float(kTwoTo23 | format.centre());
-}
-
 // Filters four neighbouring samples down to output row y. `load` reads them from an address.
-template <class Load>
-__device__ void filter_down(const uint8_t* top, ptrdiff_t pitch, const SampleFormat& format,
+template <bool kWeighted, class Load>
+__device__ void filter_down(const uint8_t* top, ptrdiff_t pitch, const Read& read,
                             const DeviceAxis& axis, int y, Load load, float* results) {
   const float* weights = axis.weights + static_cast<size_t>(y) * axis.taps;
   const uint8_t* from = top + axis.first[y] * pitch;
@@ -77,17 +53,18 @@ __device__ void filter_down(const uint8_t* top, ptrdiff_t pitch, const SampleFor
     float runs[kQuad] = {};
 #pragma unroll 4
     for (int tap = begin; tap < end; ++tap, from += pitch) {
-      const auto quad = load(from);
+      float values[kQuad];
+      to_values<kWeighted>(load(from), read, values);
       const float weight = __ldg(weights + tap);
-      for (int i = 0; i < kQuad; ++i) runs[i] = fmaf(weight, centred(quad.at[i], format), runs[i]);
+      for (int i = 0; i < kQuad; ++i) runs[i] = fmaf(weight, values[i], runs[i]);
     }
     for (int i = 0; i < kQuad; ++i) sums[i].add(runs[i]);
   }
   for (int i = 0; i < kQuad; ++i) results[i] = sums[i].total;
 }
 
-template <class Sample>
-__device__ void fill_slab(const PlaneView& plane, const PlaneShape& shape, const DeviceAxis& axis,
+template <class Sample, bool kWeighted>
+__device__ void fill_slab(const PlaneView& plane, const Read& read, const DeviceAxis& axis,
                           Span samples, Span rows, Slab& slab) {
   using Quad = SampleQuad<Sample>;
   const bool aligned = (reinterpret_cast<uintptr_t>(plane.data) | plane.pitch) % sizeof(Quad) == 0;
@@ -95,10 +72,10 @@ __device__ void fill_slab(const PlaneView& plane, const PlaneShape& shape, const
   for (unsigned item = threadIdx.x; item < quads * rows.count; item += kGeneralThreads) {
     const int row = item / quads;
     const int column = item % quads * kQuad;
-    const int samples_left = shape.width * shape.channels - (samples.first + column);
+    const int samples_left = read.shape.width * read.shape.channels - (samples.first + column);
     const auto filter = [&](auto load) {
-      filter_down(plane.data + (samples.first + column) * sizeof(Sample), plane.pitch, shape.sample,
-                  axis, rows.first + row, load, &slab[row][column]);
+      filter_down<kWeighted>(plane.data + (samples.first + column) * sizeof(Sample), plane.pitch,
+                             read, axis, rows.first + row, load, &slab[row][column]);
     };
     if (aligned && samples_left >= kQuad) {
       filter([](const uint8_t* from) { return *reinterpret_cast<const Quad*>(from); });
@@ -126,6 +103,36 @@ __device__ void filter_along(const DeviceAxis& axis, int x, Span pixels, const f
   for (int channel = 0; channel < kChannels; ++channel) sums[channel].add(runs[channel]);
 }
 
+struct Pixel {
+  float at[kMaxChannels];
+};
+
+__device__ __noinline__ Pixel limit_to_lobe(const PlaneView& plane, const Read& read, Span columns,
+                                            Span rows, int row_stride, Pixel pixel) {
+  float least[] = {INFINITY, INFINITY, INFINITY, INFINITY};
+  float greatest[] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+  with_sample(read.shape.sample.type, [&](auto sample) {
+    for (int y = rows.first; y < rows.end(); y += row_stride) {
+      for (int x = columns.first; x < columns.end(); ++x) {
+        const auto stored = load_bytewise<decltype(sample)>(
+            plane.row(y) + x * read.shape.pixel_bytes(), read.shape.channels);
+        float values[kMaxChannels];
+        read.weighting.is_on() ? to_values<true>(stored, read, values)
+                               : to_values<false>(stored, read, values);
+        for (int channel = 0; channel < kMaxChannels; ++channel) {
+          least[channel] = fminf(least[channel], values[channel]);
+          greatest[channel] = fmaxf(greatest[channel], values[channel]);
+        }
+      }
+    }
+  });
+  for (int channel = 0; channel < kMaxChannels; ++channel) {
+    pixel.at[channel] =
+        limit_ringing(pixel.at[channel], least[channel], greatest[channel], read.antiring);
+  }
+  return pixel;
+}
+
 // The block's outputs, and this thread's quad among them.
 struct Place {
   Span columns;
@@ -146,9 +153,11 @@ __device__ Place place_in(const Pass& pass) {
 }
 
 __device__ void add_read(const GeneralParams& params, int index, const Place& place, Slab& slab,
-                         QuadLanes& lanes) {
+                         Lanes<1>& lanes) {
   const Read& read = params.pass.reads[index];
   const DeviceAxis& x_axis = params.x_axes[index];
+  const DeviceAxis& y_axis = params.y_axes[index];
+  const PlaneView& plane = params.source.planes[read.plane];
   const int channels = read.shape.channels;
   const Span needed = sources_of(x_axis, place.columns.first, place.columns.end());
   const int slab_pixels = kSlabSamples / channels;
@@ -157,9 +166,12 @@ __device__ void add_read(const GeneralParams& params, int index, const Place& pl
   for (int first = needed.first / kQuad * kQuad; first < needed.end(); first += slab_pixels) {
     const Span pixels{first, min(slab_pixels, needed.end() - first)};
     with_sample(read.shape.sample.type, [&](auto sample) {
-      fill_slab<decltype(sample)>(params.source.planes[read.plane], read.shape,
-                                  params.y_axes[index], {first * channels, pixels.count * channels},
-                                  place.rows, slab);
+      const Span samples{first * channels, pixels.count * channels};
+      if (read.weighting.is_on()) {
+        fill_slab<decltype(sample), true>(plane, read, y_axis, samples, place.rows, slab);
+      } else {
+        fill_slab<decltype(sample), false>(plane, read, y_axis, samples, place.rows, slab);
+      }
     });
     __syncthreads();
     with_channels(channels, [&](auto count) {
@@ -174,9 +186,19 @@ __device__ void add_read(const GeneralParams& params, int index, const Place& pl
   }
 
 #pragma unroll
-  for (int channel = 0; channel < kMaxChannels; ++channel) {
-    if (channel >= channels) break;
-    for (int i = 0; i < kQuad; ++i) lanes.add(read, channel, i, sums[i][channel].total);
+  for (int i = 0; i < kQuad; ++i) {
+    Pixel pixel{{sums[i][0].total, sums[i][1].total, sums[i][2].total, sums[i][3].total}};
+    if (read.antiring > 0 && place.x + i < place.columns.end() && place.y < place.rows.end()) {
+      pixel = limit_to_lobe(plane, read, x_axis.lobes[place.x + i], y_axis.lobes[place.y],
+                            y_axis.lobe_stride, pixel);
+    }
+    if (read.weighting.is_on()) divide_by_alpha(read, pixel.at);
+#pragma unroll
+    for (int term = 0; term < kMaxChannels * kLanes; ++term) {
+      // Skipping a zero keeps an infinity in one channel out of the others.
+      const float mix = read.mix[term / kLanes][term % kLanes];
+      if (mix != 0) lanes.at[term % kLanes][i] += mix * pixel.at[term / kLanes];
+    }
   }
 }
 
@@ -186,11 +208,15 @@ extern "C" __global__ void __launch_bounds__(kGeneralThreads, 2)
     general(const __grid_constant__ GeneralParams params) {
   __shared__ Slab slab;
   const Place place = place_in(params.pass);
-  QuadLanes lanes(params.pass);
+  Lanes<1> lanes;
+#pragma unroll
+  for (int i = 0; i < kLanes * kQuad; ++i)
+    lanes.at[i / kQuad][i % kQuad] = params.pass.bias[i / kQuad];
   for (int read = 0; read < params.pass.read_count; ++read) {
     add_read(params, read, place, slab, lanes);
   }
-  lanes.write(params.pass, params.output, place.x, place.y);
+  if (params.relights) lanes.relight(params.light, params.pass.recodes, params.destination.lanes);
+  lanes.write(params.destination, place.x, place.y);
 }
 
 }  // namespace gs::cuda

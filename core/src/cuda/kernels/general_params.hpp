@@ -1,7 +1,7 @@
 // What the host passes to the general kernel.
 #pragma once
 
-#include "plan/pass.hpp"
+#include "cuda/kernels/destination.hpp"
 
 namespace gs::cuda {
 
@@ -14,12 +14,16 @@ struct DeviceAxis {
   const int* first = nullptr;
   const float* weights = nullptr;
   int taps = 0;
+  const Span* lobes = nullptr;
+  int lobe_stride = 1;
 };
 
 struct GeneralParams {
   Frame source;
-  Frame output;
+  Destination destination;
   Pass pass;
+  bool relights = false;
+  Light light;
   DeviceAxis x_axes[kMaxReads];
   DeviceAxis y_axes[kMaxReads];
 };

@@ -1,62 +1,76 @@
-// The part of a pass that works on single pixels, for quads: four neighbours in a row.
+// The part of a pass that works on single pixels, for a quad in each of a thread's rows.
 #pragma once
 
 #include "cuda/kernels/store.cuh"
 #include "image/dispatch.hpp"
-#include "plan/pass.hpp"
 
 namespace gs::cuda {
 
-class QuadLanes {
- public:
-  static constexpr int kPixels = 4;
+template <int kRows>
+struct Lanes {
+  static constexpr int kPixels = kRows * kQuad;
 
-  __device__ __forceinline__ explicit QuadLanes(const Pass& pass) {
+  float at[kLanes][kPixels];
+
+  template <class Step>
+  GS_INLINE void each(Step step) {
 #pragma unroll
-    for (auto& pixel : levels_) {
-#pragma unroll
-      for (int lane = 0; lane < kLanes; ++lane) pixel[lane] = pass.bias[lane];
-    }
+    for (int i = 0; i < kPixels; ++i) step(at[0][i], at[1][i], at[2][i]);
   }
 
-  __device__ __forceinline__ void add(const Read& read, int channel, int pixel, float value) {
+  GS_INLINE void relight(const Light& light, const Recode (&recodes)[kLanes], int lanes) {
+    convert_light(light, *this);
+    const Lanes lit = *this;
 #pragma unroll
     for (int lane = 0; lane < kLanes; ++lane) {
-      levels_[pixel][lane] = fmaf(read.mix[channel][lane], value, levels_[pixel][lane]);
+      if (lane > 0 && lane >= lanes) break;
+#pragma unroll
+      for (int i = 0; i < kPixels; ++i)
+        at[lane][i] = recodes[lane](lit.at[0][i], lit.at[1][i], lit.at[2][i], lit.at[3][i]);
     }
   }
 
-  // Uses the lanes up. The quad may reach past the picture.
-  __device__ __forceinline__ void write(const Pass& pass, const Frame& output, int x, int y) {
-    if (y >= pass.height) return;
-    for (int index = 0; index < pass.write_count; ++index) {
-      const Write& write = pass.writes[index];
-      uint8_t* row = output.planes[write.plane].row(y);
-      with_sample(write.shape.sample.type, [&](auto sample) {
-        with_channels(write.shape.channels, [&](auto channels) {
-          write_plane<decltype(sample), decltype(channels)::value>(write.shape, row, x);
+  // The quads start at (x, y), and may reach past the picture.
+  GS_INLINE void write(const Destination& destination, int x, int y) {
+    if (destination.dither != nullptr) add_dither(destination.dither, x, y);
+    with_sample(destination.sample.type, [&](auto sample) {
+      using Sample = decltype(sample);
+      if (destination.interleaved) {
+        with_channels(destination.lanes, [&](auto channels) {
+          if constexpr (channels() > 1) write_plane<Sample, channels()>(destination, 0, x, y);
         });
-      });
-    }
+        return;
+      }
+#pragma unroll
+      for (int lane = 0; lane < kLanes; ++lane) {
+        if (lane < destination.lanes) write_plane<Sample, 1>(destination, lane, x, y);
+      }
+    });
   }
 
  private:
-  template <class Sample, int kChannels>
-  __device__ __forceinline__ void write_plane(const PlaneShape& shape, uint8_t* row, int x) {
-    constexpr int kPixelBytes = kChannels * sizeof(Sample);
-    const auto words = pack_samples<Sample, kPixels * kChannels>(
-        shape.sample, [&](int i) { return levels_[i / kChannels][i % kChannels]; });
-    store_words(row + x * kPixelBytes, words, (shape.width - x) * kPixelBytes);
-
-    // Registers cannot be indexed at run time, so the next plane's lanes move to the front.
+  GS_INLINE void add_dither(const float* pattern, int x, int y) {
 #pragma unroll
-    for (auto& pixel : levels_) {
+    for (int row = 0; row < kRows; ++row) {
+      const DitherQuad offsets(pattern, x, y + row * kRowGap);
 #pragma unroll
-      for (int lane = kChannels; lane < kLanes; ++lane) pixel[lane - kChannels] = pixel[lane];
+      for (int i = 0; i < kLanes * kQuad; ++i)
+        at[i / kQuad][row * kQuad + i % kQuad] += offsets.at[i % kQuad];
     }
   }
 
-  float levels_[kPixels][kLanes];
+  template <class Sample, int kChannels>
+  GS_INLINE void write_plane(const Destination& destination, int first_lane, int x, int y) const {
+    constexpr int kPixelBytes = kChannels * sizeof(Sample);
+    Words<kPixelBytes> rows[kRows];
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      rows[row] = pack_samples<Sample, kQuad * kChannels>(destination.sample, [&](int i) {
+        return at[first_lane + i % kChannels][row * kQuad + i / kChannels];
+      });
+    }
+    store_rows<kPixelBytes>(destination, destination.planes[first_lane], x, y, rows);
+  }
 };
 
 }  // namespace gs::cuda

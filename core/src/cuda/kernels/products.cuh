@@ -19,15 +19,16 @@ namespace gs::cuda {
 
 constexpr int kHalfGroup = kGroup / 2;
 
-__device__ __forceinline__ int thread_in_warp() { return threadIdx.x % kWarpSize; }
-__device__ __forceinline__ int own_row() { return thread_in_warp() / 4; }
-__device__ __forceinline__ int own_quad() { return thread_in_warp() % 4; }
+GS_INLINE int thread_in_warp() { return threadIdx.x % kWarpSize; }
+GS_INLINE int own_row() { return thread_in_warp() / 4; }
+GS_INLINE int own_strip() { return (blockIdx.x * blockDim.x + threadIdx.x) / kWarpSize; }
+GS_INLINE int own_quad() { return thread_in_warp() % 4; }
 
 // One thread's share of a 16x8 matrix of sums.
 struct Sums {
   float at[4] = {};
 
-  __device__ __forceinline__ void add(const Fragment& weights, const Operand& values) {
+  GS_INLINE void add(const Fragment& weights, const Operand& values) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
         "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
         : "+f"(at[0]), "+f"(at[1]), "+f"(at[2]), "+f"(at[3])
@@ -41,7 +42,7 @@ struct Tile {
   Sums halves[2];
 
   // Of a finished tile: `lower` is 0 for this thread's upper row, 1 for its lower.
-  __device__ __forceinline__ float at(int lower, int pixel) const {
+  GS_INLINE float at(int lower, int pixel) const {
     return halves[pixel / 2].at[2 * lower + pixel % 2];
   }
 };
@@ -51,7 +52,7 @@ struct Weights {
   Fragment rounded;
   Fragment lost;
 
-  __device__ __forceinline__ void load(const Fragment* own, int step, bool with_lost) {
+  GS_INLINE void load(const Fragment* own, int step, bool with_lost) {
     const auto fetch = [](const Fragment* from) {
       const uint4 words = __ldg(reinterpret_cast<const uint4*>(from));
       return Fragment{{words.x, words.y, words.z, words.w}};
@@ -62,43 +63,75 @@ struct Weights {
   }
 };
 
+// Where a thread finds its part of one group of output columns.
+struct ColumnStart {
+  const Fragment* fragments = nullptr;
+  int offset = 0;  // in shared memory
+
+  ColumnStart() = default;
+
+  GS_INLINE ColumnStart(const Window& window, int index) {
+    const Group group = window.x.groups[index];
+    fragments = window.x.fragments + (group.fragment + thread_in_warp());
+    offset = window.shared_offset + own_row() * window.shared_pitch +
+             (group.start + own_quad() * kQuad) * window.shape.pixel_bytes();
+  }
+};
+
 // The first product for one group of output columns. With kSteps above 0 the band has that many
 // steps and its weights stay in registers; with 0 they are fetched as needed.
 template <class Sample, int kChannels, bool kSplit, int kSteps>
 class ColumnGroup {
  public:
-  __device__ __forceinline__ ColumnGroup(const Window& window, const SampleFormat& format,
-                                         int index)
-      : unpacker_(format), steps_(window.x.steps), pitch_(window.shared_pitch) {
-    const Group group = window.x.groups[index];
-    fragments_ = window.x.fragments + group.fragment + thread_in_warp();
-    offset_ = window.shared_offset + own_row() * pitch_ +
-              (group.start + own_quad() * kQuad) * kPixelBytes;
+  GS_INLINE ColumnGroup(const Window& window, ColumnStart start)
+      : unpacker_(window.shape.sample),
+        steps_(window.x.steps),
+        pitch_(window.shared_pitch),
+        offset_(start.offset),
+        fragments_(start.fragments) {
 #pragma unroll
     for (int step = 0; step < kSteps; ++step) resident_[step].load(fragments_, step, kSplit);
   }
 
+  // The finished tiles, for a window that copies.
+  GS_INLINE void copy(int row, Tile (&tiles)[kChannels]) const {
+#pragma unroll
+    for (int lower = 0; lower < 2; ++lower) {
+      Operand pixels[kChannels];
+      unpacker_.load(shared_memory + offset_ + (row + lower * kHalfGroup) * pitch_, pixels);
+#pragma unroll
+      for (int i = 0; i < 2 * kChannels; ++i) {
+        const float2 pair =
+            __half22float2(reinterpret_cast<const __half2&>(pixels[i / 2].pairs[i % 2]));
+        tiles[i / 2].halves[i % 2].at[2 * lower] = pair.x;
+        tiles[i / 2].halves[i % 2].at[2 * lower + 1] = pair.y;
+      }
+    }
+  }
+
   // Filters the window's rows [row, row + 16).
-  __device__ __forceinline__ void filter(int row, Tile (&tiles)[kChannels]) const {
+  GS_INLINE void filter(int row, Tile (&tiles)[kChannels]) const {
     const uint8_t* from = shared_memory + offset_ + row * pitch_;
     if constexpr (kSteps > 0) {
 #pragma unroll
       for (int step = 0; step < kSteps; ++step) add_step(resident_[step], from, step, tiles);
     } else {
-#pragma unroll 1
-      for (int step = 0; step < steps_; ++step) {
+      const auto fetch_and_add = [&](int step) {
         Weights weights;
         weights.load(fragments_, step, kSplit);
         add_step(weights, from, step, tiles);
-      }
+      };
+      fetch_and_add(0);  // apart, so that the sums need no zeroing
+#pragma unroll 1
+      for (int step = 1; step < steps_; ++step) fetch_and_add(step);
     }
   }
 
  private:
   static constexpr int kPixelBytes = kChannels * sizeof(Sample);
 
-  __device__ __forceinline__ void add_step(const Weights& weights, const uint8_t* from, int step,
-                                           Tile (&tiles)[kChannels]) const {
+  GS_INLINE void add_step(const Weights& weights, const uint8_t* from, int step,
+                          Tile (&tiles)[kChannels]) const {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
       Operand pixels[kChannels];
@@ -122,7 +155,7 @@ class ColumnGroup {
 
 // Rounds columns [8 * half, 8 * half + 8) of the first product to fp16, and leaves in `along` what
 // the rounding lost.
-__device__ __forceinline__ Operand take_operand(Tile& along, int half) {
+GS_INLINE Operand take_operand(Tile& along, int half) {
   Operand operand;
 #pragma unroll
   for (int pair = 0; pair < 2; ++pair) {
@@ -137,11 +170,10 @@ __device__ __forceinline__ Operand take_operand(Tile& along, int half) {
 
 // Makes one group of output rows for each of the column groups.
 template <class Sample, int kChannels, bool kSplit, int kSteps, int kGroups>
-__device__ __forceinline__ void resample(
-    const ColumnGroup<Sample, kChannels, kSplit, kSteps> (&columns)[kGroups], const Band& band,
-    Group rows, Tile (&tiles)[kGroups][kChannels]) {
+GS_INLINE void resample(const ColumnGroup<Sample, kChannels, kSplit, kSteps> (&columns)[kGroups],
+                        const Band& band, Group rows, Tile (&tiles)[kGroups][kChannels]) {
   const bool with_lost = kSplit || band.parts > 1;
-  const Fragment* fragments = band.fragments + rows.fragment + thread_in_warp();
+  const Fragment* fragments = band.fragments + (rows.fragment + thread_in_warp());
   int step = 0;
 #pragma unroll 1
   do {

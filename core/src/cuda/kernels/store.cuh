@@ -1,71 +1,136 @@
-// Rounds levels to codes, and writes them at any alignment without touching a byte too many.
+// Rounds values to codes, and writes them at any alignment without touching a byte too many.
 #pragma once
 
-#include "image/samples.hpp"
+#include <type_traits>
+
+#include "cuda/kernels/destination.hpp"
 
 namespace gs::cuda {
 
 template <int kCount>
 struct Words {
+  static constexpr int kAlignment = kCount % 4 == 0 ? 16 : kCount % 2 == 0 ? 8 : 4;
+
   uint32_t at[kCount];
 };
 
-// The code is in the low bits. Adding 2^23 rounds, at four times the rate of a conversion.
-__device__ __forceinline__ uint32_t round_to_code(float level, float max_code) {
-  return __float_as_uint(fmaf(__saturatef(level), max_code, 8388608.0f));
+// From sm_86 on, this is one instruction for each two values.
+GS_INLINE uint32_t pack_bytes(float a, float b, float c, float d) {
+  uint32_t word;
+  asm("{ .reg .b32 upper;"
+      "  cvt.pack.sat.u8.s32.b32 upper, %4, %3, 0;"
+      "  cvt.pack.sat.u8.s32.b32 %0, %2, %1, upper; }"
+      : "=r"(word)
+      : "r"(__float2int_rn(a)), "r"(__float2int_rn(b)), "r"(__float2int_rn(c)),
+        "r"(__float2int_rn(d)));
+  return word;
 }
 
-// `level_of(i)` gives sample i of kSamples.
-template <class Sample, int kSamples, class LevelOf>
-__device__ __forceinline__ auto pack_samples(const SampleFormat& format, LevelOf level_of) {
+// The code is in the low bits. Adding 2^23 rounds, at four times the rate of a conversion.
+GS_INLINE uint32_t round_to_code(float value, float max_code) {
+  return __float_as_uint(real::clamp(value, 0, max_code) + 0x1p23f);
+}
+
+// `value_of(i)` gives sample i of kSamples.
+template <class Sample, int kSamples, class ValueOf>
+GS_INLINE auto pack_samples(const SampleFormat& format, ValueOf value_of) {
   constexpr int kWords = kSamples * sizeof(Sample) / 4;
-  const float max_code = sizeof(Sample) == 1 ? 255 : format.max_code();
-  const auto pair = [&](int i, uint32_t selector) {
-    return __byte_perm(round_to_code(level_of(i), max_code),
-                       round_to_code(level_of(i + 1), max_code), selector);
-  };
   Words<kWords> words;
 #pragma unroll
-  for (int word = 0; word < kWords; ++word) {
+  for (int i = 0; i < kWords; ++i) {
     if constexpr (sizeof(Sample) == 1) {
-      words.at[word] = __byte_perm(pair(4 * word, 0x40), pair(4 * word + 2, 0x40), 0x5410);
+      words.at[i] = pack_bytes(value_of(4 * i), value_of(4 * i + 1), value_of(4 * i + 2),
+                               value_of(4 * i + 3));
+    } else if constexpr (sizeof(Sample) == 2) {
+      const float max_code = (1 << format.depth) - 1;
+      words.at[i] = __byte_perm(round_to_code(value_of(2 * i), max_code),
+                                round_to_code(value_of(2 * i + 1), max_code), 0x5410)
+                    << format.shift;
     } else {
-      words.at[word] = pair(2 * word, 0x5410) << format.shift;
+      words.at[i] = __float_as_uint(value_of(i));
     }
   }
   return words;
 }
 
-// Out of line, to keep the rare case from swelling every loop that stores.
 template <int kCount>
-__device__ __noinline__ void store_bytewise(uint8_t* to, Words<kCount> words, int bytes) {
-#pragma unroll
-  for (int byte = 0; byte < 4 * kCount; ++byte) {
-    if (byte < bytes) to[byte] = words.at[byte / 4] >> (byte % 4 * 8);
-  }
-}
-
-// Writes no more than `bytes_left`, which may be zero or less.
-template <int kCount>
-__device__ __forceinline__ void store_words(uint8_t* to, const Words<kCount>& words,
-                                            int bytes_left) {
-  constexpr int kAtOnce = kCount % 4 == 0 ? 4 : kCount % 2 == 0 ? 2 : 1;
-  if (bytes_left < 4 * kCount || reinterpret_cast<uintptr_t>(to) % (4 * kAtOnce) != 0) {
-    if (bytes_left > 0) store_bytewise(to, words, bytes_left);
-    return;
-  }
+GS_INLINE void store_aligned(uint8_t* to, const Words<kCount>& words) {
   __builtin_assume(__isGlobal(to));
 #pragma unroll
-  for (int i = 0; i < kCount; i += kAtOnce) {
+  for (int i = 0; i < kCount; i += words.kAlignment / 4) {
     const uint32_t* from = words.at + i;
-    if constexpr (kAtOnce == 4) {
+    if constexpr (Words<kCount>::kAlignment == 16) {
       *reinterpret_cast<uint4*>(to + 4 * i) = {from[0], from[1], from[2], from[3]};
-    } else if constexpr (kAtOnce == 2) {
+    } else if constexpr (Words<kCount>::kAlignment == 8) {
       *reinterpret_cast<uint2*>(to + 4 * i) = {from[0], from[1]};
     } else {
       *reinterpret_cast<uint32_t*>(to + 4 * i) = from[0];
     }
   }
 }
+
+template <class Unit, int kPixelBytes, int kCount>
+GS_INLINE void store_units(uint8_t* to, ptrdiff_t step, const Words<kCount>& words, int pixels) {
+  __builtin_assume(__isGlobal(to));
+#pragma unroll
+  for (int byte = 0; byte < 4 * kCount; byte += sizeof(Unit)) {
+    if (byte / kPixelBytes >= pixels) break;
+    *reinterpret_cast<Unit*>(to + byte / kPixelBytes * step + byte % kPixelBytes) =
+        words.at[byte / 4] >> (byte % 4 * 8);
+  }
+}
+
+// For a ragged edge, an odd address or a quarter turn. Out of line, to keep these from swelling
+// every loop that stores. Writes no more than `pixels`, which may be zero or less.
+template <int kPixelBytes, int kCount>
+__device__ __noinline__ void store_each_pixel(uint8_t* to, ptrdiff_t step, Words<kCount> words,
+                                              int pixels) {
+  using Unit = std::conditional_t<kPixelBytes % 4 == 0, uint32_t,
+                                  std::conditional_t<kPixelBytes % 2 == 0, uint16_t, uint8_t>>;
+  if ((reinterpret_cast<uintptr_t>(to) | step) % sizeof(Unit) == 0) {
+    store_units<Unit, kPixelBytes>(to, step, words, pixels);
+  } else {
+    store_units<uint8_t, kPixelBytes>(to, step, words, pixels);
+  }
+}
+
+// A thread's second row is this far below its first, as the tensor cores leave them.
+constexpr int kRowGap = 8;
+
+// Writes the same run of pixels, from (x, y), in each of a thread's rows.
+template <int kPixelBytes, int kRows, int kCount>
+GS_INLINE void store_rows(const Destination& destination, const TargetPlane& plane, int x, int y,
+                          const Words<kCount> (&rows)[kRows]) {
+  constexpr int kPixels = 4 * kCount / kPixelBytes;
+  uint8_t* line = plane.corner + y * plane.pitch;
+  if (destination.alignment >= Words<kCount>::kAlignment && x + kPixels <= destination.width) {
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      if (y + row * kRowGap < destination.height)
+        store_aligned(line + row * kRowGap * plane.pitch + x * kPixelBytes, rows[row]);
+    }
+  } else {
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      store_each_pixel<kPixelBytes>(
+          line + row * kRowGap * plane.pitch + x * plane.step, plane.step, rows[row],
+          y + row * kRowGap < destination.height ? destination.width - x : 0);
+    }
+  }
+}
+
+// The offsets for the quad that starts at (x, y).
+struct DitherQuad {
+  float at[kQuad];
+
+  GS_INLINE DitherQuad(const float* pattern, unsigned x, unsigned y) {
+    const float4 quad = __ldg(reinterpret_cast<const float4*>(
+        pattern + (y % kDitherSide * kDitherSide + x % kDitherSide)));
+    at[0] = quad.x;
+    at[1] = quad.y;
+    at[2] = quad.z;
+    at[3] = quad.w;
+  }
+};
 
 }  // namespace gs::cuda

@@ -1,24 +1,15 @@
 // What the host passes to the tensor-core kernels.
 #pragma once
 
-#include "base/span.hpp"
-#include "plan/pass.hpp"
+#include "cuda/kernels/destination.hpp"
 
 namespace gs::cuda {
 
-constexpr int kWarpSize = 32;
-constexpr int kTensorWarps = 4;
-constexpr int kTensorThreads = kTensorWarps * kWarpSize;
+constexpr int kMaxTensorThreads = 4 * kWarpSize;
 
 // The side of a matrix operand: a group is this many outputs, and a step this many source samples.
+// Along a row, a step starts at a multiple of kQuad.
 constexpr int kGroup = 16;
-
-// A thread reads and writes this many neighbouring pixels, so a step along a row starts at a
-// multiple of it.
-constexpr int kQuad = 4;
-
-// Source bytes come into shared memory in pieces of this size.
-constexpr int kChunkBytes = 16;
 
 // The plane kernel has a variant for each count of steps up to this, with the weights in registers.
 constexpr int kMaxResidentSteps = 4;
@@ -47,54 +38,66 @@ struct Band {
 
 // How one source plane reaches one block.
 struct Window {
+  PlaneView source;
+  PlaneShape shape;
   Band x;
   Band y;
+  bool copies = false;  // each output is the source sample at its own place in the group
   int shared_offset = 0;
   int shared_pitch = 0;
+
+  // The block's threads cover this many chunks of this many rows at a time.
+  int chunks_across = 0;
+  int rows_at_once = 0;
+  int across_inverse = 0;  // 2^16 / chunks_across, rounded up
 };
 
-// Warps that do not fit side by side take turns at the row groups.
+// A block's warps lie side by side, and each walks down this many groups of rows.
 struct BlockShape {
-  int warps_across_log2 = 0;
+  int warps = 0;
   int row_groups = 0;
 };
 
-// Planes and passes lie one below the other in the grid.
+// Planes lie one below the other in the grid.
 struct GridPlace {
   int first_block_row = 0;
   int blocks_across = 0;
 };
 
-// One plane of one or two channels, scaled to a plane of the same layout.
+// A frame takes one launch or two, and the two do not depend on each other.
+enum class Turn : int { kOnly, kFirst, kSecond };
+
+// One plane of one or two channels, scaled to a plane of as many.
 struct PlaneJob {
-  PlaneView source;
-  PlaneView output;
-  PlaneShape source_shape;
-  PlaneShape output_shape;
+  Window window;
+  Destination destination;
   float gain = 0;
   float bias = 0;
-  Window window;
   GridPlace place;
 };
 
 struct PlanesParams {
-  BlockShape block;
+  Turn turn = Turn::kOnly;
+  int row_groups = 0;
   int job_count = 0;
   PlaneJob jobs[kMaxPlanes];
 };
 
-struct PassJob {
-  Pass pass;
-  Window windows[kMaxReads];
-  GridPlace place;
-};
+// The pixel kernel takes one read of any width, or a single channel and then up to two more.
+constexpr int kMaxPixelReads = 3;
 
 struct PixelsParams {
-  Frame source;
-  Frame output;
-  BlockShape block;
-  int job_count = 0;
-  PassJob jobs[kMaxPasses];
+  Turn turn = Turn::kOnly;
+  int row_groups = 0;
+  int read_count = 0;
+  Window windows[kMaxPixelReads];
+  int channels = 0;  // of all the reads, in their order
+  float mix[kMaxChannels][kLanes] = {};
+  float bias[kLanes] = {};
+  bool mixes_last_lane = false;  // otherwise it is its bias alone
+  Light light;
+  Recode recodes[kLanes];
+  Destination destination;
 };
 
 }  // namespace gs::cuda

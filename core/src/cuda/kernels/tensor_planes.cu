@@ -1,115 +1,141 @@
-// The kernel for ordinary video: every plane of a frame in one launch, each keeping its layout.
+// The kernel for ordinary video: every plane of a frame in one launch, each keeping its channels.
 // A warp loads the weights of one strip of columns, and walks down it.
 #if __CUDA_ARCH__ >= 800
 
-#include "cuda/kernels/grid.cuh"
+#include "cuda/kernels/overlap.cuh"
 #include "cuda/kernels/products.cuh"
 #include "cuda/kernels/store.cuh"
 
 namespace gs::cuda {
 namespace {
 
-// Writes one of a thread's two rows. `to` and `bytes_left` are for the start of the strip.
+// `left` is the strip's first column, and y the thread's upper row.
 template <class Sample, int kGroups, int kChannels>
-__device__ __forceinline__ void write_row(const PlaneJob& job,
-                                          const Tile (&tiles)[kGroups][kChannels], int lower,
-                                          uint8_t* to, int bytes_left) {
-  constexpr int kQuadBytes = kQuad * kChannels * sizeof(Sample);
-  const auto quad_of = [&](int group) {
-    return pack_samples<Sample, kQuad * kChannels>(job.output_shape.sample, [&](int i) {
-      return fmaf(tiles[group][i % kChannels].at(lower, i / kChannels), job.gain, job.bias);
-    });
+GS_INLINE void write_tiles(const PlaneJob& job, Tile (&tiles)[kGroups][kChannels], int left,
+                           int y) {
+  constexpr int kPixelBytes = kChannels * sizeof(Sample);
+  const Destination& destination = job.destination;
+  const int x = left + own_quad() * kQuad;
+
+  Words<kPixelBytes> quads[kGroups][2];
+  const auto pack = [&](auto offsets_of) {
+#pragma unroll
+    for (int i = 0; i < 2 * kGroups; ++i) {
+      const auto offset = offsets_of(x + i / 2 * kGroup, y + i % 2 * kRowGap);
+      quads[i / 2][i % 2] =
+          pack_samples<Sample, kQuad * kChannels>(destination.sample, [&](int sample) {
+            return fmaf(tiles[i / 2][sample % kChannels].at(i % 2, sample / kChannels), job.gain,
+                        offset(sample / kChannels));
+          });
+    }
   };
-  if constexpr (kQuadBytes == 4) {
+  if (destination.dither == nullptr) {
+    pack([&](int, int) { return [&](int) { return job.bias; }; });
+  } else {
+    pack([&](int column, int row) {
+      return [&, offsets = DitherQuad(destination.dither, column, row)](int pixel) {
+        return job.bias + offsets.at[pixel];
+      };
+    });
+  }
+
+  if constexpr (kPixelBytes == 1) {
     // Neighbouring threads trade quads, so that each store fills whole sectors.
-    const uint32_t left = quad_of(0).at[0];
-    const uint32_t right = quad_of(1).at[0];
     const bool odd = own_quad() % 2 != 0;
-    const uint32_t traded = __shfl_xor_sync(~0U, odd ? left : right, 1);
-    const int offset = (odd ? kGroup : 0) + own_quad() / 2 * 2 * kQuadBytes;
-    store_words(to + offset, Words<2>{{odd ? traded : left, odd ? right : traded}},
-                bytes_left - offset);
+    Words<2> rows[2];
+#pragma unroll
+    for (int row = 0; row < 2; ++row) {
+      const uint32_t first = quads[0][row].at[0];
+      const uint32_t second = quads[1][row].at[0];
+      const uint32_t traded = __shfl_xor_sync(~0U, odd ? first : second, 1);
+      rows[row] = {{odd ? traded : first, odd ? second : traded}};
+    }
+    store_rows<1>(destination, destination.planes[0], odd ? x + kGroup - kQuad : x, y, rows);
   } else {
 #pragma unroll
     for (int group = 0; group < kGroups; ++group) {
-      const int offset = (group * kGroup / kQuad + own_quad()) * kQuadBytes;
-      store_words(to + offset, quad_of(group), bytes_left - offset);
+      store_rows<kPixelBytes>(destination, destination.planes[0], x + group * kGroup, y,
+                              quads[group]);
     }
   }
 }
 
-template <class Columns, int... kGroup>
+template <class Columns, int... kIndex>
 struct Strip {
-  Columns columns[sizeof...(kGroup)];
+  static constexpr int kGroups = sizeof...(kIndex);
 
-  __device__ __forceinline__ Strip(const PlaneJob& job, int strip)
-      : columns{{job.window, job.source_shape.sample,
-                 strip * static_cast<int>(sizeof...(kGroup)) + kGroup}...} {}
+  Columns columns[kGroups];
+
+  GS_INLINE explicit Strip(const Window& window)
+      : columns{{window, {window, own_strip() * kGroups + kIndex}}...} {}
 };
 
-template <class Sample, int kChannels, bool kSplit, int kSteps>
-__device__ __forceinline__ void scale_plane(const PlaneJob& job, const BlockShape& block) {
+template <class Sample, class Output, int kChannels, bool kSplit, int kSteps>
+GS_INLINE void scale_plane(const PlaneJob& job, int row_groups, const Overlap& overlap) {
   using Columns = ColumnGroup<Sample, kChannels, kSplit, kSteps>;
   using OwnStrip = std::conditional_t<kChannels == 1, Strip<Columns, 0, 1>, Strip<Columns, 0>>;
 
-  const WarpPlace place(block, job.place, job.output_shape.height);
-  const WindowCopy copy(job.source, job.source_shape, job.window, blockIdx.x, place.block_y);
-  const OwnStrip strip(job, place.strip);
-  // Thread i holds the warp's i-th row group, which saves a load on the way to each one's weights.
-  const int held_index = place.first_row_group + thread_in_warp() * place.row_group_stride;
-  const Group held = job.window.y.groups[min(held_index, place.end_row_group - 1)];
+  const int block_y = blockIdx.y - job.place.first_block_row;
+  const WindowCopy copy(job.window, blockIdx.x, block_y);
+  const OwnStrip strip(job.window);
+  // Thread i holds the block's i-th row group, which saves a load on the way to each one's weights.
+  const Group held =
+      job.window.y.groups[block_y * row_groups + min(thread_in_warp(), row_groups - 1)];
 
-  wait_for_earlier_work();
+  overlap.wait_for_frames();
   copy.start();
   WindowCopy::finish();
 
-  const int first_byte = place.strip * kStripSamples * sizeof(Sample);
-  const int bytes_left = job.output_shape.row_bytes() - first_byte;
-  if (bytes_left <= 0) return;
-  for (int index = place.first_row_group, turn = 0; index < place.end_row_group;
-       index += place.row_group_stride, ++turn) {
+  const int left = own_strip() * OwnStrip::kGroups * kGroup;
+  if (left >= job.destination.width) return;
+  const int top = block_y * row_groups * kGroup;
+  const int turns = min(row_groups, (job.destination.height - top + kGroup - 1) / kGroup);
+#pragma unroll 1
+  for (int turn = 0; turn < turns; ++turn) {
     const Group rows{__shfl_sync(~0U, held.start, turn), __shfl_sync(~0U, held.fragment, turn)};
-    Tile tiles[2 / kChannels][kChannels];
+    Tile tiles[OwnStrip::kGroups][kChannels];
     resample(strip.columns, job.window.y, rows, tiles);
-#pragma unroll
-    for (int lower = 0; lower < 2; ++lower) {
-      const int y = index * kGroup + lower * kHalfGroup + own_row();
-      write_row<Sample>(job, tiles, lower, job.output.row(y) + first_byte,
-                        y < job.output_shape.height ? bytes_left : 0);
-    }
+    write_tiles<Output>(job, tiles, left, top + turn * kGroup + own_row());
   }
 }
 
-template <class Sample, bool kSplit, int kSteps>
-__device__ __forceinline__ void scale_planes(const PlanesParams& params) {
-  let_next_kernel_start();
-  const PlaneJob& job = job_of(params);
+template <class Sample, class Output, bool kSplit, int kSteps>
+GS_INLINE void scale_planes(const PlanesParams& params) {
+  const Overlap overlap(params.turn);
+  int index = 0;
+#pragma unroll
+  for (int later = 1; later < kMaxPlanes; ++later) {
+    if (later < params.job_count && blockIdx.y >= params.jobs[later].place.first_block_row)
+      index = later;
+  }
+  const PlaneJob& job = params.jobs[index];
   if (blockIdx.x >= job.place.blocks_across) return;
-  if (job.source_shape.channels == 1) {
-    scale_plane<Sample, 1, kSplit, kSteps>(job, params.block);
+  if (job.window.shape.channels == 1) {
+    scale_plane<Sample, Output, 1, kSplit, kSteps>(job, params.row_groups, overlap);
   } else {
-    scale_plane<Sample, 2, kSplit, kSteps>(job, params.block);
+    scale_plane<Sample, Output, 2, kSplit, kSteps>(job, params.row_groups, overlap);
   }
 }
 
 }  // namespace
 
-#define GS_KERNEL(name, Sample, split, steps)                       \
-  extern "C" __global__ void __launch_bounds__(kTensorThreads)      \
+#define GS_KERNEL(name, Sample, Output, split, steps)               \
+  extern "C" __global__ void __launch_bounds__(kMaxTensorThreads)   \
       name##_##steps(const __grid_constant__ PlanesParams params) { \
-    scale_planes<Sample, split, steps>(params);                     \
+    scale_planes<Sample, Output, split, steps>(params);             \
   }
-#define GS_KERNELS(name, Sample, split) \
-  GS_KERNEL(name, Sample, split, 0)     \
-  GS_KERNEL(name, Sample, split, 1)     \
-  GS_KERNEL(name, Sample, split, 2)     \
-  GS_KERNEL(name, Sample, split, 3)     \
-  GS_KERNEL(name, Sample, split, 4)
+#define GS_KERNELS(...)     \
+  GS_KERNEL(__VA_ARGS__, 0) \
+  GS_KERNEL(__VA_ARGS__, 1) \
+  GS_KERNEL(__VA_ARGS__, 2) \
+  GS_KERNEL(__VA_ARGS__, 3) \
+  GS_KERNEL(__VA_ARGS__, 4)
 static_assert(kMaxResidentSteps == 4);
 
-// Bytes that need splitting are rare, and go to the pixel kernel.
-GS_KERNELS(planes_byte, uint8_t, false)
-GS_KERNELS(planes_word_split, uint16_t, true)
+// Other combinations are rare, and go to the pixel kernel.
+GS_KERNELS(planes_byte_byte, uint8_t, uint8_t, false)
+GS_KERNELS(planes_word_byte, uint16_t, uint8_t, false)
+GS_KERNELS(planes_word_word, uint16_t, uint16_t, true)
 
 }  // namespace gs::cuda
 

@@ -18,12 +18,12 @@ class Unpacker {
  public:
   static constexpr int kPixelBytes = kChannels * sizeof(Sample);
 
-  __device__ __forceinline__ explicit Unpacker(const SampleFormat& format)
+  GS_INLINE explicit Unpacker(const SampleFormat& format)
       : shift_(format.shift),
         mask_(kIsByte ? twice(0xFF) : twice(format.max_code())),
         centre_(kPairOf1024 | twice(kIsByte ? 128 : format.centre())) {}
 
-  __device__ __forceinline__ void load(const uint8_t* from, Operand (&operands)[kChannels]) const {
+  GS_INLINE void load(const uint8_t* from, Operand (&operands)[kChannels]) const {
     const Quad quad = *reinterpret_cast<const Quad*>(from);
 #pragma unroll
     for (int channel = 0; channel < kChannels; ++channel) {
@@ -45,10 +45,10 @@ class Unpacker {
     uint32_t words[kPixelBytes];
   };
 
-  static __device__ __forceinline__ uint32_t twice(uint32_t half) { return half * 0x10001; }
+  static GS_INLINE uint32_t twice(uint32_t half) { return half * 0x10001; }
 
   // 1024 + code, for samples a and b of the quad.
-  __device__ __forceinline__ uint32_t offset_pair(const Quad& quad, int a, int b) const {
+  GS_INLINE uint32_t offset_pair(const Quad& quad, int a, int b) const {
     constexpr int kPerWord = 4 / sizeof(Sample);
     const uint32_t word_a = quad.words[a / kPerWord];
     const uint32_t word_b = quad.words[b / kPerWord];

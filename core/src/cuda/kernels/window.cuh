@@ -8,85 +8,70 @@ namespace gs::cuda {
 
 extern __shared__ __align__(128) uint8_t shared_memory[];
 
-// From sm_90 on, a kernel starts while the one before it in the stream is still running. Until
-// wait_for_earlier_work() it must not touch a frame.
-__device__ __forceinline__ void let_next_kernel_start() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
-__device__ __forceinline__ void wait_for_earlier_work() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
-
-// The window as whole chunks of each row.
 class WindowCopy {
  public:
-  __device__ __forceinline__ WindowCopy(const PlaneView& plane, const PlaneShape& shape,
-                                        const Window& window, int block_x, int block_y) {
-    const Span pixels = window.x.windows[block_x];
-    const Span rows = window.y.windows[block_y];
-    const int first_byte = pixels.first * shape.pixel_bytes();
-    corner_ = plane.row(rows.first) + first_byte;
-    pitch_ = plane.pitch;
-    rows_ = rows.count;
-    bytes_ = pixels.count * shape.pixel_bytes();
-    shared_ = shared_memory + window.shared_offset;
-    shared_pitch_ = window.shared_pitch;
-  }
+  GS_INLINE WindowCopy(const Window& window, int block_x, int block_y)
+      : window_(window), pixels_(window.x.windows[block_x]), rows_(window.y.windows[block_y]) {}
 
-  __device__ __forceinline__ void start() const {
-    if (is_aligned()) {
-      for_each_chunk([](uint8_t* to, const uint8_t* from, int bytes, int /*offset*/) {
-        asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
-                         static_cast<uint32_t>(__cvta_generic_to_shared(to))),
-                     "l"(from), "r"(min(bytes, kChunkBytes))
-                     : "memory");
-      });
-    } else {
-      for_each_chunk([](uint8_t* to, const uint8_t* from, int bytes, int offset) {
-        *reinterpret_cast<uint4*>(to) = load_unaligned(from, offset, bytes);
-      });
+  GS_INLINE void start() const {
+    const int first_row = threadIdx.x * window_.across_inverse >> 16;
+    if (first_row >= window_.rows_at_once) return;
+    const int first_byte = pixels_.first * window_.shape.pixel_bytes();
+    const int bytes = pixels_.count * window_.shape.pixel_bytes();
+    const bool aligned =
+        (reinterpret_cast<uintptr_t>(window_.source.data) | window_.source.pitch) % kChunkBytes ==
+        0;
+
+    int offset = (threadIdx.x - first_row * window_.chunks_across) * kChunkBytes;
+#pragma unroll 1
+    for (; offset < bytes; offset += window_.chunks_across * kChunkBytes) {
+      const int before = first_byte + offset;
+      const int left = window_.shape.row_bytes() - before;
+      const auto copy_column = [&](auto copy) {
+        const uint8_t* from = window_.source.row(rows_.first + first_row) + before;
+        int to = window_.shared_offset + first_row * window_.shared_pitch + offset;
+        const ptrdiff_t from_stride = window_.rows_at_once * window_.source.pitch;
+        const int to_stride = window_.rows_at_once * window_.shared_pitch;
+#pragma unroll 1
+        for (const int end = to + (rows_.count - first_row) * window_.shared_pitch; to < end;
+             to += to_stride, from += from_stride) {
+          copy(shared_memory + to, from);
+        }
+      };
+      if (!aligned) {
+        copy_column([&](uint8_t* to, const uint8_t* from) {
+          *reinterpret_cast<uint4*>(to) = load_unaligned(from, before, left);
+        });
+      } else if (left >= kChunkBytes) {
+        copy_column([](uint8_t* to, const uint8_t* from) {
+          asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)),
+                       "l"(from)
+                       : "memory");
+        });
+      } else {
+        copy_column([&](uint8_t* to, const uint8_t* from) {
+          asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
+                       "l"(from), "r"(left)
+                       : "memory");
+        });
+      }
     }
   }
 
   // Waits for every copy that the block has started.
-  static __device__ __forceinline__ void finish() {
+  static GS_INLINE void finish() {
     asm volatile("cp.async.wait_all;" ::: "memory");
     __syncthreads();
   }
 
  private:
-  __device__ __forceinline__ bool is_aligned() const {
-    return (reinterpret_cast<uintptr_t>(corner_) | pitch_) % kChunkBytes == 0;
+  static GS_INLINE uint32_t shared_address(const uint8_t* pointer) {
+    return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
   }
 
-  // Calls copy(to, from, bytes left in the row, bytes before it in the row).
-  template <class Copy>
-  __device__ __forceinline__ void for_each_chunk(Copy copy) const {
-    const unsigned across = min((bytes_ + kChunkBytes - 1) / kChunkBytes, kTensorThreads);
-    const unsigned down = kTensorThreads / across;
-    const unsigned first_row = threadIdx.x / across;
-    if (first_row >= down) return;
-    for (int offset = threadIdx.x % across * kChunkBytes; offset < bytes_;
-         offset += across * kChunkBytes) {
-      const uint8_t* from = corner_ + first_row * pitch_ + offset;
-      uint8_t* to = shared_ + first_row * shared_pitch_ + offset;
-#pragma unroll 2
-      for (int row = first_row; row < rows_; row += down) {
-        copy(to, from, bytes_ - offset, offset);
-        from += down * pitch_;
-        to += down * shared_pitch_;
-      }
-    }
-  }
-
-  // Shifts aligned words into place where the window has room for them on both sides.
-  static __device__ __forceinline__ uint4 load_unaligned(const uint8_t* from, int bytes_before,
-                                                         int bytes_left) {
+  // Shifts aligned words into place where the row has room for them on both sides.
+  static __device__ __noinline__ uint4 load_unaligned(const uint8_t* from, int bytes_before,
+                                                      int bytes_left) {
     const int skew = reinterpret_cast<uintptr_t>(from) % 4;
     uint32_t words[5] = {};
     if (bytes_before >= skew && bytes_left + skew >= static_cast<int>(sizeof words)) {
@@ -101,12 +86,9 @@ class WindowCopy {
     return {words[0], words[1], words[2], words[3]};
   }
 
-  const uint8_t* corner_;
-  ptrdiff_t pitch_;
-  int rows_;
-  int bytes_;
-  uint8_t* shared_;
-  int shared_pitch_;
+  const Window& window_;
+  Span pixels_;
+  Span rows_;
 };
 
 }  // namespace gs::cuda

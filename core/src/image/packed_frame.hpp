@@ -1,0 +1,33 @@
+// Lays a picture's planes out in one block of memory.
+#pragma once
+
+#include "base/arithmetic.hpp"
+#include "image/image.hpp"
+
+namespace gs {
+
+inline size_t packed_pitch(const PlaneShape& shape) {
+  constexpr int kSectorBytes = 32;
+  return round_up(shape.row_bytes(), kSectorBytes);
+}
+
+inline size_t packed_bytes(const Image& image) {
+  size_t bytes = 0;
+  for (int plane = 0; plane < image.plane_count(); ++plane) {
+    bytes += packed_pitch(image.plane_shape(plane)) * image.plane_shape(plane).height;
+  }
+  return bytes;
+}
+
+inline Frame packed_frame(const Image& image, void* memory) {
+  Frame frame;
+  auto* data = static_cast<uint8_t*>(memory);
+  for (int plane = 0; plane < image.plane_count(); ++plane) {
+    const PlaneShape shape = image.plane_shape(plane);
+    frame.planes[plane] = {data, static_cast<ptrdiff_t>(packed_pitch(shape))};
+    data += packed_pitch(shape) * shape.height;
+  }
+  return frame;
+}
+
+}  // namespace gs

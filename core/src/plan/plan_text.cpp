@@ -1,0 +1,79 @@
+#include "base/text.hpp"
+#include "plan/light_plan.hpp"
+#include "plan/plan.hpp"
+
+namespace gs {
+namespace {
+
+std::string channels_in(const Image& image, int plane, int count) {
+  for (const Layer& layer : image.format->layers) {
+    if (layer.plane == plane && std::ssize(layer.channels) == count) return layer.channels;
+  }
+  return {};
+}
+
+std::string describe(const Pass& pass, const Stage& stage) {
+  const Target& target = pass.target;
+  std::string text = "pass:  ";
+  for (int index = 0; index < target.plane_count(); ++index) {
+    text += concat(" ", channels_in(stage.recipe.output, target.planes[index], target.channels()));
+  }
+  text += concat(" ", pass.width, "x", pass.height);
+  const char* separator = " from ";
+  for (const Read& read : reads_of(pass)) {
+    text +=
+        concat(separator, channels_in(stage.recipe.source, read.plane, read.shape.channels), " ",
+               read.shape.width, "x", read.shape.height, " (", stage.axes[read.x_axis].taps, "x",
+               stage.axes[read.y_axis].taps, " taps", read.weighting.is_on() ? ", by alpha)" : ")");
+    separator = ", ";
+  }
+  return text + "\n";
+}
+
+// Empty if the whole source fills the whole output.
+std::string describe_framing(const Recipe& recipe) {
+  const auto& [view, columns, rows] = recipe.framing;
+  std::string text;
+  if (view.x.length != recipe.source.width || view.y.length != recipe.source.height) {
+    text += concat("crop:   ", view.x.length, "x", view.y.length, "+", view.x.start, "+",
+                   view.y.start, "\n");
+  }
+  if (view.x.reversed || view.y.reversed || view.transposed) {
+    text +=
+        concat("turn:  ", view.x.reversed ? " mirrored" : "", view.y.reversed ? " upside-down" : "",
+               view.transposed ? " transposed" : "", "\n");
+  }
+  if (columns.count != recipe.output.width || rows.count != recipe.output.height) {
+    text += concat("bars:   round ", columns.count, "x", rows.count, "+", columns.first, "+",
+                   rows.first, "\n");
+  }
+  return text;
+}
+
+std::string describe(const Stage& stage) {
+  const Recipe& recipe = stage.recipe;
+  std::string text = describe_framing(recipe);
+  for (const Pass& pass : stage.passes) text += describe(pass, stage);
+  if (stage.light && stage.light->tone.shape != ToneShape::kNone) {
+    text += concat("tones:  ", to_text(recipe.tone_curve), " from ", peak_nits_of(recipe.source),
+                   " nits\n");
+  }
+  if (!stage.dither.empty())
+    text += recipe.dither == Dither::kBlue ? "dither: blue\n" : "dither: ordered\n";
+  return text;
+}
+
+}  // namespace
+
+std::string to_text(const Plan& plan) {
+  const Recipe& recipe = plan.main.recipe;
+  std::string text =
+      concat("source: ", to_text(plan.source()), "\noutput: ", to_text(plan.output()),
+             "\nkernel: ", to_text(recipe.kernel));
+  text += recipe.antiring > 0 ? concat(", antiring ", recipe.antiring, "\n") : "\n";
+  if (plan.preparation)
+    text += describe(*plan.preparation) + "via:    " + to_text(recipe.source) + "\n";
+  return text + describe(plan.main);
+}
+
+}  // namespace gs
