@@ -31,12 +31,13 @@ foreach(library file IN ZIP_LISTS libraries library_files)
 endforeach()
 
 # The AVFrame adapter, for the CLI. FFmpeg's build compiles a copy of its own.
-add_library(gpuscale_av STATIC cuda_frames.c frames.c scaler.c)
+add_library(gpuscale_av STATIC cuda_frames.c frames.c scaler.c tags.c)
 target_include_directories(gpuscale_av INTERFACE ${PROJECT_SOURCE_DIR}/filters)
 target_link_libraries(gpuscale_av PUBLIC gpuscale FFmpeg::avutil)
 
 # Nothing links this. It puts the filters under our warnings, and under clang-tidy.
-add_library(gpuscale_filters_lint OBJECT filter.c filter_size.c vf_gpuscale.c)
+add_library(gpuscale_filters_lint OBJECT
+  filter.c filter_formats.c filter_options.c filter_size.c vf_gpuscale.c)
 target_compile_definitions(gpuscale_filters_lint PRIVATE HAVE_AV_CONFIG_H)
 target_include_directories(gpuscale_filters_lint SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/ffmpeg/ffmpeg)
 target_link_libraries(gpuscale_filters_lint PRIVATE gpuscale FFmpeg::avfilter)

@@ -4,9 +4,11 @@
 // Comes first, so that hwcontext_cuda.h does not look for the toolkit's cuda.h.
 #include <ffnvcodec/dynlink_cuda.h>
 
+#include <libavutil/bprint.h>
 #include <libavutil/error.h>
 #include <libavutil/hwcontext.h>
 #include <libavutil/hwcontext_cuda.h>
+#include <libavutil/log.h>
 #include <libavutil/macros.h>
 #include <libavutil/pixdesc.h>
 
@@ -39,12 +41,33 @@ int gpuscale_av_cuda_device(struct CUctx_st* context, AVBufferRef** hw_device) {
   return error;
 }
 
+int gpuscale_av_cuda_check_layout(void* log_context, const AVBufferRef* neighbours,
+                                  enum AVPixelFormat layout) {
+  AVHWFramesConstraints* constraints =
+      av_hwdevice_get_hwframe_constraints(frames_of(neighbours)->device_ref, NULL);
+  if (!constraints) return AVERROR(ENOMEM);
+
+  AVBPrint names;
+  av_bprint_init(&names, 0, AV_BPRINT_SIZE_AUTOMATIC);
+  int is_held = 0;
+  for (const enum AVPixelFormat* held = constraints->valid_sw_formats; *held != AV_PIX_FMT_NONE;
+       ++held) {
+    is_held |= *held == layout;
+    av_bprintf(&names, " %s", av_get_pix_fmt_name(*held));
+  }
+  av_hwframe_constraints_free(&constraints);
+  if (is_held) return 0;
+
+  av_log(log_context, AV_LOG_ERROR, "FFmpeg's CUDA frames cannot hold %s, only:%s\n",
+         av_get_pix_fmt_name(layout), names.str);
+  return AVERROR(ENOSYS);
+}
+
 int gpuscale_av_cuda_pool(AVBufferRef** pool, const AVBufferRef* neighbours,
-                          const gpuscale_image* image) {
+                          enum AVPixelFormat layout, int width, int height) {
   const AVHWFramesContext* home = frames_of(neighbours);
-  const enum AVPixelFormat layout = av_get_pix_fmt(image->format);
-  const int width = FFALIGN(image->width, kSurfaceAlignment);
-  const int height = FFALIGN(image->height, kSurfaceAlignment);
+  width = FFALIGN(width, kSurfaceAlignment);
+  height = FFALIGN(height, kSurfaceAlignment);
 
   const AVHWFramesContext* old = *pool ? frames_of(*pool) : NULL;
   if (old && old->device_ctx == home->device_ctx && old->sw_format == layout &&
@@ -65,10 +88,10 @@ int gpuscale_av_cuda_pool(AVBufferRef** pool, const AVBufferRef* neighbours,
   return error;
 }
 
-int gpuscale_av_cuda_frame(AVFrame* frame, AVBufferRef* pool, const gpuscale_image* image) {
+int gpuscale_av_cuda_frame(AVFrame* frame, AVBufferRef* pool, int width, int height) {
   const int error = av_hwframe_get_buffer(pool, frame, 0);
   if (error < 0) return error;
-  frame->width = image->width;
-  frame->height = image->height;
+  frame->width = width;
+  frame->height = height;
   return 0;
 }

@@ -13,10 +13,14 @@ struct CUstream_st* gpuscale_av_cuda_stream(const AVBufferRef* hw_frames);
 // Makes an FFmpeg device that works in `context`, which must outlive it and its frames.
 int gpuscale_av_cuda_device(struct CUctx_st* context, AVBufferRef** hw_device);
 
-// Makes `*pool` hold pictures like `image` on the device of `neighbours`. A pool that does so
-// already is kept, and NULL is a pool that does not.
+// Refuses a layout that FFmpeg cannot put in CUDA frames, and names those that it can.
+int gpuscale_av_cuda_check_layout(void* log_context, const AVBufferRef* neighbours,
+                                  enum AVPixelFormat layout);
+
+// Makes `*pool` hold such pictures on the device of `neighbours`. A pool that does so already is
+// kept, and NULL is a pool that does not.
 int gpuscale_av_cuda_pool(AVBufferRef** pool, const AVBufferRef* neighbours,
-                          const gpuscale_image* image);
+                          enum AVPixelFormat layout, int width, int height);
 
 // Gives an empty frame a picture from the pool.
-int gpuscale_av_cuda_frame(AVFrame* frame, AVBufferRef* pool, const gpuscale_image* image);
+int gpuscale_av_cuda_frame(AVFrame* frame, AVBufferRef* pool, int width, int height);

@@ -2,51 +2,40 @@
 #include "filter.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 #include "config_components.h"
 #include "cuda_frames.h"
 #include "frames.h"
 #include "libavfilter/filters.h"
-#include "libavfilter/formats.h"
 #include "libavfilter/video.h"
 #include "libavutil/mem.h"
 #include "libavutil/pixdesc.h"
 #include "libswscale/swscale.h"
 #include "scaler.h"
+#include "tags.h"
 
-static int set_core_options(AVFilterContext* context) {
-  const struct GpuscaleFilter* filter = context->priv;
-#define NAME_AND_VALUE(name, help) {#name, filter->typed.name},
-  const struct {
-    const char* name;
-    const char* value;
-  } typed[] = {GPUSCALE_FOR_EACH_OPTION(NAME_AND_VALUE)};
-
-  for (size_t i = 0; i < FF_ARRAY_ELEMS(typed); ++i) {
-    if (!typed[i].value) continue;
-    const gpuscale_status status =
-        gpuscale_options_set(filter->options, typed[i].name, typed[i].value);
-    if (status != GPUSCALE_OK) return gpuscale_av_check(context, status);
+// As in `scale=1280x720`, a lone first argument may be a whole size.
+static int take_whole_size(AVFilterContext* context) {
+  struct GpuscaleFilter* filter = context->priv;
+  struct GpuscaleSizeRules* rules = &filter->size_rules;
+  const int error = gpuscale_av_check(context, gpuscale_options_create(&filter->options));
+  if (error >= 0 && rules->width && !rules->height &&
+      gpuscale_options_set(filter->options, "size", rules->width) == GPUSCALE_OK) {
+    FFSWAP(char*, rules->width, filter->typed.size);
   }
-  return gpuscale_av_check(context, gpuscale_options_check(filter->options));
+  return error;
 }
 
 int ff_gpuscale_init(AVFilterContext* context) {
   struct GpuscaleFilter* filter = context->priv;
-  struct GpuscaleSizeRules* rules = &filter->size_rules;
-  const int error = gpuscale_av_check(context, gpuscale_options_create(&filter->options));
-  if (error < 0) return error;
-
+  const struct GpuscaleSizeRules* rules = &filter->size_rules;
   if ((rules->width || rules->height) && (filter->typed.size || filter->typed.factor)) {
     av_log(context, AV_LOG_ERROR, "w and h cannot be combined with size or factor\n");
     return AVERROR(EINVAL);
   }
-  // As in `scale=1280x720`, a lone first argument may be a whole size.
-  if (rules->width && !rules->height &&
-      gpuscale_options_set(filter->options, "size", rules->width) == GPUSCALE_OK) {
-    av_freep(&rules->width);
-  }
-  return set_core_options(context);
+  const int error = take_whole_size(context);
+  return error < 0 ? error : ff_gpuscale_parse_options(context, &filter->typed, &filter->options);
 }
 
 void ff_gpuscale_uninit(AVFilterContext* context) {
@@ -54,17 +43,6 @@ void ff_gpuscale_uninit(AVFilterContext* context) {
   gpuscale_av_scaler_destroy(filter->scaler);
   gpuscale_device_destroy(filter->device);
   gpuscale_options_destroy(filter->options);
-}
-
-int ff_gpuscale_query_formats(const AVFilterContext* context, AVFilterFormatsConfig** inputs,
-                              AVFilterFormatsConfig** outputs) {
-  AVFilterFormats* formats = NULL;
-  int error = 0;
-  for (size_t i = 0; error >= 0 && gpuscale_av_format(i) != AV_PIX_FMT_NONE; ++i) {
-    error = ff_add_format(&formats, gpuscale_av_format(i));
-  }
-  if (error >= 0) error = ff_add_format(&formats, AV_PIX_FMT_CUDA);
-  return error < 0 ? error : ff_set_common_formats2(context, inputs, outputs, formats);
 }
 
 static int open_device(AVFilterContext* context) {
@@ -82,38 +60,109 @@ static int open_device(AVFilterContext* context) {
   return 0;
 }
 
-static int create_scaler(AVFilterContext* context) {
-  struct GpuscaleFilter* filter = context->priv;
-  if (context->inputs[0]->format != AV_PIX_FMT_CUDA) {
-    const int error = open_device(context);
-    if (error < 0) return error;
-  }
-  filter->scaler = gpuscale_av_scaler_create(context, filter->options, filter->device);
-  return filter->scaler ? 0 : AVERROR(ENOMEM);
+// A link has no primaries, transfer, siting or field order: only frames do.
+static gpuscale_image describe_link(const AVFilterLink* link, enum AVPixelFormat layout) {
+  const AVFrame tags = {
+      .colorspace = link->colorspace,
+      .color_range = link->color_range,
+      .alpha_mode = link->alpha_mode,
+      .sample_aspect_ratio = link->sample_aspect_ratio,
+  };
+  gpuscale_image image = gpuscale_av_image(layout, link->w, link->h);
+  gpuscale_av_read_tags(&image, &tags, layout);
+  return image;
 }
 
-static int describe_output(AVFilterLink* outlink, const gpuscale_image* source) {
+// Makes the options final, and says what they make of the input link's pictures.
+static int settle_options(AVFilterContext* context, const gpuscale_image* source,
+                          gpuscale_image* output) {
+  struct GpuscaleFilter* filter = context->priv;
+  struct GpuscaleTypedOptions typed = filter->typed;
+  char* size = NULL;
+  int error =
+      ff_gpuscale_apply_size_rules(&filter->size_rules, context->inputs[0], source, &typed, &size);
+  if (error >= 0) error = ff_gpuscale_derive(context, &typed, source, output);
+  if (error >= 0) error = ff_gpuscale_parse_options(context, &typed, &filter->options);
+  av_free(size);
+  if (error < 0) return error;
+  return gpuscale_av_check(context,
+                           gpuscale_options_set(filter->options, "format", output->format));
+}
+
+static int has_square_pixels(const struct GpuscaleFilter* filter) {
+  const char* fit = filter->typed.fit;
+  return filter->size_rules.reset_sar || (fit && (!strcmp(fit, "pad") || !strcmp(fit, "cover")));
+}
+
+static struct GpuscaleAvTarget target_of(const AVFilterLink* outlink) {
+  const struct GpuscaleFilter* filter = outlink->src->priv;
+  struct GpuscaleAvTarget target = {
+      .image = gpuscale_av_image(filter->output_layout, outlink->w, outlink->h),
+      .alpha_mode = outlink->alpha_mode,
+  };
+  if (ff_fmt_is_regular_yuv(filter->output_layout)) {
+    target.image.matrix = gpuscale_av_matrix(outlink->colorspace);
+    target.image.range = outlink->color_range;
+  }
+  if (has_square_pixels(filter)) target.image.sar_num = target.image.sar_den = 1;
+  return target;
+}
+
+// At the same size too.
+static int moves_picture(const struct GpuscaleTypedOptions* typed) {
+  return typed->crop || typed->rotate || typed->flip || typed->fit;
+}
+
+// The encoder takes its HDR metadata from the link, before any frame has shown its tags. A link
+// with such metadata is taken for HDR10. Any other gets rare tags, so that in doubt its data goes.
+static gpuscale_image guess_light(const AVFilterLink* link, gpuscale_image image) {
+  const int is_hdr = av_frame_side_data_get(link->side_data, link->nb_side_data,
+                                            AV_FRAME_DATA_MASTERING_DISPLAY_METADATA) ||
+                     av_frame_side_data_get(link->side_data, link->nb_side_data,
+                                            AV_FRAME_DATA_CONTENT_LIGHT_LEVEL);
+  image.primaries = is_hdr ? AVCOL_PRI_BT2020 : AVCOL_PRI_BT470M;
+  image.transfer = is_hdr ? AVCOL_TRC_SMPTE2084 : AVCOL_TRC_GAMMA28;
+  return image;
+}
+
+static int describe_output(AVFilterLink* outlink, const gpuscale_image* source,
+                           const gpuscale_image* output) {
   AVFilterContext* context = outlink->src;
   struct GpuscaleFilter* filter = context->priv;
-  const AVFilterLink* inlink = context->inputs[0];
-  gpuscale_image* output = &filter->output;
 
-  output->struct_size = sizeof(*output);
-  int error = gpuscale_av_check(context, gpuscale_derive_output(source, filter->options, output));
-  if (error >= 0) error = ff_gpuscale_apply_size_rules(&filter->size_rules, inlink, source, output);
-  if (error < 0) return error;
-
+  filter->output_layout = av_get_pix_fmt(output->format);
   outlink->w = output->width;
   outlink->h = output->height;
   outlink->sample_aspect_ratio =
-      filter->size_rules.reset_sar
-          ? av_make_q(1, 1)
-          : gpuscale_av_scale_aspect(inlink->sample_aspect_ratio, source, output);
-  if (outlink->w != inlink->w || outlink->h != inlink->h) {
-    av_frame_side_data_remove_by_props(&outlink->side_data, &outlink->nb_side_data,
-                                       AV_SIDE_DATA_PROP_SIZE_DEPENDENT);
+      has_square_pixels(filter) ? av_make_q(1, 1)
+                                : av_make_q(output->sar_num, output->sar_num ? output->sar_den : 1);
+  if (output->width != source->width || output->height != source->height ||
+      moves_picture(&filter->typed)) {
+    gpuscale_av_drop_position_data(&outlink->side_data, &outlink->nb_side_data);
   }
-  return 0;
+
+  const gpuscale_image lit = guess_light(context->inputs[0], *source);
+  int32_t keeps_light = 0;
+  const gpuscale_status status = gpuscale_keeps_light(&lit, filter->options, &keeps_light);
+  if (!keeps_light) gpuscale_av_drop_light_data(&outlink->side_data, &outlink->nb_side_data);
+  return gpuscale_av_check(context, status);
+}
+
+static int create_scaler(AVFilterContext* context) {
+  struct GpuscaleFilter* filter = context->priv;
+  if (context->inputs[0]->format != AV_PIX_FMT_CUDA && !filter->device) {
+    const int error = open_device(context);
+    if (error < 0) return error;
+  }
+  const struct GpuscaleAvTarget target = target_of(context->outputs[0]);
+  filter->scaler = gpuscale_av_scaler_create(context, filter->options, filter->device, &target);
+  return filter->scaler ? 0 : AVERROR(ENOMEM);
+}
+
+static int update_pool(AVFilterLink* outlink, const AVBufferRef* neighbours) {
+  const struct GpuscaleFilter* filter = outlink->src->priv;
+  return gpuscale_av_cuda_pool(&ff_filter_link(outlink)->hw_frames_ctx, neighbours,
+                               filter->output_layout, outlink->w, outlink->h);
 }
 
 int ff_gpuscale_config_output(AVFilterLink* outlink) {
@@ -128,22 +177,33 @@ int ff_gpuscale_config_output(AVFilterLink* outlink) {
     av_log(context, AV_LOG_ERROR, "The input has CUDA frames but no hardware frames context\n");
     return AVERROR(EINVAL);
   }
+  if (!is_cuda && outlink->format == AV_PIX_FMT_CUDA) {
+    av_log(context, AV_LOG_ERROR, "The next filter takes only CUDA frames: add hwupload_cuda\n");
+    return AVERROR(EINVAL);
+  }
 
+  gpuscale_av_scaler_destroy(filter->scaler);  // it points at the options, which are made anew
+  filter->scaler = NULL;
   const gpuscale_image source =
-      gpuscale_av_image(gpuscale_av_layout(inlink->format, hw_frames), inlink->w, inlink->h);
-  int error = describe_output(outlink, &source);
-  if (error >= 0 && !filter->scaler) error = create_scaler(context);
-  if (error < 0) return error;
-  error = gpuscale_av_scaler_prepare(filter->scaler, hw_frames, &source, &filter->output);
-  if (error < 0 || !is_cuda) return error;
-  return gpuscale_av_cuda_pool(&ff_filter_link(outlink)->hw_frames_ctx, hw_frames, &filter->output);
+      describe_link(inlink, gpuscale_av_layout(inlink->format, hw_frames));
+  gpuscale_image output;
+  int error = settle_options(context, &source, &output);
+  if (error >= 0) error = describe_output(outlink, &source, &output);
+  if (error >= 0) error = create_scaler(context);
+  if (error >= 0) error = gpuscale_av_scaler_prepare(filter->scaler, hw_frames, &source);
+  if (error < 0 || outlink->format != AV_PIX_FMT_CUDA) return error;
+
+  error = gpuscale_av_cuda_check_layout(context, hw_frames, filter->output_layout);
+  return error < 0 ? error : update_pool(outlink, hw_frames);
 }
 
-// With -reinit_filter 0 a frame can come in another format than was agreed, while the next filter
-// still counts on the agreed one.
-static int restore_format(AVFilterLink* inlink, AVFrame** frame) {
+// With -reinit_filter 0 a frame can come in another format than was agreed, even in one that the
+// core lacks.
+static int make_readable(AVFilterLink* inlink, AVFrame** frame) {
+  const int is_software = inlink->format != AV_PIX_FMT_CUDA && !(*frame)->hw_frames_ctx;
+  if (is_software && gpuscale_av_supports((*frame)->format)) return 0;
 #if CONFIG_SCALE_FILTER  // otherwise libavfilter does not link libswscale
-  if (inlink->format != AV_PIX_FMT_CUDA && !(*frame)->hw_frames_ctx) {
+  if (is_software) {
     SwsContext* converter = sws_alloc_context();
     AVFrame* converted = ff_default_get_video_buffer(inlink, (*frame)->width, (*frame)->height);
     int error = converter && converted ? av_frame_copy_props(converted, *frame) : AVERROR(ENOMEM);
@@ -164,15 +224,15 @@ static int restore_format(AVFilterLink* inlink, AVFrame** frame) {
 }
 
 static int allocate_output(AVFilterLink* outlink, const AVFrame* source, AVFrame** output) {
-  const struct GpuscaleFilter* filter = outlink->src->priv;
   const int is_cuda = outlink->format == AV_PIX_FMT_CUDA;
   *output = is_cuda ? av_frame_alloc() : ff_get_video_buffer(outlink, outlink->w, outlink->h);
   if (!*output) return AVERROR(ENOMEM);
   if (!is_cuda) return 0;
 
-  AVBufferRef** pool = &ff_filter_link(outlink)->hw_frames_ctx;
-  const int error = gpuscale_av_cuda_pool(pool, source->hw_frames_ctx, &filter->output);
-  return error < 0 ? error : gpuscale_av_cuda_frame(*output, *pool, &filter->output);
+  const int error = update_pool(outlink, source->hw_frames_ctx);
+  if (error < 0) return error;
+  return gpuscale_av_cuda_frame(*output, ff_filter_link(outlink)->hw_frames_ctx, outlink->w,
+                                outlink->h);
 }
 
 int ff_gpuscale_filter_frame(AVFilterLink* inlink, AVFrame* source) {
@@ -180,9 +240,8 @@ int ff_gpuscale_filter_frame(AVFilterLink* inlink, AVFrame* source) {
   AVFilterLink* outlink = inlink->dst->outputs[0];
   AVFrame* output = NULL;
 
-  int error = source->format == inlink->format ? 0 : restore_format(inlink, &source);
+  int error = source->format == inlink->format ? 0 : make_readable(inlink, &source);
   if (error >= 0) error = allocate_output(outlink, source, &output);
-  if (error >= 0) error = gpuscale_av_copy_props(output, source);
   if (error >= 0) error = gpuscale_av_scaler_run(filter->scaler, source, output);
   av_frame_free(&source);
   if (error < 0) {
@@ -190,6 +249,8 @@ int ff_gpuscale_filter_frame(AVFilterLink* inlink, AVFrame* source) {
     return error;
   }
 
-  if (filter->size_rules.reset_sar) output->sample_aspect_ratio = av_make_q(1, 1);
+  if (moves_picture(&filter->typed)) {
+    gpuscale_av_drop_position_data(&output->side_data, &output->nb_side_data);
+  }
   return ff_filter_frame(outlink, output);
 }

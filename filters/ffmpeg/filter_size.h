@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The size of a filter's output, by the rules of FFmpeg's `scale`.
+// Turns the size options of FFmpeg's `scale` into the core's `size`.
 #pragma once
 
 #include <gpuscale/gpuscale.h>
 
+#include "filter_options.h"
 #include "libavfilter/avfilter.h"
 
 // AVOption fills these in. All zero leaves the size to the core's options.
@@ -15,6 +16,8 @@ struct GpuscaleSizeRules {
   int reset_sar;
 };
 
-// Changes the size of `output`, which the core derived from `source`, as the rules ask.
+// Where the rules have a say, sets `*size`, which the caller frees, and points `typed` at that
+// instead of at its own size or factor.
 int ff_gpuscale_apply_size_rules(const struct GpuscaleSizeRules* rules, const AVFilterLink* inlink,
-                                 const gpuscale_image* source, gpuscale_image* output);
+                                 const gpuscale_image* source, struct GpuscaleTypedOptions* typed,
+                                 char** size);

@@ -7,6 +7,8 @@
 #include <libavutil/log.h>
 #include <libavutil/pixdesc.h>
 
+#include "tags.h"
+
 int gpuscale_av_check(void* log_context, gpuscale_status status) {
   if (status == GPUSCALE_OK) return 0;
   av_log(log_context, AV_LOG_ERROR, "%s\n", gpuscale_last_error());
@@ -24,13 +26,21 @@ int gpuscale_av_check(void* log_context, gpuscale_status status) {
   }
 }
 
-enum AVPixelFormat gpuscale_av_format(size_t index) {
-  // An older FFmpeg lacks some of the names, and those must not end the list.
-  for (size_t next = 0; gpuscale_format_name(next); ++next) {
-    const enum AVPixelFormat format = av_get_pix_fmt(gpuscale_format_name(next));
-    if (format != AV_PIX_FMT_NONE && index-- == 0) return format;
+// An older FFmpeg lacks some of the names, and those must not end the list.
+static enum AVPixelFormat next_format(const char* (*name_at)(size_t), size_t* position) {
+  while (name_at(*position)) {
+    const enum AVPixelFormat format = av_get_pix_fmt(name_at((*position)++));
+    if (format != AV_PIX_FMT_NONE) return format;
   }
   return AV_PIX_FMT_NONE;
+}
+
+enum AVPixelFormat gpuscale_av_next_format(size_t* position) {
+  return next_format(gpuscale_format_name, position);
+}
+
+enum AVPixelFormat gpuscale_av_next_output_format(size_t* position) {
+  return next_format(gpuscale_output_format_name, position);
 }
 
 int gpuscale_av_supports(enum AVPixelFormat format) {
@@ -58,31 +68,12 @@ static int visible_side(int side, size_t before, size_t after) {
   return (int)(side - before - after);
 }
 
-static gpuscale_chroma_loc chroma_loc(enum AVChromaLocation location) {
-  switch (location) {
-    case AVCHROMA_LOC_LEFT:
-      return GPUSCALE_CHROMA_LOC_LEFT;
-    case AVCHROMA_LOC_CENTER:
-      return GPUSCALE_CHROMA_LOC_CENTER;
-    case AVCHROMA_LOC_TOPLEFT:
-      return GPUSCALE_CHROMA_LOC_TOP_LEFT;
-    case AVCHROMA_LOC_TOP:
-      return GPUSCALE_CHROMA_LOC_TOP;
-    case AVCHROMA_LOC_BOTTOMLEFT:
-      return GPUSCALE_CHROMA_LOC_BOTTOM_LEFT;
-    case AVCHROMA_LOC_BOTTOM:
-      return GPUSCALE_CHROMA_LOC_BOTTOM;
-    default:
-      return GPUSCALE_CHROMA_LOC_UNTAGGED;
-  }
-}
-
 gpuscale_image gpuscale_av_describe(const AVFrame* frame) {
+  const enum AVPixelFormat layout = gpuscale_av_layout(frame->format, frame->hw_frames_ctx);
   gpuscale_image image =
-      gpuscale_av_image(gpuscale_av_layout(frame->format, frame->hw_frames_ctx),
-                        visible_side(frame->width, frame->crop_left, frame->crop_right),
+      gpuscale_av_image(layout, visible_side(frame->width, frame->crop_left, frame->crop_right),
                         visible_side(frame->height, frame->crop_top, frame->crop_bottom));
-  image.chroma_loc = chroma_loc(frame->chroma_location);
+  gpuscale_av_read_tags(&image, frame, layout);
   return image;
 }
 
@@ -91,14 +82,15 @@ gpuscale_frame gpuscale_av_locate(const AVFrame* frame) {
   const AVPixFmtDescriptor* layout =
       av_pix_fmt_desc_get(gpuscale_av_layout(frame->format, frame->hw_frames_ctx));
   int pixel_bytes[GPUSCALE_MAX_PLANES];
-  av_image_fill_max_pixsteps(pixel_bytes, NULL, layout);
+  int widest_component[GPUSCALE_MAX_PLANES];
+  av_image_fill_max_pixsteps(pixel_bytes, widest_component, layout);
 
   gpuscale_frame located = {
       .struct_size = sizeof(gpuscale_frame),
       .memory = frame->format == AV_PIX_FMT_CUDA ? GPUSCALE_MEMORY_DEVICE : GPUSCALE_MEMORY_HOST,
   };
   for (int plane = 0; plane < GPUSCALE_MAX_PLANES && pixel_bytes[plane]; ++plane) {
-    const int is_chroma = plane == 1 || plane == 2;
+    const int is_chroma = widest_component[plane] == 1 || widest_component[plane] == 2;
     const ptrdiff_t column = frame->crop_left >> (is_chroma ? layout->log2_chroma_w : 0);
     const ptrdiff_t row = frame->crop_top >> (is_chroma ? layout->log2_chroma_h : 0);
     located.pitch[plane] = frame->linesize[plane];
@@ -106,27 +98,4 @@ gpuscale_frame gpuscale_av_locate(const AVFrame* frame) {
         frame->data[plane] + row * located.pitch[plane] + column * pixel_bytes[plane];
   }
   return located;
-}
-
-AVRational gpuscale_av_scale_aspect(AVRational source_aspect, const gpuscale_image* source,
-                                    const gpuscale_image* output) {
-  if (source_aspect.num == 0) return source_aspect;
-  const AVRational stretch =
-      av_div_q(av_make_q(source->width, source->height), av_make_q(output->width, output->height));
-  return av_mul_q(source_aspect, stretch);
-}
-
-int gpuscale_av_copy_props(AVFrame* output, const AVFrame* source) {
-  const int error = av_frame_copy_props(output, source);
-  if (error < 0) return error;
-  output->crop_left = output->crop_right = output->crop_top = output->crop_bottom = 0;
-
-  const gpuscale_image from = gpuscale_av_describe(source);
-  const gpuscale_image to = gpuscale_av_describe(output);
-  output->sample_aspect_ratio = gpuscale_av_scale_aspect(source->sample_aspect_ratio, &from, &to);
-  if (from.width != to.width || from.height != to.height) {
-    av_frame_side_data_remove_by_props(&output->side_data, &output->nb_side_data,
-                                       AV_SIDE_DATA_PROP_SIZE_DEPENDENT);
-  }
-  return 0;
 }

@@ -9,8 +9,11 @@
 // 0 for GPUSCALE_OK. Otherwise logs the cause and returns the nearest AVERROR.
 int gpuscale_av_check(void* log_context, gpuscale_status status);
 
-// Each format that the core supports in turn, then AV_PIX_FMT_NONE.
-enum AVPixelFormat gpuscale_av_format(size_t index);
+// Each format that the core reads, or writes, in turn; then AV_PIX_FMT_NONE. Start at position 0.
+enum AVPixelFormat gpuscale_av_next_format(size_t* position);
+enum AVPixelFormat gpuscale_av_next_output_format(size_t* position);
+
+// Whether the core reads this format.
 int gpuscale_av_supports(enum AVPixelFormat format);
 
 // How the pixels are laid out: `format` itself, or for CUDA frames the format inside them.
@@ -23,10 +26,3 @@ gpuscale_image gpuscale_av_image(enum AVPixelFormat layout, int width, int heigh
 // nothing gives an empty picture, which the core refuses.
 gpuscale_image gpuscale_av_describe(const AVFrame* frame);
 gpuscale_frame gpuscale_av_locate(const AVFrame* frame);
-
-// The sample aspect ratio at which `output` has the shape of `source`. Unknown stays unknown.
-AVRational gpuscale_av_scale_aspect(AVRational source_aspect, const gpuscale_image* source,
-                                    const gpuscale_image* output);
-
-// Gives `output`, whose size is set, those timestamps, tags and side data that survive scaling.
-int gpuscale_av_copy_props(AVFrame* output, const AVFrame* source);

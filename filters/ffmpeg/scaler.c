@@ -10,11 +10,13 @@
 
 #include "cuda_frames.h"
 #include "frames.h"
+#include "tags.h"
 
 struct GpuscaleAvScaler {
   void* log_context;
   const gpuscale_options* options;
   const gpuscale_device* given_device;
+  struct GpuscaleAvTarget target;
 
   gpuscale_device* wrapped_device;  // works in the context of the latest CUDA frames
   AVBufferRef* wrapped_owner;       // keeps that context alive
@@ -23,7 +25,8 @@ struct GpuscaleAvScaler {
   const gpuscale_device* plan_device;
   gpuscale_image plan_source;
   gpuscale_image plan_output;
-  char* plan_text;
+  int32_t plan_keeps_light;
+  char* plan_text;  // NULL until the plan has run
 };
 
 static void drop_plan(struct GpuscaleAvScaler* scaler) {
@@ -67,7 +70,59 @@ static int choose_device(struct GpuscaleAvScaler* scaler, const AVBufferRef* hw_
 
 static int same_image(const gpuscale_image* a, const gpuscale_image* b) {
   return a->format && b->format && strcmp(a->format, b->format) == 0 && a->width == b->width &&
-         a->height == b->height && a->chroma_loc == b->chroma_loc;
+         a->height == b->height && a->chroma_loc == b->chroma_loc && a->matrix == b->matrix &&
+         a->range == b->range && a->primaries == b->primaries && a->transfer == b->transfer &&
+         a->peak_nits == b->peak_nits && a->fields == b->fields &&
+         a->premultiplied == b->premultiplied && a->sar_num == b->sar_num &&
+         a->sar_den == b->sar_den;
+}
+
+static void meet_size(gpuscale_image* output, const gpuscale_image* target) {
+  if (target->sar_num) {
+    output->sar_num = target->sar_num;
+    output->sar_den = target->sar_den;
+  } else if (output->sar_num) {
+    const AVRational stretch = av_div_q(av_make_q(output->width, output->height),
+                                        av_make_q(target->width, target->height));
+    const AVRational aspect = av_mul_q(av_make_q(output->sar_num, output->sar_den), stretch);
+    output->sar_num = aspect.num;
+    output->sar_den = aspect.den;
+  }
+  output->width = target->width;
+  output->height = target->height;
+}
+
+static void meet_tags(gpuscale_image* output, const struct GpuscaleAvTarget* target) {
+  const gpuscale_image* tags = &target->image;
+  if (tags->chroma_loc) output->chroma_loc = tags->chroma_loc;
+  if (tags->matrix) output->matrix = tags->matrix;
+  if (tags->range) output->range = tags->range;
+  if (tags->primaries) output->primaries = tags->primaries;
+  if (tags->transfer) output->transfer = tags->transfer;
+  if (target->alpha_mode != AVALPHA_MODE_UNSPECIFIED) {
+    output->premultiplied = target->alpha_mode == AVALPHA_MODE_PREMULTIPLIED;
+  }
+}
+
+static gpuscale_status make_plan(struct GpuscaleAvScaler* scaler, const gpuscale_device* device,
+                                 const gpuscale_image* source) {
+  gpuscale_image derived = {.struct_size = sizeof(derived)};
+  gpuscale_status status = gpuscale_derive_output(source, scaler->options, &derived);
+  if (status != GPUSCALE_OK) return status;
+  status = gpuscale_keeps_light(source, scaler->options, &scaler->plan_keeps_light);
+  if (status != GPUSCALE_OK) return status;
+
+  gpuscale_image output = derived;
+  meet_size(&output, &scaler->target.image);
+  meet_tags(&output, &scaler->target);
+  if (output.primaries != derived.primaries || output.transfer != derived.transfer) {
+    scaler->plan_keeps_light = 0;
+  }
+
+  scaler->plan_device = device;
+  scaler->plan_source = *source;
+  scaler->plan_output = output;
+  return gpuscale_plan_create(device, source, &output, scaler->options, &scaler->plan);
 }
 
 static const char* path_name(gpuscale_path path) {
@@ -75,14 +130,46 @@ static const char* path_name(gpuscale_path path) {
   return path == GPUSCALE_PATH_TENSOR ? "tensor" : "general";
 }
 
+// Not when the plan is made, because one made before the first frame rests on guessed tags.
+static int announce_plan(struct GpuscaleAvScaler* scaler, const AVBufferRef* hw_frames) {
+  scaler->plan_text = av_asprintf(
+      "scaler: %s path, from %s frames\n%s", path_name(gpuscale_plan_path(scaler->plan)),
+      hw_frames ? "CUDA" : "software", gpuscale_plan_text(scaler->plan));
+  if (!scaler->plan_text) return AVERROR(ENOMEM);
+  av_log(scaler->log_context, AV_LOG_VERBOSE, "%s", scaler->plan_text);
+  return 0;
+}
+
+static int copy_props(const struct GpuscaleAvScaler* scaler, const AVFrame* source,
+                      AVFrame* output) {
+  const int error = av_frame_copy_props(output, source);
+  if (error < 0) return error;
+  output->crop_left = output->crop_right = output->crop_top = output->crop_bottom = 0;
+  if (scaler->target.alpha_mode != AVALPHA_MODE_UNSPECIFIED) {
+    output->alpha_mode = scaler->target.alpha_mode;
+  }
+  gpuscale_av_write_tags(output, gpuscale_av_layout(output->format, output->hw_frames_ctx),
+                         &scaler->plan_output);
+
+  if (!scaler->plan_keeps_light) {
+    gpuscale_av_drop_light_data(&output->side_data, &output->nb_side_data);
+  }
+  if (output->width != scaler->plan_source.width || output->height != scaler->plan_source.height) {
+    gpuscale_av_drop_position_data(&output->side_data, &output->nb_side_data);
+  }
+  return 0;
+}
+
 struct GpuscaleAvScaler* gpuscale_av_scaler_create(void* log_context,
                                                    const gpuscale_options* options,
-                                                   const gpuscale_device* device) {
+                                                   const gpuscale_device* device,
+                                                   const struct GpuscaleAvTarget* target) {
   struct GpuscaleAvScaler* scaler = av_mallocz(sizeof(*scaler));
   if (!scaler) return NULL;
   scaler->log_context = log_context;
   scaler->options = options;
   scaler->given_device = device;
+  scaler->target = *target;
   return scaler;
 }
 
@@ -93,30 +180,15 @@ void gpuscale_av_scaler_destroy(struct GpuscaleAvScaler* scaler) {
 }
 
 int gpuscale_av_scaler_prepare(struct GpuscaleAvScaler* scaler, const AVBufferRef* hw_frames,
-                               const gpuscale_image* source, const gpuscale_image* output) {
+                               const gpuscale_image* source) {
   const gpuscale_device* device = NULL;
-  int error = choose_device(scaler, hw_frames, &device);
+  const int error = choose_device(scaler, hw_frames, &device);
   if (error < 0) return error;
-  if (scaler->plan && scaler->plan_device == device && same_image(&scaler->plan_source, source) &&
-      same_image(&scaler->plan_output, output)) {
+  if (scaler->plan && scaler->plan_device == device && same_image(&scaler->plan_source, source)) {
     return 0;
   }
-
   drop_plan(scaler);
-  error = gpuscale_av_check(
-      scaler->log_context,
-      gpuscale_plan_create(device, source, output, scaler->options, &scaler->plan));
-  if (error < 0) return error;
-  scaler->plan_device = device;
-  scaler->plan_source = *source;
-  scaler->plan_output = *output;
-
-  scaler->plan_text = av_asprintf(
-      "scaler: %s path, from %s frames\n%s", path_name(gpuscale_plan_path(scaler->plan)),
-      hw_frames ? "CUDA" : "software", gpuscale_plan_text(scaler->plan));
-  if (!scaler->plan_text) return AVERROR(ENOMEM);
-  av_log(scaler->log_context, AV_LOG_VERBOSE, "%s", scaler->plan_text);
-  return 0;
+  return gpuscale_av_check(scaler->log_context, make_plan(scaler, device, source));
 }
 
 int gpuscale_av_scaler_run(struct GpuscaleAvScaler* scaler, const AVFrame* source,
@@ -124,8 +196,9 @@ int gpuscale_av_scaler_run(struct GpuscaleAvScaler* scaler, const AVFrame* sourc
   const AVBufferRef* hw_frames =
       source->hw_frames_ctx ? source->hw_frames_ctx : output->hw_frames_ctx;
   const gpuscale_image source_image = gpuscale_av_describe(source);
-  const gpuscale_image output_image = gpuscale_av_describe(output);
-  const int error = gpuscale_av_scaler_prepare(scaler, hw_frames, &source_image, &output_image);
+  int error = gpuscale_av_scaler_prepare(scaler, hw_frames, &source_image);
+  if (error >= 0 && !scaler->plan_text) error = announce_plan(scaler, hw_frames);
+  if (error >= 0) error = copy_props(scaler, source, output);
   if (error < 0) return error;
 
   const gpuscale_frame source_pixels = gpuscale_av_locate(source);

@@ -7,22 +7,31 @@
 #include <libavutil/buffer.h>
 #include <libavutil/frame.h>
 
+// What the next filter or the encoder counts on, whatever the source turns into mid-stream.
+struct GpuscaleAvTarget {
+  gpuscale_image image;  // a tag that is 0 is left to the options; `fields` always is
+  enum AVAlphaMode alpha_mode;
+};
+
 struct GpuscaleAvScaler;
 
 // Software frames run on `device`, which may be NULL if there will be none. CUDA frames run in
-// their own context. The arguments must outlive the scaler. Returns NULL when out of memory.
+// their own context. The options must name the target's format. They and the device must outlive
+// the scaler. Returns NULL when out of memory.
 struct GpuscaleAvScaler* gpuscale_av_scaler_create(void* log_context,
                                                    const gpuscale_options* options,
-                                                   const gpuscale_device* device);
+                                                   const gpuscale_device* device,
+                                                   const struct GpuscaleAvTarget* target);
 void gpuscale_av_scaler_destroy(struct GpuscaleAvScaler* scaler);
 
 // Plans before any frame has come, to refuse a job early. `hw_frames` is NULL for software frames.
 int gpuscale_av_scaler_prepare(struct GpuscaleAvScaler* scaler, const AVBufferRef* hw_frames,
-                               const gpuscale_image* source, const gpuscale_image* output);
+                               const gpuscale_image* source);
 
-// Fills the pixels of `output`, whose format, size and tags say what to make. Either frame may be a
-// CUDA frame. If both are, the work is only queued on FFmpeg's stream; `source` may still be freed
-// at once, because whatever reuses its memory is queued behind.
+// Gives `output`, which has the target's format and size, its pixels, timestamps, true tags and the
+// side data that still holds. Either frame may be a CUDA frame. If both are, the work is only
+// queued on FFmpeg's stream; `source` may still be freed at once, because whatever reuses its
+// memory is queued behind.
 int gpuscale_av_scaler_run(struct GpuscaleAvScaler* scaler, const AVFrame* source, AVFrame* output);
 
 // Lines that say what the latest plan does and where it runs, valid until the scaler's next call.

@@ -3,9 +3,11 @@
 #include <stddef.h>
 
 #include "filter.h"
+#include "filter_formats.h"
 #include "libavfilter/filters.h"
 #include "libavfilter/scale_eval.h"
 #include "libavutil/internal.h"
+#include "libavutil/mem.h"
 #include "libavutil/opt.h"
 
 #define FIELD(field) .offset = offsetof(struct GpuscaleFilter, field)
@@ -20,6 +22,11 @@
 #define UNNAMED_CORE_OPTION(name) {#name, NULL, FIELD(typed.name), AV_OPT_TYPE_STRING, .flags = 0},
 
 // clang-format off
+static const AVOption cuda_colorspace_options[] = {
+    GPUSCALE_FOR_EACH_OPTION(CORE_OPTION)
+    {.name = NULL},
+};
+
 static const AVOption cuda_lanczos_options[] = {
     UNNAMED_CORE_OPTION(factor)
     UNNAMED_CORE_OPTION(taps)
@@ -55,20 +62,32 @@ static const AVFilterPad kOutputs[] = {
     {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .config_props = ff_gpuscale_config_output},
 };
 
-#define DEFINE_FILTER(filter, summary)                \
-  AVFILTER_DEFINE_CLASS(filter);                      \
-  const FFFilter ff_vf_##filter = {                   \
-      .p.name = #filter,                              \
-      .p.description = NULL_IF_CONFIG_SMALL(summary), \
-      .p.priv_class = &filter##_class,                \
-      .priv_size = sizeof(struct GpuscaleFilter),     \
-      .init = ff_gpuscale_init,                       \
-      .uninit = ff_gpuscale_uninit,                   \
-      FILTER_INPUTS(kInputs),                         \
-      FILTER_OUTPUTS(kOutputs),                       \
-      FILTER_QUERY_FUNC2(ff_gpuscale_query_formats),  \
-      .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE, \
+static int init_tonemap(AVFilterContext* context) {
+  struct GpuscaleFilter* filter = context->priv;
+  if (!filter->typed.tonemap) filter->typed.tonemap = av_strdup("bt2390");
+  return filter->typed.tonemap ? ff_gpuscale_init(context) : AVERROR(ENOMEM);
+}
+
+#define DEFINE_FILTER(filter, table, initialise, summary) \
+  AVFILTER_DEFINE_CLASS_EXT(filter, #filter, table);      \
+  const FFFilter ff_vf_##filter = {                       \
+      .p.name = #filter,                                  \
+      .p.description = NULL_IF_CONFIG_SMALL(summary),     \
+      .p.priv_class = &filter##_class,                    \
+      .priv_size = sizeof(struct GpuscaleFilter),         \
+      .init = (initialise),                               \
+      .uninit = ff_gpuscale_uninit,                       \
+      FILTER_INPUTS(kInputs),                             \
+      FILTER_OUTPUTS(kOutputs),                           \
+      FILTER_QUERY_FUNC(ff_gpuscale_query_formats),       \
+      .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,     \
   }
 
-DEFINE_FILTER(cuda_lanczos, "Scale by a factor with Lanczos, on CUDA or the CPU: factor[:taps].");
-DEFINE_FILTER(cuda_scale, "Scale to a size, on CUDA or the CPU: w:h.");
+DEFINE_FILTER(cuda_colorspace, cuda_colorspace_options, ff_gpuscale_init,
+              "Convert the pixel format and the colour, on CUDA or the CPU.");
+DEFINE_FILTER(cuda_lanczos, cuda_lanczos_options, ff_gpuscale_init,
+              "Scale by a factor with Lanczos, on CUDA or the CPU: factor[:taps].");
+DEFINE_FILTER(cuda_scale, cuda_scale_options, ff_gpuscale_init,
+              "Scale to a size, on CUDA or the CPU: w:h.");
+DEFINE_FILTER(cuda_tonemap, cuda_scale_options, init_tonemap,
+              "Tone-map HDR to BT.709 SDR, and scale, on CUDA or the CPU: w:h.");

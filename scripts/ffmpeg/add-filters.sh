@@ -6,7 +6,7 @@ set -euo pipefail
 
 tree=${1:?usage: add-filters.sh FFMPEG_TREE}
 glue=$(dirname "${BASH_SOURCE[0]}")/../../filters/ffmpeg
-filters=(cuda_lanczos cuda_scale)
+filters=(cuda_colorspace cuda_lanczos cuda_scale cuda_tonemap)
 
 if [[ ! -f $tree/libavfilter/allfilters.c ]]; then
   echo "$tree is not an FFmpeg source tree: it has no libavfilter/allfilters.c" >&2
