@@ -2,7 +2,9 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <array>
 #include <string>
+#include <vector>
 
 namespace gpuscale::cli {
 namespace {
@@ -10,13 +12,30 @@ namespace {
 constexpr const char* kExamples = R"(Examples:
   gpuscale in.mp4 --factor 2 -o out.mp4
   gpuscale in.mkv --size 1280x-2 --kernel spline36 -o out.mkv
-  gpuscale photo.jpg --size 800x-1 -o small.png)";
+  gpuscale hdr.mp4 --tonemap bt2390 --format yuv420p -o sdr.mp4
+  gpuscale photo.jpg --size 512x512 --fit cover --linear -o thumb.png)";
 
-void add_core_option(CLI::App& app, Options& options, const std::string& name, const char* help) {
-  std::string flag = "--" + name;
-  std::replace(flag.begin(), flag.end(), '_', '-');
-  const auto set = [&options, name](const std::string& value) { options.set(name, value); };
-  app.add_option_function<std::string>(flag, set, help)->type_name("VALUE")->group("Scaling");
+constexpr std::array kSwitchValues = {"0", "1", "false", "true"};
+
+void add_core_option(CLI::App& app, TypedOptions& options, const std::string& name,
+                     const char* help) {
+  const auto set = [&options, name](const std::string& value) { options[name] = value; };
+  app.add_option_function<std::string>(flag_of(name), set, help)
+      ->type_name(name == "linear" ? "[0|1]" : "VALUE")
+      ->group("Picture");
+}
+
+// A bare --linear gets its value here, because CLI11 would take a file's name for an optional one.
+// The result is in reverse order, as CLI11 wants it.
+std::vector<std::string> words_of(int argc, const char* const* argv) {
+  std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+  const auto end = std::ranges::find(words, "--");
+  for (auto word = words.begin(); word != end; ++word) {
+    const bool has_value = word + 1 != end && std::ranges::count(kSwitchValues, word[1]) != 0;
+    if (*word == "--linear" && !has_value) *word += "=1";
+  }
+  std::ranges::reverse(words);
+  return words;
 }
 
 void add_options(CLI::App& app, Arguments& arguments) {
@@ -33,14 +52,19 @@ void add_options(CLI::App& app, Arguments& arguments) {
 
 }  // namespace
 
+std::string flag_of(std::string option) {
+  std::ranges::replace(option, '_', '-');
+  return "--" + option;
+}
+
 std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   Arguments arguments;
-  CLI::App app("Scales a video or a picture, on the GPU if there is one.", "gpuscale");
+  CLI::App app("Scales and converts a video or a picture, on the GPU if there is one.", "gpuscale");
   app.footer(kExamples);
   add_options(app, arguments);
   try {
-    app.parse(argc, argv);
-    check(gpuscale_options_check(arguments.options.get()));
+    app.parse(words_of(argc, argv));
+    parse(arguments.options);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;

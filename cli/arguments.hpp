@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <gpuscale/gpuscale.hpp>
 #include <optional>
 #include <stdexcept>
+#include <string>
+
+#include "typed_options.hpp"
 
 namespace gpuscale::cli {
 
@@ -16,10 +18,13 @@ class UsageError : public std::runtime_error {
 struct Arguments {
   std::filesystem::path input;
   std::filesystem::path output;
-  Options options;
+  TypedOptions options;
   bool explain = false;
   bool list_devices = false;
 };
+
+// "--pad-color" for "pad_color".
+std::string flag_of(std::string option);
 
 // Empty if the command line asked for the help or the version, which has then been printed.
 std::optional<Arguments> parse_arguments(int argc, const char* const* argv);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "arguments.hpp"
+#include "encoder_format.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -13,6 +14,10 @@ namespace {
 constexpr std::array kTransportStreamCodecs = {AV_CODEC_ID_H264, AV_CODEC_ID_AAC, AV_CODEC_ID_AC3,
                                                AV_CODEC_ID_EAC3, AV_CODEC_ID_MP2, AV_CODEC_ID_MP3,
                                                AV_CODEC_ID_OPUS};
+
+// PNG has such a tag too, but most viewers ignore it.
+constexpr std::array kCodecsWithHdrTags = {AV_CODEC_ID_H264, AV_CODEC_ID_HEVC, AV_CODEC_ID_VP9,
+                                           AV_CODEC_ID_AV1};
 
 bool is_named(const AVOutputFormat* muxer, std::string_view name) {
   return muxer != nullptr && muxer->name == name;
@@ -31,7 +36,8 @@ Container::Container(const std::filesystem::path& path) {
         av_guess_codec(muxer_, nullptr, name.c_str(), nullptr, AVMEDIA_TYPE_VIDEO);
     video_encoder_ = avcodec_find_encoder(holds(AV_CODEC_ID_H264) ? AV_CODEC_ID_H264 : usual);
   }
-  if (video_encoder_ == nullptr || (video_encoder_->capabilities & AV_CODEC_CAP_HARDWARE) != 0) {
+  if (video_encoder_ == nullptr || (video_encoder_->capabilities & AV_CODEC_CAP_HARDWARE) != 0 ||
+      encoder_layouts(*video_encoder_).empty()) {
     throw UsageError("no type of file that can be written fits the name " + path.string() +
                      "; try .mp4, .mkv, .webm, .y4m, .png or .jpg");
   }
@@ -41,6 +47,10 @@ bool Container::holds(AVCodecID codec) const {
   if (is_picture_) return false;
   if (is_named(muxer_, "mpegts")) return std::ranges::count(kTransportStreamCodecs, codec) != 0;
   return avformat_query_codec(muxer_, codec, FF_COMPLIANCE_NORMAL) == 1;
+}
+
+bool Container::can_tag_hdr() const {
+  return std::ranges::count(kCodecsWithHdrTags, video_encoder_->id) != 0;
 }
 
 }  // namespace gpuscale::cli

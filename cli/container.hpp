@@ -17,6 +17,9 @@ class Container {
   [[nodiscard]] bool is_picture() const { return is_picture_; }
   [[nodiscard]] bool holds(AVCodecID codec) const;
 
+  // Whether players will learn from the file that it is HDR.
+  [[nodiscard]] bool can_tag_hdr() const;
+
  private:
   const AVOutputFormat* muxer_ = nullptr;
   const AVCodec* video_encoder_ = nullptr;

@@ -4,38 +4,17 @@ extern "C" {
 #include <libswscale/swscale.h>
 }
 
-#include <span>
-
 #include "av.hpp"
 
 namespace gpuscale::cli {
 
-// What a pixel's numbers mean.
-struct PixelFormat {
-  AVPixelFormat layout;
-  AVColorSpace matrix;
-  AVColorRange range;
-
-  bool operator==(const PixelFormat&) const = default;
-};
-
-PixelFormat pixel_format_of(const AVFrame& frame);
-
-bool is_rgb(AVPixelFormat layout);
-
-// The candidate that loses the least of `layout`.
-AVPixelFormat closest_layout(std::span<const AVPixelFormat> candidates, AVPixelFormat layout);
-
-// `source` moved to `layout`. The tags stay, unless it moves between RGB and YUV.
-PixelFormat with_layout(const PixelFormat& source, AVPixelFormat layout);
-
-// Changes the format of software frames with libswscale, and never their size.
+// Unpacks the formats that the core lacks, such as palettes and big-endian, with libswscale.
 class Converter {
  public:
   Converter();
 
-  // A frame that has the format already comes back as it is.
-  Frame convert(Frame source, const PixelFormat& format);
+  // A frame that the core can read already comes back as it is.
+  Frame make_readable(Frame source);
 
  private:
   Owned<SwsContext, sws_free_context> context_;

@@ -1,14 +1,19 @@
 #include "encoder.hpp"
 
 extern "C" {
+#include <libavutil/bswap.h>
 #include <libavutil/opt.h>
 }
 
 #include <algorithm>
+#include <gpuscale/gpuscale.hpp>
 #include <span>
 #include <utility>
+#include <vector>
 
+#include "encoder_format.hpp"
 #include "jpeg_orientation.hpp"
+#include "layouts.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -34,12 +39,23 @@ const char* quality_options(const AVCodec& encoder) {
   }
 }
 
+// For the types that store 16-bit samples big-endian, such as PNG.
+void swap_bytes(AVFrame& frame) {
+  const std::vector<gpuscale_plane_size> planes = plane_sizes(gpuscale_av_describe(&frame));
+  for (size_t plane = 0; plane < planes.size(); ++plane) {
+    const std::span words(reinterpret_cast<uint16_t*>(frame.data[plane]),
+                          planes[plane].rows * frame.linesize[plane] / sizeof(uint16_t));
+    for (uint16_t& word : words) word = av_bswap16(word);
+  }
+  frame.format = av_pix_fmt_swap_endianness(layout_of(frame));
+}
+
 }  // namespace
 
-Encoder::Encoder(const Container& container, const AVFrame& first, const PixelFormat& format,
-                 AVRational frame_rate)
-    : format_(format), context_(allocated(avcodec_alloc_context3(&container.video_encoder()))) {
+Encoder::Encoder(const Container& container, const AVFrame& first, AVRational frame_rate)
+    : context_(allocated(avcodec_alloc_context3(&container.video_encoder()))) {
   describe_stream(first);
+  if (!container.is_picture()) describe_fields(first);
   const int muxer_flags = container.muxer().flags;
   context_->framerate = frame_rate;
   context_->time_base =
@@ -54,7 +70,7 @@ Encoder::Encoder(const Container& container, const AVFrame& first, const PixelFo
 
 void Encoder::encode(Frame frame, const Sink& sink) {
   if (frame) {
-    frame = converter_.convert(std::move(frame), format_);
+    if (frame->format != context_->pix_fmt) swap_bytes(*frame);
     frame->pict_type = AV_PICTURE_TYPE_NONE;  // or the source's frame types would be forced
     set_timestamps(*frame);
   }
@@ -78,9 +94,9 @@ void Encoder::describe_stream(const AVFrame& first) {
   context_->width = first.width;
   context_->height = first.height;
   context_->sample_aspect_ratio = first.sample_aspect_ratio;
-  context_->pix_fmt = format_.layout;
-  context_->colorspace = format_.matrix;
-  context_->color_range = format_.range;
+  context_->pix_fmt = in_encoder_byte_order(*context_->codec, layout_of(first));
+  context_->colorspace = first.colorspace;
+  context_->color_range = first.color_range;
   context_->color_primaries = first.color_primaries;
   context_->color_trc = first.color_trc;
   context_->chroma_sample_location = first.chroma_location;
@@ -92,6 +108,19 @@ void Encoder::describe_stream(const AVFrame& first) {
     check(av_frame_side_data_clone(&context_->decoded_side_data, &context_->nb_decoded_side_data,
                                    data, AV_FRAME_SIDE_DATA_FLAG_UNIQUE),
           kFailure);
+  }
+}
+
+void Encoder::describe_fields(const AVFrame& first) {
+  if ((first.flags & AV_FRAME_FLAG_INTERLACED) == 0) {
+    context_->field_order = AV_FIELD_PROGRESSIVE;
+    return;
+  }
+  context_->field_order =
+      (first.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0 ? AV_FIELD_TB : AV_FIELD_BT;
+  // Some other encoders refuse these flags.
+  if (context_->codec_id == AV_CODEC_ID_H264 || context_->codec_id == AV_CODEC_ID_MPEG2VIDEO) {
+    context_->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
   }
 }
 

@@ -6,18 +6,16 @@
 
 #include "av.hpp"
 #include "container.hpp"
-#include "converter.hpp"
 
 namespace gpuscale::cli {
 
-// Encodes software frames of one size for a container.
+// Encodes software frames of one size and format for a container.
 class Encoder {
  public:
   using Sink = std::function<void(Packet)>;
 
   // The stream takes its size, tags and metadata from `first`, which is not yet encoded.
-  Encoder(const Container& container, const AVFrame& first, const PixelFormat& format,
-          AVRational frame_rate);
+  Encoder(const Container& container, const AVFrame& first, AVRational frame_rate);
 
   // Hands `sink` each packet that is ready, with its time_base set. A null frame ends the stream.
   void encode(Frame frame, const Sink& sink);
@@ -26,10 +24,9 @@ class Encoder {
 
  private:
   void describe_stream(const AVFrame& first);
+  void describe_fields(const AVFrame& first);
   void set_timestamps(AVFrame& frame);
 
-  PixelFormat format_;
-  Converter converter_;
   CodecContext context_;
   std::optional<int64_t> last_pts_;
   int64_t next_pts_ = 0;

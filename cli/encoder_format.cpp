@@ -1,12 +1,23 @@
 #include "encoder_format.hpp"
 
 #include <algorithm>
-#include <vector>
+
+#include "layouts.hpp"
 
 namespace gpuscale::cli {
 namespace {
 
 // Empty if the encoder takes anything.
+template <class Value>
+std::vector<Value> supported(const AVCodec& encoder, AVCodecConfig config) {
+  const void* list = nullptr;
+  int count = 0;
+  check(avcodec_get_supported_config(nullptr, &encoder, config, 0, &list, &count),
+        "cannot list the encoder's formats");
+  const auto* values = static_cast<const Value*>(list);
+  return {values, values + count};
+}
+
 std::vector<AVPixelFormat> accepted_layouts(const AVCodec& encoder) {
   // Y4M's "encoder" takes anything, and leaves it to the muxer to refuse.
   if (encoder.id == AV_CODEC_ID_WRAPPED_AVFRAME) {
@@ -15,50 +26,58 @@ std::vector<AVPixelFormat> accepted_layouts(const AVCodec& encoder) {
             AV_PIX_FMT_GRAY12, AV_PIX_FMT_YUV420P12, AV_PIX_FMT_YUV422P12, AV_PIX_FMT_YUV444P12,
             AV_PIX_FMT_GRAY16, AV_PIX_FMT_YUV420P16, AV_PIX_FMT_YUV422P16, AV_PIX_FMT_YUV444P16};
   }
-  const void* list = nullptr;
-  int count = 0;
-  check(
-      avcodec_get_supported_config(nullptr, &encoder, AV_CODEC_CONFIG_PIX_FORMAT, 0, &list, &count),
-      "cannot list the encoder's formats");
-  const auto* layouts = static_cast<const AVPixelFormat*>(list);
-  return {layouts, layouts + count};
+  // WebP's RGB is only converted to these, less well.
+  if (encoder.id == AV_CODEC_ID_WEBP) return {AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUVA420P};
+
+  auto layouts = supported<AVPixelFormat>(encoder, AV_CODEC_CONFIG_PIX_FORMAT);
+  if (encoder.id == AV_CODEC_ID_VP9) {
+    std::erase_if(layouts, [](AVPixelFormat layout) {  // these are experimental
+      return has_flag(layout, AV_PIX_FMT_FLAG_ALPHA) && layout != AV_PIX_FMT_YUVA420P;
+    });
+  }
+  return layouts.empty() ? writable_layouts() : layouts;
 }
 
-bool subsampling_divides(AVPixelFormat layout, const AVFrame& frame) {
-  const AVPixFmtDescriptor& descriptor = *av_pix_fmt_desc_get(layout);
-  return frame.width % (1 << descriptor.log2_chroma_w) == 0 &&
-         frame.height % (1 << descriptor.log2_chroma_h) == 0;
-}
-
-AVPixelFormat choose_layout(const AVCodec& encoder, const AVFrame& frame, AVPixelFormat wanted) {
-  std::vector<AVPixelFormat> accepted = accepted_layouts(encoder);
-  if (accepted.empty()) return wanted;
-
-  // H.264 cannot subsample an odd side, and a size that was asked for is kept.
-  if (encoder.id == AV_CODEC_ID_H264) {
-    std::erase_if(accepted,
-                  [&](AVPixelFormat layout) { return !subsampling_divides(layout, frame); });
-  }
-  const AVPixelFormat present = pixel_format_of(frame).layout;
-  // Few players show video in RGB or 4:4:4.
-  if (is_rgb(present) && (encoder.id == AV_CODEC_ID_H264 || encoder.id == AV_CODEC_ID_VP9)) {
-    return closest_layout(accepted, AV_PIX_FMT_YUV420P);
-  }
-  return std::ranges::count(accepted, present) != 0 ? present : closest_layout(accepted, wanted);
+// The encoder swaps the bytes of 16-bit words itself.
+AVPixelFormat in_core_byte_order(AVPixelFormat layout) {
+  const bool swaps =
+      has_flag(layout, AV_PIX_FMT_FLAG_BE) && !has_flag(layout, AV_PIX_FMT_FLAG_FLOAT);
+  return swaps ? av_pix_fmt_swap_endianness(layout) : layout;
 }
 
 }  // namespace
 
-PixelFormat choose_encoder_format(const AVCodec& encoder, const AVFrame& frame,
-                                  AVPixelFormat stream_layout) {
-  const PixelFormat format =
-      with_layout(pixel_format_of(frame), choose_layout(encoder, frame, stream_layout));
-  // These have no tags: their standards fix the matrix and the range.
-  if (encoder.id == AV_CODEC_ID_MJPEG) return {format.layout, AVCOL_SPC_BT470BG, AVCOL_RANGE_JPEG};
-  if (encoder.id == AV_CODEC_ID_WEBP && !is_rgb(format.layout)) {
-    return {format.layout, AVCOL_SPC_BT470BG, AVCOL_RANGE_MPEG};
+std::vector<AVPixelFormat> encoder_layouts(const AVCodec& encoder) {
+  const std::vector<AVPixelFormat> accepted = accepted_layouts(encoder);
+  const std::vector<AVPixelFormat> writable = writable_layouts();
+  std::vector<AVPixelFormat> layouts;
+  for (const AVPixelFormat layout : accepted) {
+    const AVPixelFormat ours = in_core_byte_order(layout);
+    if (std::ranges::count(writable, ours) != 0 && std::ranges::count(layouts, ours) == 0) {
+      layouts.push_back(ours);
+    }
   }
-  return format;
+  const bool would_lose_colour =
+      std::ranges::all_of(layouts, is_grey) && !std::ranges::all_of(accepted, is_grey);
+  return would_lose_colour ? std::vector<AVPixelFormat>() : layouts;
+}
+
+AVPixelFormat in_encoder_byte_order(const AVCodec& encoder, AVPixelFormat layout) {
+  const bool takes_as_it_is = std::ranges::count(accepted_layouts(encoder), layout) != 0;
+  return takes_as_it_is ? layout : av_pix_fmt_swap_endianness(layout);
+}
+
+bool can_subsample(const AVCodec& encoder, AVPixelFormat layout, const gpuscale_image& picture) {
+  if (encoder.id != AV_CODEC_ID_H264) return true;
+  const AVPixFmtDescriptor& descriptor = *av_pix_fmt_desc_get(layout);
+  const int fields = picture.fields == GPUSCALE_FIELDS_PROGRESSIVE ? 1 : 2;
+  return picture.width % (1 << descriptor.log2_chroma_w) == 0 &&
+         picture.height % (fields << descriptor.log2_chroma_h) == 0;
+}
+
+bool takes_premultiplied(const AVCodec& encoder) {
+  return std::ranges::count(supported<AVAlphaMode>(encoder, AV_CODEC_CONFIG_ALPHA_MODE),
+                            AVALPHA_MODE_PREMULTIPLIED) != 0;
 }
 
 }  // namespace gpuscale::cli

@@ -1,13 +1,21 @@
+// The pixel formats that an encoder takes and the core writes.
 #pragma once
 
+#include <vector>
+
 #include "av.hpp"
-#include "converter.hpp"
 
 namespace gpuscale::cli {
 
-// The format in which `encoder` should get frames like `frame`. `stream_layout` is what software
-// decodes the input to, so that a file comes out the same whether or not NVDEC decoded it.
-PixelFormat choose_encoder_format(const AVCodec& encoder, const AVFrame& frame,
-                                  AVPixelFormat stream_layout);
+// The core's names for them, so little-endian. Empty for an encoder that needs a palette.
+std::vector<AVPixelFormat> encoder_layouts(const AVCodec& encoder);
+
+// One of those as the encoder takes it, which may be big-endian.
+AVPixelFormat in_encoder_byte_order(const AVCodec& encoder, AVPixelFormat layout);
+
+// Whether the encoder can subsample a picture of this size and format.
+bool can_subsample(const AVCodec& encoder, AVPixelFormat layout, const gpuscale_image& picture);
+
+bool takes_premultiplied(const AVCodec& encoder);
 
 }  // namespace gpuscale::cli

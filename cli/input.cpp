@@ -1,8 +1,25 @@
 #include "input.hpp"
 
+extern "C" {
+#include <libavutil/dovi_meta.h>
+}
+
 #include <span>
 
 namespace gpuscale::cli {
+namespace {
+
+// Profile 5, and its counterpart in AV1, have a base layer that is compatible with nothing.
+bool is_dolby_vision_ipt(const AVCodecParameters& stream) {
+  const AVPacketSideData* side_data = av_packet_side_data_get(
+      stream.coded_side_data, stream.nb_coded_side_data, AV_PKT_DATA_DOVI_CONF);
+  if (side_data == nullptr) return false;
+  const auto& record = *reinterpret_cast<const AVDOVIDecoderConfigurationRecord*>(side_data->data);
+  return record.dv_profile == 5 ||
+         (record.dv_profile == 10 && record.dv_bl_signal_compatibility_id == 0);
+}
+
+}  // namespace
 
 Input::Input(const std::filesystem::path& path)
     : name_(path.string()),
@@ -33,8 +50,9 @@ AVRational Input::frame_rate() const {
   return rate.num > 0 && rate.den > 0 ? rate : kWhenUnknown;
 }
 
-AVRational Input::sample_aspect_ratio(AVFrame& frame) const {
-  return av_guess_sample_aspect_ratio(context_.get(), video_, &frame);
+void Input::complete_tags(AVFrame& frame) const {
+  frame.sample_aspect_ratio = av_guess_sample_aspect_ratio(context_.get(), video_, &frame);
+  if (is_dolby_vision_ipt(*video_->codecpar)) frame.colorspace = AVCOL_SPC_IPT_C2;
 }
 
 Packet Input::read() {

@@ -18,8 +18,8 @@ class Input {
   [[nodiscard]] std::vector<const AVStream*> audio() const;
   [[nodiscard]] AVRational frame_rate() const;
 
-  // The container's word counts for more than the frame's.
-  [[nodiscard]] AVRational sample_aspect_ratio(AVFrame& frame) const;
+  // Adds what only the container knows about a decoded frame.
+  void complete_tags(AVFrame& frame) const;
 
   // The next packet of any stream, with its time_base set; null at the end.
   Packet read();

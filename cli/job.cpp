@@ -6,30 +6,32 @@
 #include <utility>
 
 #include "container.hpp"
+#include "converter.hpp"
 #include "decoder.hpp"
 #include "encoder.hpp"
-#include "encoder_format.hpp"
 #include "input.hpp"
 #include "interrupt.hpp"
+#include "layouts.hpp"
 #include "messages.hpp"
 #include "nvdec.hpp"
 #include "output.hpp"
+#include "output_options.hpp"
 #include "scaler.hpp"
+#include "stored_turns.hpp"
 
 namespace gpuscale::cli {
 namespace {
 
 class Job {
  public:
-  explicit Job(const Arguments& arguments)
+  Job(const Arguments& arguments, const Container& container)
       : arguments_(arguments),
-        container_(arguments.output),
+        container_(container),
         input_(arguments.input),
         output_(arguments.output, container_),
-        device_(arguments.options),
+        device_(parse(arguments.options)),
         cuda_device_(make_cuda_device(device_)),
-        decoder_(input_, cuda_device_.get()),
-        scaler_(device_, arguments.options) {}
+        decoder_(input_, cuda_device_.get()) {}
 
   void run() {
     if (const char* reason = device_.fallback_reason()) {
@@ -76,17 +78,27 @@ class Job {
     });
   }
 
+  Scaler make_scaler(const AVFrame& first) const {
+    const AVPixelFormat stream_layout =
+        first.format == AV_PIX_FMT_CUDA ? decoder_.software_format() : layout_of(first);
+    const TypedOptions options = complete_options(
+        container_, with_stored_turns(arguments_.options, first), first, stream_layout);
+    return {device_, options, first, container_.video_encoder()};
+  }
+
   void scale_and_encode(Frame source) {
     const bool from_nvdec = source->format == AV_PIX_FMT_CUDA;
-    source->sample_aspect_ratio = input_.sample_aspect_ratio(*source);
-    Frame scaled = scaler_.scale(std::move(source));
+    input_.complete_tags(*source);
+    source = converter_.make_readable(std::move(source));
+    if (!scaler_) scaler_ = make_scaler(*source);
+    Frame scaled = scaler_->scale(*source);
+    source.reset();  // NVDEC has few surfaces
+
     if (!encoder_) {
-      const PixelFormat format =
-          choose_encoder_format(container_.video_encoder(), *scaled, decoder_.software_format());
-      encoder_.emplace(container_, *scaled, format, input_.frame_rate());
+      encoder_.emplace(container_, *scaled, input_.frame_rate());
       output_.start(encoder_->context());
     }
-    if (arguments_.explain) explain(from_nvdec, encoder_->context());
+    if (arguments_.explain) explain(from_nvdec, *scaler_, encoder_->context());
     encode(*encoder_, std::move(scaled));
   }
 
@@ -96,10 +108,10 @@ class Job {
   }
 
   // Prints the chain at the first frame, and again whenever it changes.
-  void explain(bool from_nvdec, const AVCodecContext& encoder) {
+  void explain(bool from_nvdec, const Scaler& scaler, const AVCodecContext& encoder) {
     std::string text =
         "decoder: " + decoder_.name() + (from_nvdec ? " on NVDEC\n" : " in software\n");
-    text += scaler_.text();
+    text += scaler.text();
     text += std::string("encoder: ") + encoder.codec->name + ", " +
             describe(encoder.width, encoder.height, encoder.pix_fmt) + '\n';
     if (text != explained_) std::cout << text << std::flush;
@@ -115,7 +127,8 @@ class Job {
   Device device_;
   Buffer cuda_device_;
   Decoder decoder_;
-  Scaler scaler_;
+  Converter converter_;
+  std::optional<Scaler> scaler_;    // the first frame says what to make
   std::optional<Encoder> encoder_;  // the first scaled frame says what to open
   std::string explained_;
 };
@@ -127,7 +140,9 @@ void run_job(const Arguments& arguments) {
   if (std::filesystem::equivalent(arguments.input, arguments.output, missing)) {
     throw UsageError("the output would overwrite the input, " + arguments.input.string());
   }
-  Job(arguments).run();
+  const Container container(arguments.output);
+  check_options_suit(container, arguments.options);
+  Job(arguments, container).run();
 }
 
 }  // namespace gpuscale::cli

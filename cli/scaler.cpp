@@ -1,53 +1,41 @@
 #include "scaler.hpp"
 
-#include <algorithm>
-#include <cstdint>
-#include <span>
-#include <utility>
-#include <vector>
+extern "C" {
+#include "ffmpeg/tags.h"
+}
 
-#include "messages.hpp"
+#include <string>
+
+#include "encoder_format.hpp"
 
 namespace gpuscale::cli {
 namespace {
 
-AVPixelFormat layout_of(const AVFrame& frame) {
-  return gpuscale_av_layout(frame.format, frame.hw_frames_ctx);
-}
-
-PixelFormat closest_supported_format(const AVFrame& frame) {
-  std::vector<AVPixelFormat> supported;
-  while (gpuscale_av_format(supported.size()) != AV_PIX_FMT_NONE) {
-    supported.push_back(gpuscale_av_format(supported.size()));
-  }
-  return with_layout(pixel_format_of(frame), closest_layout(supported, layout_of(frame)));
-}
-
-bool has_transparency(const AVFrame& frame) {
-  if (frame.format != AV_PIX_FMT_PAL8) {
-    return (av_pix_fmt_desc_get(layout_of(frame))->flags & AV_PIX_FMT_FLAG_ALPHA) != 0;
-  }
-  const std::span palette(reinterpret_cast<const uint32_t*>(frame.data[1]), AVPALETTE_COUNT);
-  return std::ranges::any_of(palette, [](uint32_t argb) { return argb >> 24 != 0xff; });
+GpuscaleAvTarget make_target(gpuscale_image image, const TypedOptions& typed,
+                             const AVCodec& encoder) {
+  // Without bars or a cut, a frame of another shape keeps it by a sample aspect ratio of its own.
+  const std::string fit = typed.contains("fit") ? typed.at("fit") : "";
+  if (fit != "pad" && fit != "cover") image.sar_num = image.sar_den = 0;
+  const bool must_divide = image.premultiplied != 0 && !takes_premultiplied(encoder);
+  return {image, must_divide ? AVALPHA_MODE_STRAIGHT : AVALPHA_MODE_UNSPECIFIED};
 }
 
 }  // namespace
 
-Scaler::Scaler(const Device& device, const Options& options)
-    : options_(options),
-      scaler_(allocated(gpuscale_av_scaler_create(nullptr, options.get(), device.get()))) {}
+Scaler::Scaler(const Device& device, const TypedOptions& typed, const AVFrame& first,
+               const AVCodec& encoder)
+    : options_(parse(typed)),
+      target_(make_target(derive_output(gpuscale_av_describe(&first), options_), typed, encoder)),
+      layout_(av_get_pix_fmt(target_.image.format)),
+      moves_picture_(typed.contains("crop") || typed.contains("rotate") || typed.contains("flip") ||
+                     typed.contains("fit")),
+      scaler_(
+          allocated(gpuscale_av_scaler_create(nullptr, options_.get(), device.get(), &target_))) {}
 
-Frame Scaler::scale(Frame source) {
-  if (gpuscale_av_supports(layout_of(*source)) == 0) {
-    if (!first_output_ && has_transparency(*source)) print_warning("dropping the alpha channel");
-    const PixelFormat supported = closest_supported_format(*source);
-    source = converter_.convert(std::move(source), supported);
-  }
-  if (!first_output_) first_output_ = derive_output(gpuscale_av_describe(source.get()), options_);
-
-  Frame output = make_frame(layout_of(*source), first_output_->width, first_output_->height);
-  check(gpuscale_av_copy_props(output.get(), source.get()), "cannot copy a frame's tags");
-  check(gpuscale_av_scaler_run(scaler_.get(), source.get(), output.get()), "cannot scale");
+Frame Scaler::scale(const AVFrame& source) {
+  Frame output = make_frame(layout_, target_.image.width, target_.image.height);
+  check(gpuscale_av_scaler_run(scaler_.get(), &source, output.get()), "cannot scale");
+  if (moves_picture_) gpuscale_av_drop_position_data(&output->side_data, &output->nb_side_data);
   return output;
 }
 

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <gpuscale/gpuscale.hpp>
-#include <optional>
 #include <string_view>
 
 #include "av.hpp"
-#include "converter.hpp"
+#include "typed_options.hpp"
 
 extern "C" {
 #include "ffmpeg/scaler.h"
@@ -13,23 +12,25 @@ extern "C" {
 
 namespace gpuscale::cli {
 
-// Scales decoded frames, in host or device memory, into software frames. The first frame fixes the
-// output's size, because an encoder cannot follow a change.
+// Turns decoded frames, in host or device memory, into software frames for an encoder. The first
+// frame fixes the output's size, format and colour, because an encoder cannot follow a change.
 class Scaler {
  public:
-  // The arguments must outlive the scaler.
-  Scaler(const Device& device, const Options& options);
+  // The options must name a format. The device must outlive the scaler.
+  Scaler(const Device& device, const TypedOptions& typed, const AVFrame& first,
+         const AVCodec& encoder);
 
-  Frame scale(Frame source);
+  Frame scale(const AVFrame& source);
 
   // What the latest frame went through.
   [[nodiscard]] std::string_view text() const { return gpuscale_av_scaler_text(scaler_.get()); }
 
  private:
-  const Options& options_;
+  Options options_;
+  GpuscaleAvTarget target_;
+  AVPixelFormat layout_;
+  bool moves_picture_;  // at the same size too
   Owned<GpuscaleAvScaler, gpuscale_av_scaler_destroy> scaler_;
-  Converter converter_;  // for formats that the core lacks, such as a palette
-  std::optional<gpuscale_image> first_output_;
 };
 
 }  // namespace gpuscale::cli
