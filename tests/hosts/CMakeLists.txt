@@ -12,16 +12,22 @@ add_custom_target(gpuscale_golden DEPENDS golden.stamp)
 
 add_executable(gpuscale_host_tests
   harness/clips.cpp
+  harness/dolby_vision.cpp
   harness/host_test.cpp
   harness/process.cpp
   harness/route.cpp
+  cli_colour_test.cpp
   cli_failure_test.cpp
   cli_file_test.cpp
+  cli_framing_test.cpp
   cli_stream_test.cpp
   corpus_test.cpp
+  filter_colour_test.cpp
+  filter_hdr_test.cpp
   filter_option_test.cpp
   filter_stream_test.cpp
-  golden_test.cpp)
+  golden_test.cpp
+  zscale_test.cpp)
 target_link_libraries(gpuscale_host_tests PRIVATE gpuscale_test_support GTest::gmock_main)
 add_dependencies(gpuscale_host_tests ffmpeg gpuscale_cli gpuscale_golden)
 gtest_discover_tests(gpuscale_host_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "hosts/harness/clips.hpp"
+#include "hosts/harness/dolby_vision.hpp"
 #include "hosts/harness/host_test.hpp"
 #include "support/gpu.hpp"
 
@@ -37,6 +38,23 @@ TEST_F(CliFailure, WrongUsage) {
   expect_failure("in.mp4 --kernel sharpest -o out.mp4", kWrongUsage, "sharpest");
   expect_failure("in.mp4 --size 8x8 --factor 2 -o out.mp4", kWrongUsage, "size or factor");
   expect_failure("in.mp4 -o out.unheard", kWrongUsage, "out.unheard");
+}
+
+TEST_F(CliFailure, WhatTheOutputsTypeCannotHold) {
+  expect_failure("in.mp4 --format rgba -o out.mp4", kWrongUsage, "cannot hold rgba, only: yuv420p");
+  expect_failure("in.mp4 --format yuv420p -o out.png", kWrongUsage, "cannot hold yuv420p");
+  expect_failure("in.mp4 --range limited -o out.jpg", kWrongUsage, "always has --range full");
+  expect_failure("in.mp4 -o out.gif", kWrongUsage, "out.gif");
+}
+
+TEST_F(CliFailure, ACropBeyondThePicture) {
+  expect_failure("in.mp4 --crop 90x60+10+0 --backend cpu -o out.mp4", kFailed, "crop");
+}
+
+TEST_F(CliFailure, DolbyVisionProfile5) {
+  ffmpeg(hevc_clip("160x144", "yuv420p10le") + "plain.mp4");
+  write_file(folder() / "five.mp4", with_dolby_vision_record(read_file(folder() / "plain.mp4"), 5));
+  expect_failure("five.mp4 --backend cpu -o out.mp4", kFailed, "Dolby Vision");
 }
 
 TEST_F(CliFailure, TheInputIsNeverOverwritten) {

@@ -79,11 +79,6 @@ TEST_F(CliFiles, APaletteIsScaledAsRgb) {
   expect_scaled(decode("out.png", {"rgb24", 128, 96}), decode("in.png", {"rgb24", 64, 48}));
 }
 
-TEST_F(CliFiles, DroppingAlphaGetsAWarning) {
-  make_picture("color=red@0.5:s=16x16,format=rgba", "in.png");
-  EXPECT_THAT(scale("in.png -o out.png").err, HasSubstr("warning: dropping the alpha channel"));
-}
-
 TEST_F(CliFiles, AJpegKeepsItsOrientation) {
   ffmpeg(h264_clip("96x64") + "upright.mp4");
   ffmpeg("-display_rotation 90 -i upright.mp4 -c copy in.mp4");
@@ -134,7 +129,7 @@ TEST_F(CliAbout, HelpListsEachCoreOption) {
 #define EXPECT_LISTED(name, text) EXPECT_THAT(help, HasSubstr(text));
   GPUSCALE_FOR_EACH_OPTION(EXPECT_LISTED)
 #undef EXPECT_LISTED
-  EXPECT_THAT(help, HasSubstr("--factor"));
+  EXPECT_THAT(help, HasSubstr("--pad-color"));
 }
 
 TEST_F(CliAbout, VersionIsTheLibrarys) {

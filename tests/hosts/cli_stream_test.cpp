@@ -35,6 +35,17 @@ TEST_P(CliStream, KeepsDepthColourTagsAndHdrMetadata) {
                     "max_content=1000", "side_data_type=Mastering display metadata"}));
 }
 
+TEST_P(CliStream, ToneMappingGivesTrueTagsAndNoHdrMetadata) {
+  ffmpeg(hdr_clip() + "in.mp4");
+  run_cli("in.mp4 --factor 0.5 --tonemap hable --format yuv420p -o out.mkv");
+  const std::vector<std::string> entries =
+      probe("out.mkv", "stream:stream_side_data:frame_side_data");
+  EXPECT_THAT(entries, IsSupersetOf({"pix_fmt=yuv420p", "color_range=tv", "color_space=bt709",
+                                     "color_primaries=bt709", "color_transfer=bt709"}));
+  EXPECT_THAT(entries,
+              testing::Each(testing::Not(testing::ContainsRegex("Mastering|light level"))));
+}
+
 TEST_P(CliStream, KeepsTheDisplayedShapeAndTheRotation) {
   ffmpeg(h264_clip("720x576", 1, "setsar=64/45") + "upright.mp4");
   ffmpeg("-display_rotation 90 -i upright.mp4 -c copy in.mp4");
@@ -60,11 +71,10 @@ TEST_P(CliStream, FollowsTheStreamsOwnCropAndGivesAnOddSizeExactly) {
 TEST_P(CliStream, AChangeOfSizeAndFormatLosesNoFrame) {
   const std::vector<Picture> sources =
       join({{hevc_clip("160x144", "yuv420p"), {"yuv420p", 160, 144}},
-            {hevc_clip("192x160", "yuv420p10le"), {"yuv420p", 192, 160}}},
+            {hevc_clip("192x160", "yuv420p10le"), {"yuv420p10le", 192, 160}}},
            "in.hevc");
-  run_cli("in.hevc --factor 0.75 -o out.y4m");
-  // libswscale brings both sides of the comparison to 8 bits, with dither.
-  expect_scaled(decode("out.y4m", {"yuv420p", 120, 108}), sources, 2);
+  run_cli("in.hevc --factor 0.75 --dither none -o out.y4m");
+  expect_converted(decode("out.y4m", {"yuv420p", 120, 108}), sources);
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, CliStream, testing::ValuesIn(cli_routes()),

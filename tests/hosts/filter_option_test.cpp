@@ -1,8 +1,6 @@
 // The filters' options, help and refusals.
 #include <gpuscale/gpuscale.h>
 
-#include <algorithm>
-
 #include "hosts/harness/clips.hpp"
 #include "hosts/harness/host_test.hpp"
 #include "support/gpu.hpp"
@@ -12,12 +10,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-size_t count_lines_with(const std::string& text, const std::string& part) {
-  return std::ranges::count_if(split(text, '\n'), [&](const std::string& line) {
-    return line.find(part) != std::string::npos;
-  });
-}
 
 class FilterOptions : public HostTest {
  protected:
@@ -31,9 +23,7 @@ class FilterOptions : public HostTest {
   }
 
   void expect_refusal(const std::string& filter, const std::string& cause) const {
-    const Outcome outcome = try_ffmpeg("-f lavfi -i color=d=0.1 -vf " + filter + " -f null -");
-    EXPECT_GT(outcome.exit_code, 0) << outcome;
-    EXPECT_EQ(count_lines_with(outcome.err, cause), 1) << outcome;
+    expect_ffmpeg_refuses("-f lavfi -i color=d=0.1 -vf " + filter + " -f null -", cause);
   }
 };
 
@@ -45,7 +35,8 @@ TEST_F(FilterOptions, TheFirstExampleWorksAsTyped) {
 }
 
 TEST_F(FilterOptions, HelpListsEachCoreOptionOnce) {
-  for (const std::string filter : {"cuda_lanczos", "cuda_scale"}) {
+  for (const std::string filter :
+       {"cuda_colorspace", "cuda_lanczos", "cuda_scale", "cuda_tonemap"}) {
     const std::string help = ffmpeg("-h filter=" + filter).out;
 #define EXPECT_LISTED(name, text)                                          \
   EXPECT_EQ(count_lines_with(help, "   " #name "  "), 1) << #name << help; \
@@ -80,6 +71,32 @@ TEST_F(FilterOptions, ResetSarMakesSquarePixelsOfTheSameShape) {
   EXPECT_EQ(result_of("cuda_scale=-2:576:reset_sar=1", "s=720x576:sar=64/45"), "1024x576 1:1");
 }
 
+TEST_F(FilterOptions, SizesReferToTheCroppedAndTurnedPicture) {
+  EXPECT_EQ(result_of("cuda_scale=crop=100x60"), "100x60 1:1");
+  EXPECT_EQ(result_of("cuda_scale=iw/2:-1:crop=200x120+8+8"), "100x60 1:1");
+  EXPECT_EQ(result_of("cuda_scale=-2:160:rotate=90"), "90x160 1:1");
+  EXPECT_EQ(result_of("cuda_lanczos=2:rotate=270:crop=100x60"), "120x200 1:1");
+  EXPECT_EQ(result_of("cuda_scale=160:160:rotate=90:force_original_aspect_ratio=decrease"),
+            "90x160 1:1");
+  EXPECT_EQ(result_of("cuda_tonemap=w=160:h=-2"), "160x90 1:1");
+
+  const std::string anamorphic = "s=720x576:sar=64/45";
+  EXPECT_EQ(result_of("cuda_scale=rotate=90", anamorphic), "576x720 45:64");
+  EXPECT_EQ(result_of("cuda_scale=288:-2:rotate=90:reset_sar=1", anamorphic), "288x512 1:1");
+}
+
+TEST_F(FilterOptions, FitWorksWithWidthAndHeight) {
+  EXPECT_EQ(result_of("cuda_scale=160:160:fit=inside"), "160x90 1:1");
+  EXPECT_EQ(result_of("cuda_scale=160:160:fit=pad:pad_color=#102030"), "160x160 1:1");
+  EXPECT_EQ(result_of("cuda_scale=ih:ih:fit=cover"), "180x180 1:1");
+  EXPECT_EQ(result_of("cuda_scale=512:512:fit=inside", "s=720x576:sar=64/45"), "512x288 1:1");
+}
+
+TEST_F(FilterOptions, ADerivedSideSuitsTheOutputsFormat) {
+  EXPECT_EQ(result_of("cuda_scale=80:-1:format=rgb24"), "80x45 1:1");
+  EXPECT_EQ(result_of("cuda_scale=80:-1:format=yuv420p", "s=320x180,format=rgb24"), "80x46 46:45");
+}
+
 TEST_F(FilterOptions, FfmpegConvertsAFormatThatTheCoreLacks) {
   EXPECT_EQ(result_of("cuda_lanczos=2", "s=32x18,format=pal8"), "64x36 1:1");
 }
@@ -92,6 +109,10 @@ TEST_F(FilterOptions, BadOptionsAreNamedOnce) {
   expect_refusal("cuda_scale=64:64:kernel=sharpest", "sharpest");
   expect_refusal("cuda_scale=64:64:factor=2", "cannot be combined");
   expect_refusal("cuda_scale=iw/:64", "Error when evaluating");
+  expect_refusal("cuda_colorspace=format=yuv421p", "yuv421p");
+  expect_refusal("cuda_tonemap=tonemap=filmic", "filmic");
+  expect_refusal("cuda_scale=crop=400x400:backend=cpu", "crop ");
+  expect_refusal("cuda_colorspace=format=nv12:backend=cpu,scale_cuda", "add hwupload_cuda");
 }
 
 TEST_F(FilterOptions, BackendCudaFailsWithoutAGpu) {
@@ -113,6 +134,11 @@ TEST_F(FilterOptions, TheCpuFallbackIsReportedOnceThoughTheGraphIsRebuilt) {
 TEST_F(FilterOptions, BackendCpuRefusesCudaFrames) {
   GPUSCALE_SKIP_WITHOUT_GPU();
   expect_refusal("hwupload_cuda,cuda_lanczos=2:backend=cpu", "backend=cpu");
+}
+
+TEST_F(FilterOptions, AFormatThatCudaFramesCannotHoldIsRefused) {
+  GPUSCALE_SKIP_WITHOUT_GPU();
+  expect_refusal("hwupload_cuda,cuda_colorspace=format=rgb24", "CUDA frames cannot hold rgb24");
 }
 
 }  // namespace

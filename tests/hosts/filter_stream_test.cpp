@@ -5,6 +5,7 @@
 namespace gpuscale::test {
 namespace {
 
+using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsSupersetOf;
@@ -56,6 +57,39 @@ TEST_P(FilterStream, KeepsColourTagsAndHdrMetadataAndFollowsTheSiting) {
                     "color_transfer=smpte2084", "side_data_type=Mastering display metadata"}));
   const Description source("yuv420p10le", 160, 144, GPUSCALE_CHROMA_LOC_TOP_LEFT);
   expect_scaled(decode("out.mkv", source.resized(80, 72)), decode("in.mp4", source));
+}
+
+TEST_P(FilterStream, ToneMapsByTheStreamsPeakAndLeavesNoHdrMetadata) {
+  ffmpeg(hdr_clip(600) + "in.mp4");
+  const Outcome outcome = run_filter({.input = "in.mp4",
+                                      .filter = "cuda_tonemap=80:-2:dither=none",
+                                      .output = "out.mkv",
+                                      .format = "yuv420p10le",
+                                      .new_format = "yuv420p",
+                                      .output_options = kLossless,
+                                      .after = "showinfo=checksum=0"});
+  EXPECT_THAT(outcome.err, Not(HasSubstr("MaxFALL=400")));
+  const std::vector<std::string> stream = probe("out.mkv", "stream:stream_side_data");
+  EXPECT_THAT(stream, IsSupersetOf({"color_range=tv", "color_space=bt709", "color_primaries=bt709",
+                                    "color_transfer=bt709"}));
+  EXPECT_THAT(stream, Each(Not(HasSubstr("side_data_type"))));
+  expect_converted(decode("out.mkv", sdr_description("yuv420p", 80, 72)),
+                   decode("in.mp4", hdr_clip_description().with("peak=600")));
+}
+
+// The output keeps its first matrix, because that is the one that the encoder has written down.
+TEST_P(FilterStream, FollowsAChangeOfMatrix) {
+  const Description picture("yuv420p", 96, 64);
+  const std::vector<Picture> sources =
+      join({{h264_clip("96x64", 2, "setparams=colorspace=bt709"), picture.with("matrix=bt709")},
+            {h264_clip("96x64", 2, "setparams=colorspace=bt470bg"), picture.with("matrix=bt601")}},
+           "in.h264");
+  run_filter({.input = "in.h264",
+              .filter = "cuda_lanczos=1.5",
+              .output = "out.y4m",
+              .new_format = "yuv420p",
+              .output_options = "-noautoscale"});
+  expect_converted(decode("out.y4m", picture.resized(144, 96).with("matrix=bt709")), sources);
 }
 
 TEST_P(FilterStream, DropsSideDataThatDependsOnTheSize) {
@@ -132,17 +166,16 @@ using FilterFormatChange = FilterStream;
 TEST_P(FilterFormatChange, LosesNoFrame) {
   const std::vector<Picture> sources =
       join({{hevc_clip("160x144", "yuv420p"), {"yuv420p", 160, 144}},
-            {hevc_clip("192x160", "yuv420p10le"), {"yuv420p", 192, 160}}},
+            {hevc_clip("192x160", "yuv420p10le"), {"yuv420p10le", 192, 160}}},
            "in.hevc");
   for (const std::string reinit : {"1", "0"}) {
     SCOPED_TRACE("-reinit_filter " + reinit);
     run_filter({.input = "in.hevc",
-                .filter = "cuda_scale=128:96",
+                .filter = "cuda_scale=128:96:dither=none",
                 .output = "out.y4m",
-                .input_options = "-reinit_filter " + reinit,
-                .after = route().has_cuda_frames() ? "scale_cuda=format=nv12" : "null"});
-    // FFmpeg's filters bring both sides of the comparison to 8 bits, each in its own way.
-    expect_scaled(decode("out.y4m", {"yuv420p", 128, 96}), sources, 2);
+                .new_format = "yuv420p",
+                .input_options = "-reinit_filter " + reinit});
+    expect_converted(decode("out.y4m", {"yuv420p", 128, 96}), sources);
   }
 }
 

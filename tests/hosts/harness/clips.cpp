@@ -22,13 +22,27 @@ std::string hevc_clip(const std::string& size, const std::string& format) {
 
 std::string variable_rate_clip() { return h264_clip("96x64", 6, "setpts=N*(N+1)/2"); }
 
-std::string hdr_clip() {
-  return test_card("160x144", 3,
+std::string hdr_clip(int max_cll, int frames) {
+  return test_card("160x144", frames,
                    "format=yuv420p10le,setparams=range=tv:colorspace=bt2020nc:"
                    "color_primaries=bt2020:color_trc=smpte2084:chroma_location=topleft") +
-         kX265 +
-         ":max-cll=1000,400:master-display=G(13250,34500)B(7500,3000)R(34000,16000)"
-         "WP(15635,16450)L(10000000,1) ";
+         kX265 + ":max-cll=" + std::to_string(max_cll) +
+         ",400:master-display=G(13250,34500)B(7500,3000)R(34000,16000)"
+         "WP(15635,16450)L(20000000,1) ";
+}
+
+Description hdr_clip_description() {
+  return Description("yuv420p10le", 160, 144, GPUSCALE_CHROMA_LOC_TOP_LEFT)
+      .with("matrix=bt2020 range=limited primaries=bt2020 transfer=pq");
+}
+
+Description sdr_description(const std::string& format, int width, int height) {
+  return Description(format, width, height, GPUSCALE_CHROMA_LOC_TOP_LEFT)
+      .with("matrix=bt709 range=limited primaries=bt709 transfer=bt709");
+}
+
+std::string interlaced_clip() {
+  return h264_clip("96x64", 2, "interlace=lowpass=off") + "-flags +ildct ";
 }
 
 std::string clip_with_hidden_rows() {

@@ -97,6 +97,14 @@ Outcome HostTest::gpuscale(const std::string& arguments) const {
   return succeeded(try_gpuscale(arguments));
 }
 
+Outcome HostTest::expect_ffmpeg_refuses(const std::string& arguments,
+                                        const std::string& cause) const {
+  Outcome outcome = try_ffmpeg(arguments);
+  EXPECT_GT(outcome.exit_code, 0) << outcome;
+  EXPECT_EQ(count_lines_with(outcome.err, cause), 1) << outcome;
+  return outcome;
+}
+
 std::vector<std::string> HostTest::probe(const std::string& file, const std::string& entries,
                                          const std::string& streams) const {
   const Outcome outcome =
@@ -160,6 +168,18 @@ void HostTest::expect_scaled(const std::vector<Picture>& outputs,
     const Description& description = outputs[index].description;
     compare(outputs[index], reference_scale(sources[index], description, Kernel::lanczos(3)),
             error_bound(*description.format) + slack, "frame" + std::to_string(index));
+  }
+}
+
+void HostTest::expect_converted(const std::vector<Picture>& outputs,
+                                const std::vector<Picture>& sources,
+                                const std::string& settings) const {
+  ASSERT_FALSE(sources.empty());
+  ASSERT_EQ(outputs.size(), sources.size()) << "frames were lost or added";
+  for (size_t index = 0; index < outputs.size(); ++index) {
+    const ExpectedPicture expected = reference_run(sources[index], outputs[index].description,
+                                                   Kernel::lanczos(3), Settings().with(settings));
+    EXPECT_EQ(find_error(outputs[index], expected), std::nullopt) << "frame " << index;
   }
 }
 

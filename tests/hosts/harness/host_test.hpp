@@ -11,6 +11,7 @@
 #include "hosts/harness/process.hpp"
 #include "support/compare.hpp"
 #include "support/picture.hpp"
+#include "support/settings.hpp"
 
 namespace gpuscale::test {
 
@@ -38,6 +39,9 @@ class HostTest : public testing::Test {
   Outcome ffmpeg(const std::string& arguments) const;
   Outcome gpuscale(const std::string& arguments) const;
 
+  // Expects ffmpeg to fail, and to name the cause once.
+  Outcome expect_ffmpeg_refuses(const std::string& arguments, const std::string& cause) const;
+
   // ffprobe's -show_entries, as a "name=value" for each.
   std::vector<std::string> probe(const std::string& file, const std::string& entries,
                                  const std::string& streams = "v") const;
@@ -55,6 +59,10 @@ class HostTest : public testing::Test {
   // Checks each frame against the reference's Lanczos-3. `slack` widens the library's error bound.
   void expect_scaled(const std::vector<Picture>& outputs, const std::vector<Picture>& sources,
                      double slack = 0) const;
+
+  // The same for all that a plan does, by the tags in the descriptions and without dither.
+  void expect_converted(const std::vector<Picture>& outputs, const std::vector<Picture>& sources,
+                        const std::string& settings = "") const;
 
  private:
   template <class Expected>

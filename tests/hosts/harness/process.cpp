@@ -56,6 +56,12 @@ std::vector<std::string> split(const std::string& text, char separator) {
   return parts;
 }
 
+size_t count_lines_with(const std::string& text, const std::string& part) {
+  return std::ranges::count_if(split(text, '\n'), [&](const std::string& line) {
+    return line.find(part) != std::string::npos;
+  });
+}
+
 std::ostream& operator<<(std::ostream& out, const Outcome& outcome) {
   return out << "$ " << outcome.command << "\nexit code " << outcome.exit_code << '\n'
              << outcome.out << outcome.err;

@@ -19,6 +19,8 @@ void write_file(const std::filesystem::path& path, const std::string& bytes);
 // Leaves out empty parts.
 std::vector<std::string> split(const std::string& text, char separator);
 
+size_t count_lines_with(const std::string& text, const std::string& part);
+
 struct Outcome {
   std::string command;
   int exit_code;  // minus the signal, if one ended the program

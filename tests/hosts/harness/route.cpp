@@ -54,19 +54,21 @@ void RouteTest::SetUp() {
 Outcome RouteTest::run_filter(const FilterJob& job) const {
   const Frames frames = route().frames;
   std::string options = job.input_options;
-  std::string chain =
-      job.before + ',' + job.filter + ':' + route_option(route(), "=") + ',' + job.after;
+  std::string filter = job.filter + ':' + route_option(route(), "=");
+  if (!job.new_format.empty()) filter += ":format=" + job.new_format;
+  std::string chain = job.before + ',' + filter + ',' + job.after;
   if (frames != Frames::kSoftware) {
-    const std::string layout = "format=" + cuda_layout(job.format, frames);
-    chain += ",hwdownload," + layout;
-    if (frames == Frames::kUploaded) chain = layout + ",hwupload," + chain;
+    const std::string layout = cuda_layout(job.format, frames);
+    chain += ",hwdownload,format=" + (job.new_format.empty() ? layout : job.new_format);
+    if (frames == Frames::kUploaded) chain = "format=" + layout + ",hwupload," + chain;
     options += frames == Frames::kUploaded ? " -init_hw_device cuda"
                                            : " -hwaccel cuda -hwaccel_output_format cuda";
   }
 
   Outcome outcome = ffmpeg("-v verbose " + options + " -i " + job.input + " -vf " + chain +
-                           " -fps_mode passthrough -strict unofficial -pix_fmt " + job.format +
-                           ' ' + job.output_options + ' ' + job.output);
+                           " -fps_mode passthrough -strict unofficial -pix_fmt " +
+                           (job.new_format.empty() ? job.format : job.new_format) + ' ' +
+                           job.output_options + ' ' + job.output);
   expect_route(outcome.err, outcome);
   return outcome;
 }

@@ -33,6 +33,7 @@ struct FilterJob {
   std::string filter;
   std::string output;
   std::string format = "yuv420p";  // as software decodes the input
+  std::string new_format{};        // if the filter is to change it
   std::string input_options{};
   std::string output_options{};
   std::string before = "null";  // filters next to ours, which get CUDA frames if it does

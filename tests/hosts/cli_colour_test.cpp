@@ -1,0 +1,144 @@
+// How the CLI suits the format and the colour to the output's type.
+#include <sstream>
+#include <tuple>
+
+#include "hosts/harness/clips.hpp"
+#include "hosts/harness/dolby_vision.hpp"
+#include "hosts/harness/host_test.hpp"
+
+namespace gpuscale::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class CliColour : public HostTest {
+ protected:
+  Outcome scale(const std::string& arguments) const {
+    return gpuscale(arguments + " --backend cpu");
+  }
+
+  void make_picture(const std::string& filters, const std::string& file) const {
+    ffmpeg("-f lavfi -i testsrc=s=64x48," + filters + " -frames:v 1 -update 1 " + file);
+  }
+
+  void make_translucent_picture(const std::string& file) const {
+    make_picture("format=gbrap,geq=r=4*X:g=5*Y:b=99:a=64+2*X,format=rgba", file);
+  }
+};
+
+TEST_F(CliColour, OnePlanScalesAndConverts) {
+  ffmpeg(h264_clip("96x64", 1, "setparams=colorspace=bt709") + "in.mp4");
+  const Outcome outcome = scale("in.mp4 --factor 0.75 --explain -o out.png");
+  EXPECT_EQ(count_lines_with(outcome.out, "scaler: "), 1);
+  expect_converted(decode("out.png", {"rgb24", 72, 48}),
+                   decode("in.mp4", Description("yuv420p", 96, 64).with("matrix=bt709")));
+}
+
+TEST_F(CliColour, OptionsChooseTheFormatAndTheTags) {
+  ffmpeg(h264_clip("96x64") + "in.mp4");
+  scale("in.mp4 --format yuv422p10 --primaries bt2020 --transfer hlg -o out.mp4");
+  EXPECT_THAT(probe("out.mp4", "stream=pix_fmt,color_space,color_transfer,color_primaries"),
+              ElementsAre("pix_fmt=yuv422p10le", "color_space=bt2020nc",
+                          "color_transfer=arib-std-b67", "color_primaries=bt2020"));
+}
+
+TEST_F(CliColour, SixteenBitPngKeepsItsDepthThoughItIsBigEndian) {
+  make_picture("format=rgb48be", "in.png");
+  scale("in.png --factor 1.5 -o out.png");
+  EXPECT_THAT(probe("out.png", "stream=pix_fmt"), ElementsAre("pix_fmt=rgb48be"));
+  expect_scaled(decode("out.png", {"rgb48le", 96, 72}), decode("in.png", {"rgb48le", 64, 48}));
+}
+
+// The encoders lose too much to show a siting, so this feeds them what they should have got.
+TEST_F(CliColour, JpegAndWebpGetTheirFixedMatrixRangeAndSiting) {
+  ffmpeg(h264_clip("96x64", 1, "setparams=colorspace=bt709") + "in.mp4");
+  for (const auto& [file, range, quality] :
+       {std::tuple<std::string, std::string, std::string>{"out.jpg", "full", "-qmin 2 -qmax 2"},
+        {"out.webp", "limited", "-quality 90"}}) {
+    scale("in.mp4 -o " + file);
+    std::ostringstream direct;
+    direct << "-i in.mp4 -vf cuda_colorspace=matrix=bt601:chroma_loc=center:backend=cpu:range="
+           << range << " -threads 1 " << quality << " direct_" << file;
+    ffmpeg(direct.str());
+    const Description stored(range == "full" ? "yuvj420p" : "yuv420p", 96, 64);
+    expect_near(decode(file, stored).at(0), decode("direct_" + file, stored).at(0), 0);
+  }
+}
+
+TEST_F(CliColour, AlphaIsKeptWhereTheOutputCanHoldIt) {
+  make_translucent_picture("in.png");
+  for (const std::string file : {"out.png", "out.tiff", "out.webp", "out.webm"}) {
+    EXPECT_EQ(scale("in.png --factor 0.5 -o " + file).err, "");
+  }
+  const std::vector<Picture> sources = decode("in.png", {"rgba", 64, 48});
+  expect_converted(decode("out.png", {"rgba", 32, 24}), sources);
+  expect_converted(decode("out.tiff", {"rgba", 32, 24}), sources);
+  EXPECT_THAT(probe("out.webp", "stream=pix_fmt"), ElementsAre("pix_fmt=yuva420p"));
+  EXPECT_THAT(probe("out.webm", "stream_tags=alpha_mode"), ElementsAre("TAG:alpha_mode=1"));
+}
+
+TEST_F(CliColour, APaletteKeepsItsTransparency) {
+  make_picture(
+      "format=gbrap,geq=r=200:g=50:b=99:a=255*(1-floor(X/32)),trim=end_frame=1,"
+      "split[a][b];[b]palettegen[p];[a][p]paletteuse",
+      "in.png");
+  ASSERT_THAT(probe("in.png", "stream=pix_fmt"), ElementsAre("pix_fmt=pal8"));
+  scale("in.png --factor 2 -o out.png");
+  expect_converted(decode("out.png", {"rgba", 128, 96}), decode("in.png", {"rgba", 64, 48}));
+}
+
+TEST_F(CliColour, DroppingAlphaGetsAWarningUnlessItWasAskedFor) {
+  make_translucent_picture("in.png");
+  EXPECT_EQ(scale("in.png -o out.jpg").err, "gpuscale: warning: dropping the alpha channel\n");
+  EXPECT_EQ(scale("in.png --format rgb24 -o out.png").err, "");
+}
+
+TEST_F(CliColour, HdrIsToneMappedForATypeThatCannotTagIt) {
+  ffmpeg(hdr_clip(600, 1) + "in.mp4");
+  const std::vector<Picture> sources = decode("in.mp4", hdr_clip_description().with("peak=600"));
+  const std::string job = "in.mp4 --factor 0.25 --dither none ";
+
+  EXPECT_THAT(scale(job + "--format rgb24 -o out.png").err, HasSubstr("warning: tone-mapping"));
+  expect_converted(
+      decode("out.png", Description("rgb24", 40, 36).with("primaries=bt709 transfer=srgb")),
+      sources);
+
+  EXPECT_THAT(scale(job + "-o out.y4m").err, HasSubstr("warning: tone-mapping"));
+  expect_converted(decode("out.y4m", sdr_description("yuv420p10le", 40, 36)), sources);
+
+  EXPECT_EQ(scale(job + "--transfer pq -o out.y4m").err, "");
+  expect_scaled(decode("out.y4m", hdr_clip_description().resized(40, 36)), sources);
+}
+
+TEST_F(CliColour, ExrHoldsHdrAsLinearLight) {
+  ffmpeg(hdr_clip(1000, 1) + "in.mp4");
+  EXPECT_EQ(scale("in.mp4 --factor 0.25 -o out.exr").err, "");
+  expect_converted(decode("out.exr", Description("gbrpf32le", 40, 36).with("transfer=linear")),
+                   decode("in.mp4", hdr_clip_description()));
+}
+
+TEST_F(CliColour, DolbyVisionProfile8IsItsBaseLayer) {
+  ffmpeg(hdr_clip(1000, 1) + "plain.mp4");
+  write_file(folder() / "in.mp4", with_dolby_vision_record(read_file(folder() / "plain.mp4"), 8));
+  ASSERT_THAT(probe("in.mp4", "stream_side_data=dv_profile"), ElementsAre("dv_profile=8"));
+  scale("in.mp4 --factor 0.25 --tonemap bt2390 -o out.y4m");
+  expect_converted(decode("out.y4m", sdr_description("yuv420p10le", 40, 36)),
+                   decode("plain.mp4", hdr_clip_description()));
+}
+
+TEST_F(CliColour, LinearWorksWithOrWithoutAValue) {
+  make_picture("format=rgb24", "in.png");
+  const std::vector<Picture> sources = decode("in.png", {"rgb24", 64, 48});
+  for (const auto& [words, settings] : {std::pair{"--linear in.png", "linear=1"},
+                                        {"in.png --linear", "linear=1"},
+                                        {"--linear 1 in.png", "linear=1"},
+                                        {"--linear 0 in.png", ""}}) {
+    SCOPED_TRACE(words);
+    scale(std::string(words) + " --factor 0.5 -o out.png");
+    expect_converted(decode("out.png", {"rgb24", 32, 24}), sources, settings);
+  }
+}
+
+}  // namespace
+}  // namespace gpuscale::test

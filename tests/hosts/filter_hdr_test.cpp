@@ -1,0 +1,84 @@
+// What the filters read from HDR metadata, and what they leave of it.
+#include "hosts/harness/clips.hpp"
+#include "hosts/harness/dolby_vision.hpp"
+#include "hosts/harness/host_test.hpp"
+
+namespace gpuscale::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Not;
+
+class FilterHdr : public HostTest {
+ protected:
+  // Returns the log, which lists each frame's side data.
+  std::string filter(const std::string& input, const std::string& filter) const {
+    return ffmpeg("-noauto_conversion_filters -i " + input + " -vf " + filter +
+                  ":backend=cpu,showinfo=checksum=0 -c:v ffv1 out.mkv")
+        .err;
+  }
+
+  void make_dolby_vision(const std::string& file, int profile) const {
+    ffmpeg(hdr_clip(1000, 1) + file);
+    write_file(folder() / file, with_dolby_vision_rpu(read_file(folder() / file), profile));
+  }
+};
+
+TEST_F(FilterHdr, TheExampleWorksAsTyped) {
+  ffmpeg(hdr_clip(1000, 1) + "hdr.mkv");
+  ffmpeg("-i hdr.mkv -vf cuda_tonemap=w=320:h=-2:format=yuv420p sdr.mp4");
+  EXPECT_THAT(
+      probe("sdr.mp4", "stream=width,height,pix_fmt,color_transfer"),
+      testing::ElementsAre("width=320", "height=288", "pix_fmt=yuv420p", "color_transfer=bt709"));
+}
+
+TEST_F(FilterHdr, WithoutMaxCllThePeakIsTheMasteringDisplays) {
+  ffmpeg(hdr_clip(0, 1) + "in.mp4");
+  filter("in.mp4", "cuda_tonemap=tonemap=reinhard");
+  expect_converted(decode("out.mkv", sdr_description("yuv420p10le", 160, 144)),
+                   decode("in.mp4", hdr_clip_description().with("peak=2000")), "tonemap=reinhard");
+}
+
+// ffmpeg builds no new graph for this.
+TEST_F(FilterHdr, FollowsAChangeOfPeak) {
+  const std::vector<Picture> sources =
+      join({{hdr_clip(400, 1), hdr_clip_description().with("peak=400")},
+            {hdr_clip(4000, 1), hdr_clip_description().with("peak=4000")}},
+           "in.hevc");
+  filter("in.hevc", "cuda_tonemap=40:36");
+  expect_converted(decode("out.mkv", sdr_description("yuv420p10le", 40, 36)), sources);
+}
+
+TEST_F(FilterHdr, MetadataStaysUnlessTheLightChanges) {
+  ffmpeg(hdr_clip(1000, 1) + "in.mp4");
+  for (const auto& [options, stays] : {std::pair{"format=yuv444p12:matrix=bt709", true},
+                                       {"transfer=pq:primaries=bt2020", true},
+                                       {"transfer=hlg", false},
+                                       {"transfer=bt709", false},
+                                       {"primaries=p3", false}}) {
+    const std::string log = filter("in.mp4", std::string("cuda_colorspace=") + options);
+    EXPECT_EQ(count_lines_with(log, "side data - Mastering") != 0, stays) << options;
+    EXPECT_EQ(testing::Value(probe("out.mkv", "stream_side_data"), Contains("max_content=1000")),
+              stays)
+        << options;
+  }
+}
+
+TEST_F(FilterHdr, DolbyVisionProfile5IsRefused) {
+  make_dolby_vision("in.hevc", 5);
+  for (const std::string name : {"cuda_tonemap", "cuda_lanczos"}) {
+    expect_ffmpeg_refuses("-i in.hevc -vf " + name + "=backend=cpu -f null -", "Dolby Vision");
+  }
+}
+
+TEST_F(FilterHdr, DolbyVisionProfile8IsItsBaseLayer) {
+  make_dolby_vision("in.hevc", 8);
+  EXPECT_THAT(filter("in.hevc", "cuda_lanczos=0.5"), HasSubstr("Dolby Vision Metadata"));
+  EXPECT_THAT(filter("in.hevc", "cuda_tonemap=40:36"), Not(HasSubstr("Dolby Vision")));
+  expect_converted(decode("out.mkv", sdr_description("yuv420p10le", 40, 36)),
+                   decode("in.hevc", hdr_clip_description()));
+}
+
+}  // namespace
+}  // namespace gpuscale::test
