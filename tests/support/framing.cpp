@@ -22,15 +22,23 @@ std::pair<Span, Span> crop_spans(const Description& source, const std::string& c
   return {across, down};
 }
 
-void keep_middle(Span& span, double part) {
-  span.start += span.length * (1 - part) / 2;
-  span.length *= part;
+void keep_middle(Mapping& mapping, double part) {
+  // An edge that is meant to be whole must not touch one more sample.
+  const auto snapped = [](double x) {
+    return std::abs(x - std::round(x)) < 1e-9 ? std::round(x) : x;
+  };
+  const Span& whole = mapping.shown;
+  const double start = snapped(whole.start + whole.length * (1 - part) / 2);
+  const double end = snapped(whole.start + whole.length * (1 + part) / 2);
+  mapping.shown = {start, end - start};
 }
 
 // Shrinks `length` to about that part, and returns the first bar's length.
 int leave_bars(int& length, double part, int multiple) {
   const int whole = length;
-  const auto multiples = static_cast<int>(std::lround(whole * part / multiple));
+  const double exact = whole * part + 1e-9;  // so that a tie goes up
+  if (std::lround(exact) == whole) return 0;
+  const auto multiples = static_cast<int>(std::lround(exact / multiple));
   length = std::min(whole, std::max(1, multiples) * multiple);
   return (whole - length) / 2 / multiple * multiple;
 }
@@ -40,8 +48,8 @@ int leave_bars(int& length, double part, int multiple) {
 Framing::Framing(const Description& source, const Description& output, const Settings& settings)
     : inner(output) {
   const auto [columns, rows] = crop_spans(source, settings.text("crop"));
-  across.shown = across.readable = columns;
-  down.shown = down.readable = rows;
+  across.shown = columns;
+  down.shown = rows;
 
   const double angle = settings.number("rotate");
   const std::string flip = settings.text("flip");
@@ -63,20 +71,14 @@ Framing::Framing(const Description& source, const Description& output, const Set
   const std::string fit = std::abs(too_wide - 1) < 1e-12 ? "stretch" : settings.text("fit");
   const Channel& chroma = output.format->channels[output.format->colour_channels() - 1];
   if (fit == "cover") {
-    keep_middle((too_wide > 1 ? output_x : output_y).shown, std::min(too_wide, 1 / too_wide));
+    keep_middle(too_wide > 1 ? output_x : output_y, std::min(too_wide, 1 / too_wide));
   } else if (fit == "pad" && too_wide > 1) {
     top = leave_bars(inner.height, 1 / too_wide, chroma.subsampling_y * (down.interlaced ? 2 : 1));
   } else if (fit == "pad") {
     left = leave_bars(inner.width, too_wide, chroma.subsampling_x);
   }
-}
-
-bool Framing::resamples() const {
-  const auto is_copy = [](const Span& shown, int length) {
-    return shown.length == length && shown.start == std::floor(shown.start);
-  };
-  return !is_copy(across.shown, transposed ? inner.height : inner.width) ||
-         !is_copy(down.shown, transposed ? inner.width : inner.height);
+  across.readable = across.shown;
+  down.readable = down.shown;
 }
 
 std::array<double, 4> pad_colour(const Settings& settings) {

@@ -11,9 +11,6 @@ namespace gpuscale::test {
 struct Framing {
   Framing(const Description& source, const Description& output, const Settings& settings);
 
-  // Whether the luma samples do more than change places.
-  bool resamples() const;
-
   // The part of the output between the bars.
   Description inner;
   int left = 0;

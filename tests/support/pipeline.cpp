@@ -24,6 +24,11 @@ Framing in_place(const Description& source, const Framing& framing) {
   return result;
 }
 
+Triple without_negatives(Triple light) {
+  for (double& value : light) value = std::max(value, 0.0);
+  return light;
+}
+
 // One grid stands for all three.
 Triple triple_at(const std::vector<Grid<double>>& grids, size_t i) {
   return {grids[0].samples[i], grids[1 % grids.size()].samples[i], grids.back().samples[i]};
@@ -39,7 +44,9 @@ Pipeline::Pipeline(const Picture& source, const Colour& to, const Kernel& kernel
       framing_(framing),
       in_place_(in_place(source.description, framing)),
       antiring_(settings.number("antiring")),
-      in_linear_light_(settings.number("linear") == 1 && framing.resamples()) {
+      in_linear_light_(settings.number("linear") == 1 &&
+                       from_.transfer != GPUSCALE_TRANSFER_LINEAR &&
+                       resamples(source.description, kernel, framing)) {
   const Format& format = *from_.format;
   for (size_t channel = 0; channel < format.channels.size(); ++channel) {
     const Grid<float>& codes = source.channels[channel];
@@ -71,7 +78,7 @@ Pipeline::Pipeline(const Picture& source, const Colour& to, const Kernel& kernel
     if (in_linear_light_) colours_ = pixels;
   }
   if (fourth_ && format.has_alpha() && source.description.tags.premultiplied == 0 &&
-      framing.resamples()) {
+      resamples(source.description, kernel, framing)) {
     weight_by(*fourth_);
   }
 }
@@ -80,8 +87,7 @@ std::vector<Pipeline::Layer> Pipeline::decode_at_source_size(const Light& light)
   std::vector<Grid<double>> signals;
   signals.reserve(colours_.size());
   for (const Layer& layer : colours_) {
-    signals.push_back(
-        Resampler(layer.sites, colours_[0].sites, kernel_, in_place_).sums(layer.values));
+    signals.push_back(resample(layer, colours_[0].sites, in_place_));
   }
   std::vector<Layer> decoded(3, colours_[0]);
   for (size_t i = 0; i < signals[0].samples.size(); ++i) {
@@ -105,12 +111,13 @@ void Pipeline::weight_by(const Layer& alpha) {
   }
 }
 
-Grid<double> Pipeline::resample(const Layer& layer, const Sites& sites) const {
-  Grid<double> result = Resampler(layer.sites, sites, kernel_, framing_).sums(layer.values);
+Grid<double> Pipeline::resample(const Layer& layer, const Sites& sites,
+                                const Framing& framing) const {
+  Grid<double> result = Resampler(layer.sites, sites, kernel_, framing).sums(layer.values);
   if (antiring_ == 0) return result;
 
   // The triangle is as wide as any kernel's central lobe.
-  const Resampler box(layer.sites, sites, bilinear(), framing_);
+  const Resampler box(layer.sites, sites, bilinear(), framing);
   const Grid<double> least = box.least(layer.values);
   const Grid<double> greatest = box.greatest(layer.values);
   for (size_t i = 0; i < result.samples.size(); ++i) {
@@ -122,9 +129,9 @@ Grid<double> Pipeline::resample(const Layer& layer, const Sites& sites) const {
 
 Grid<double> Pipeline::resample_colour(size_t channel, const Sites& sites,
                                        std::vector<bool>& faint) const {
-  Grid<double> result = resample(colours_[channel], sites);
+  Grid<double> result = resample(colours_[channel], sites, framing_);
   if (weights_.empty()) return result;
-  const Grid<double> weights = resample(weights_[channel], sites);
+  const Grid<double> weights = resample(weights_[channel], sites, framing_);
   for (size_t i = 0; i < result.samples.size(); ++i) {
     if (weights.samples[i] < kLeastBoundedAlpha) faint[i] = true;
     if (weights.samples[i] != 0) result.samples[i] /= weights.samples[i];
@@ -137,8 +144,9 @@ std::array<Expected, 3> Pipeline::convert(const Triple& resampled, double larges
     const Triple signals = to_.from_rgb(from_.to_rgb(resampled));
     return {{{signals[0]}, {signals[1]}, {signals[2]}}};
   }
-  const Triple light = light_->change(
-      in_linear_light_ ? resampled : light_->source_transfer.decode(from_.to_rgb(resampled)));
+  const Triple light =
+      light_->change(in_linear_light_ ? without_negatives(resampled)
+                                      : light_->source_transfer.decode(from_.to_rgb(resampled)));
   const Triple exact = to_.from_rgb(light_->output_transfer.encode(light));
   std::array<Expected, 3> result = {{{exact[0]}, {exact[1]}, {exact[2]}}};
 
@@ -211,7 +219,8 @@ ExpectedPicture Pipeline::run() const {
   const double max_code = format.max_code();
   std::ranges::fill(fourth, Expected{max_code});
   if (fourth_) {
-    std::ranges::transform(resample(*fourth_, {framing_.inner, 0}).samples, fourth.begin(),
+    std::ranges::transform(resample(*fourth_, {framing_.inner, 0}, framing_).samples,
+                           fourth.begin(),
                            [&](double signal) { return Expected{signal * max_code}; });
   }
   return output;

@@ -36,7 +36,7 @@ class Pipeline {
   std::vector<Layer> decode_at_source_size(const Light& light) const;
   void weight_by(const Layer& alpha);
 
-  Grid<double> resample(const Layer& layer, const Sites& sites) const;
+  Grid<double> resample(const Layer& layer, const Sites& sites, const Framing& framing) const;
 
   // Marks the samples whose alpha is too small for the bound to hold.
   Grid<double> resample_colour(size_t channel, const Sites& sites, std::vector<bool>& faint) const;

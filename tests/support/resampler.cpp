@@ -58,4 +58,21 @@ Grid<double> Resampler::greatest(const Grid<double>& source) const {
   });
 }
 
+bool Resampler::blends() const {
+  const auto has_several = [](const Taps& taps) {
+    return std::ranges::count_if(taps.weights, counts) > 1;
+  };
+  return std::ranges::any_of(across_, has_several) || std::ranges::any_of(down_, has_several);
+}
+
+bool resamples(const Description& source, const Kernel& kernel, const Framing& framing) {
+  const auto blends = [&](size_t from, size_t to) {
+    return Resampler({source, from}, {framing.inner, to}, kernel, framing).blends();
+  };
+  const Format& output = *framing.inner.format;
+  return blends(0, 0) ||
+         (output.family != Family::kGray &&
+          blends(source.format->colour_channels() - 1, output.colour_channels() - 1));
+}
+
 }  // namespace gpuscale::test

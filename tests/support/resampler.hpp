@@ -28,6 +28,9 @@ class Resampler {
   Grid<double> least(const Grid<double>& source) const;
   Grid<double> greatest(const Grid<double>& source) const;
 
+  // Whether any output sample draws on more than one.
+  bool blends() const;
+
  private:
   template <class Add>
   Grid<double> gather(const Grid<double>& source, double start, Add add) const;
@@ -36,5 +39,8 @@ class Resampler {
   std::vector<Taps> down_;
   bool transposed_;
 };
+
+// Whether luma or chroma samples do more than change places.
+bool resamples(const Description& source, const Kernel& kernel, const Framing& framing);
 
 }  // namespace gpuscale::test

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <stdexcept>
 
 namespace gpuscale::test {
 namespace {
@@ -49,8 +48,8 @@ Run readable_run(const Axis& source, const Mapping& mapping, int output_sample) 
   auto first = static_cast<int>(std::floor(mapping.readable.start / source.subsampling));
   const auto end = static_cast<int>(std::ceil(mapping.readable.end() / source.subsampling));
   if (!mapping.interlaced) return {first, end - first, 1};
-  if ((first + output_sample + mapping.swaps_fields) % 2 != 0) ++first;
-  if (first >= end) throw std::invalid_argument("a field has no rows");
+  // A lone row has to serve both fields.
+  if ((first + output_sample + mapping.swaps_fields) % 2 != 0 && first + 1 < end) ++first;
   return {first, (end - first + 1) / 2, 2};
 }
 
@@ -128,11 +127,10 @@ std::vector<Taps> axis_taps(const Axis& source, const Axis& output, const Kernel
   for (int sample = 0; sample < output.length(); ++sample) {
     const Run run = readable_run(source, mapping, sample);
     const double position = run_position(source, run, output, mapping, sample);
-    const double under = std::floor(position);
+    const auto under = static_cast<int>(std::floor(position));
     const bool is_copy = step == 1 && position == under + 0.5;
     Taps taps = fold_and_normalise(
-        is_copy ? Taps{static_cast<int>(under), {1}} : unbounded_taps(kernel, position, step),
-        run.count);
+        is_copy ? Taps{under, {1}} : unbounded_taps(kernel, position, step), run.count);
     taps.first = run.first + taps.first * run.stride;
     taps.stride = run.stride;
     all.push_back(std::move(taps));
