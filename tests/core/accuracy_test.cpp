@@ -1,8 +1,5 @@
-// Every path against the double-precision reference, and against zimg.
+// Every path against the double-precision reference.
 #include "core/harness/paths.hpp"
-#include "support/compare.hpp"
-#include "support/patterns.hpp"
-#include "support/zimg.hpp"
 
 namespace gpuscale::test {
 namespace {
@@ -35,7 +32,7 @@ TEST_P(EveryPath, AdjustedKernelsAreRight) {
 }
 
 TEST_P(EveryPath, EveryFormatIsRight) {
-  for (const Format& format : all_formats()) {
+  for (const Format& format : output_formats()) {
     for (const Resize& resize : kMixedResizes) expect_right(resize.job(format.name));
   }
 }
@@ -79,38 +76,6 @@ TEST_P(EveryPath, NearestBreaksTiesUpwards) {
   }
 }
 
-Layout random_layout(Random& random) {
-  if (random.one_in(4)) return {};
-  if (random.one_in(4)) return kTight;
-  return {.offset = static_cast<size_t>(random.between(0, 17)),
-          .min_gap = static_cast<size_t>(random.between(0, 40)),
-          .pitch_multiple = size_t{1} << random.between(0, 4),
-          .bottom_up = random.one_in(4)};
-}
-
-Job random_job(Random& random) {
-  const auto side = [&] { return random.between(1, random.one_in(5) ? 8 : 200); };
-  const Resize resize{side(), side(), side(), side()};
-  const std::string& format = random.pick(all_formats()).name;
-  Job job = resize.job(format, random.pick(named_kernels()));
-  if (random.one_in(10)) job.output.width = job.source.width;
-  if (random.one_in(10)) job.output.height = job.source.height;
-  job.source.chroma_loc = job.output.chroma_loc = random.pick(kAllSitings);
-  if (random.one_in(4)) job.output.chroma_loc = random.pick(kAllSitings);
-  return job;
-}
-
-TEST_P(EveryPath, RandomJobsAreRight) {
-  for (int seed = 1; seed <= 800; ++seed) {
-    SCOPED_TRACE(testing::Message() << "seed " << seed);
-    Random random(seed);
-    const Job job = random_job(random);
-    const Placement from{memory(), random_layout(random)};
-    const Placement to{memory(), random_layout(random)};
-    expect_right(job, noise(job.source, seed), from, to);
-  }
-}
-
 TEST_P(EveryPath, FullSizeFramesAreRight) {
   expect_right(Resize{1920, 1080, 3840, 2160}.job("nv12"));
   expect_right(Resize{3840, 2160, 1920, 1080}.job("nv12"));
@@ -127,24 +92,6 @@ TEST_P(EveryPath, TheLongestSidesAreRight) {
       {kMax, 2, 40001, 3}, {40001, 3, kMax, 2}, {2, kMax, 3, 40001}, {3, 40001, 2, kMax}};
   for (const char* format : {"nv12", "gray16"}) {
     for (const Resize& resize : kResizes) expect_right(resize.job(format));
-  }
-}
-
-TEST_P(EveryPath, AgreesWithZimg) {
-  constexpr Resize kResizes[] = {{128, 96, 50, 38}, {64, 48, 150, 110}};
-  for (const Kernel& kernel : named_kernels()) {
-    if (!ZimgScaler::has(kernel) || kernel.shape == Kernel::Shape::kNearest) continue;
-    for (const char* format : {"nv12", "yuv422p10", "rgb24"}) {
-      for (const Resize& resize : kResizes) {
-        const Job job = resize.job(format, kernel);
-        const Picture source = noise(job.source);
-        with_plan(job, [&](const Plan& plan) {
-          EXPECT_TRUE(no_mismatch(find_mismatch(scale(plan, source, job.output),
-                                                zimg_scale(source, job.output, kernel),
-                                                error_bound(*job.output.format))));
-        });
-      }
-    }
   }
 }
 

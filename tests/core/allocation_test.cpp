@@ -18,8 +18,7 @@ TEST(AllocationCount, SeesIntoTheLibrary) {
 }
 
 TEST_P(EveryPath, ARunAllocatesNothing) {
-  for (const char* format : {"nv12", "yuv420p10", "rgb48"}) {
-    const Job job = Resize{320, 180, 500, 120}.job(format);
+  for (const Job& job : varied_jobs({160, 90, 250, 60})) {
     const Picture picture = noise(job.source);
     with_plan(job, [&](const Plan& plan) {
       const FrameBuffer source(picture, memory());

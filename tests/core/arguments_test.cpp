@@ -15,6 +15,7 @@ TEST(Arguments, NullIsRefused) {
   gpuscale_image image = make_image("gray", 8, 8);
   const gpuscale_image no_format = make_image(nullptr, 8, 8);
   gpuscale_plane_size planes[GPUSCALE_MAX_PLANES];
+  int32_t keeps = 0;
   gpuscale_device* device = nullptr;
   gpuscale_plan* plan = nullptr;
 
@@ -27,6 +28,8 @@ TEST(Arguments, NullIsRefused) {
   EXPECT_TRUE(is_invalid(gpuscale_image_planes(&no_format, planes), "format"));
   EXPECT_TRUE(is_invalid(gpuscale_derive_output(nullptr, nullptr, &image)));
   EXPECT_TRUE(is_invalid(gpuscale_derive_output(&image, nullptr, nullptr)));
+  EXPECT_TRUE(is_invalid(gpuscale_keeps_light(nullptr, nullptr, &keeps)));
+  EXPECT_TRUE(is_invalid(gpuscale_keeps_light(&image, nullptr, nullptr)));
   EXPECT_TRUE(is_invalid(gpuscale_gpu_count(nullptr)));
   EXPECT_TRUE(is_invalid(gpuscale_gpu_describe(0, nullptr)));
   EXPECT_TRUE(is_invalid(gpuscale_device_open(nullptr, nullptr)));

@@ -94,7 +94,7 @@ std::vector<int> telling_codes(const Format& format) {
 }
 
 TEST_P(EveryPath, EveryFormatStaysFlat) {
-  for (const Format& format : all_formats()) {
+  for (const Format& format : output_formats()) {
     const Job job = Resize{47, 29, 70, 13}.job(format.name);
     with_plan(job, [&](const Plan& plan) {
       for (const int code : telling_codes(format)) {

@@ -20,12 +20,16 @@ gpuscale_status planes_status(const gpuscale_image& image) {
 }
 
 TEST(Image, TheLibraryListsTheFormatsThatTheTestsKnow) {
-  std::multiset<std::string> listed;
-  while (const char* name = gpuscale_format_name(listed.size())) listed.insert(name);
-  std::multiset<std::string> known;
-  for (const Format& format : all_formats()) known.insert(format.name);
-  EXPECT_EQ(listed, known);
-  EXPECT_EQ(gpuscale_format_name(SIZE_MAX), nullptr);
+  const auto expect_list = [](const char* (*name_at)(size_t), const std::vector<Format>& formats) {
+    std::multiset<std::string> listed;
+    while (const char* name = name_at(listed.size())) listed.insert(name);
+    std::multiset<std::string> known;
+    for (const Format& format : formats) known.insert(format.name);
+    EXPECT_EQ(listed, known);
+    EXPECT_EQ(name_at(SIZE_MAX), nullptr);
+  };
+  expect_list(gpuscale_format_name, all_formats());
+  expect_list(gpuscale_output_format_name, output_formats());
 }
 
 TEST(Image, EveryFormatHasTheRightPlanes) {
@@ -41,6 +45,8 @@ TEST(Image, EveryFormatHasTheRightPlanes) {
 TEST(Image, AnOddSizeRoundsChromaUp) {
   EXPECT_EQ(to_text(plane_sizes(make_image("yuv420p", 5, 3))), "[5x3][3x2][3x2]");
   EXPECT_EQ(to_text(plane_sizes(make_image("p010", 5, 3))), "[10x3][12x2]");
+  EXPECT_EQ(to_text(plane_sizes(make_image("yuv410p", 5, 3))), "[5x3][2x1][2x1]");
+  EXPECT_EQ(to_text(plane_sizes(make_image("yuyv422", 5, 3))), "[12x3]");
 }
 
 TEST(Image, ALittleEndianSuffixIsTaken) {

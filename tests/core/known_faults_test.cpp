@@ -1,8 +1,5 @@
 // Faults that users of other GPU scalers have reported.
-#include <algorithm>
-
 #include "core/harness/paths.hpp"
-#include "support/compare.hpp"
 #include "support/patterns.hpp"
 
 namespace gpuscale::test {
@@ -33,23 +30,6 @@ TEST_P(EveryPath, HiddenRowsOfADecoderSurfaceDoNotLeak) {
       EXPECT_TRUE(same_pixels(output.read(), flat(job.output, kDark)));
     });
   }
-}
-
-// Checks the samples that are too far from an edge to see the mirror.
-template <class ExactAt>
-testing::AssertionResult interior_is(const Picture& actual, ExactAt exact_at, double bound) {
-  constexpr int kMargin = 8;
-  ExactPicture expected(actual.description);
-  for (size_t channel = 0; channel < actual.channels.size(); ++channel) {
-    const Grid<uint16_t>& grid = actual.channels[channel];
-    for (int y = 0; y < grid.height; ++y) {
-      for (int x = 0; x < grid.width; ++x) {
-        const bool inside = std::min({x, y, grid.width - 1 - x, grid.height - 1 - y}) >= kMargin;
-        expected.channels[channel].at(x, y) = inside ? exact_at(channel, x, y) : grid.at(x, y);
-      }
-    }
-  }
-  return no_mismatch(find_mismatch(actual, expected, bound));
 }
 
 // A kernel that does not widen turns them into black, white or moire.

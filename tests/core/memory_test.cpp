@@ -101,9 +101,11 @@ class FencedPage {
 // Noise cannot show a stray read whose weight is zero, yet such a read can crash a host.
 TEST_P(EveryPath, NoByteBeyondAHostPlaneIsRead) {
   const FencedPage page;
-  for (const char* format : {"gray", "gray10", "rgb24", "rgb0", "rgb48"}) {
+  for (const char* format :
+       {"gray", "gray10", "rgb24", "rgb0", "rgb48", "ya8", "rgbf32", "yuyv422"}) {
+    const char* const output_format = find_format(format).is_packed_yuv() ? "nv12" : format;
     for (int width = 1; width <= 70; width += 3) {
-      const Job job = Resize{width, 5, 37, 7}.job(format);
+      const Job job = Resize{width, 4, 37, 7}.convert(format, output_format);
       const Picture picture = noise(job.source);
       const std::vector<uint8_t> bytes = to_raw(picture);
       with_plan(job, [&](const Plan& plan) {

@@ -12,7 +12,15 @@ struct Values {
   std::vector<const char*> bad;
 };
 
+std::vector<const char*> names_of(const char* tag) {
+  std::vector<const char*> names;
+  for (const TagName& known : tag_names(tag)) names.push_back(known.name);
+  return names;
+}
+
 const std::vector<Values>& option_values() {
+  static const std::vector<const char*> sitings = {"left", "center",     "topleft",
+                                                   "top",  "bottomleft", "bottom"};
   static const std::vector<Values> values = {
       {"size",
        {"1x1", "65535x65535", "1280x-1", "-2x720", "640x-16"},
@@ -22,6 +30,32 @@ const std::vector<Values>& option_values() {
       {"taps", {"1", "16"}, {"0", "17", "-3", "2.5"}},
       {"b", {"-1", "0.333", "2"}, {"-1.01", "2.01", "nan"}},
       {"c", {"-1", "0", "2"}, {"-1.01", "2.01", "0,5"}},
+      {"linear", {"0", "1"}, {"2", "-1", "0.5"}},
+      {"antiring", {"0", "0.5", "1"}, {"-0.1", "1.01", "nan"}},
+      {"interlaced", {"auto", "0", "1"}, {"2", "top"}},
+      {"crop",
+       {"64x48", "64x48+0+2", "10.5x3.25+0.5+1.75"},
+       {"0x8", "64", "64x48+2", "64x48+-1+0", "64x48+1+2+3", "nanx8", "8xinf", "-8x8"}},
+      {"rotate", {"0", "90", "180", "270"}, {"45", "90.5", "left"}},
+      {"flip", {"none", "horizontal", "vertical", "both"}, {"diagonal"}},
+      {"fit", {"stretch", "inside", "pad", "cover"}, {"outside"}},
+      {"pad_color",
+       {"black", "transparent", "#1a2B3c", "#1a2B3c80"},
+       {"mauve", "#12345", "#1234567", "#12345g", "#-12345", "#123456789"}},
+      {"format", {"nv12", "p010le", "gbrapf32"}, {"nv13", "p010be"}},
+      {"matrix", names_of("matrix"), {"bt2021", "srgb"}},
+      {"range", names_of("range"), {"wide"}},
+      {"primaries", names_of("primaries"), {"fcc"}},
+      {"transfer", names_of("transfer"), {"gamma"}},
+      {"chroma_loc", sitings, {"right"}},
+      {"in_matrix", names_of("matrix"), {"bt2021"}},
+      {"in_range", names_of("range"), {"wide"}},
+      {"in_primaries", names_of("primaries"), {"fcc"}},
+      {"in_transfer", names_of("transfer"), {"gamma"}},
+      {"in_chroma_loc", sitings, {"right"}},
+      {"tonemap", {"bt2390", "hable", "mobius", "reinhard", "clip"}, {"aces"}},
+      {"peak", {"400", "1000.5", "10000"}, {"-1", "nan", "inf", "1000nits"}},
+      {"dither", {"auto", "none", "ordered", "blue"}, {"random"}},
       {"backend", {"auto", "cuda", "cpu"}, {"opencl"}},
       {"device", {"0", "7"}, {"-1", "first"}},
       {"threads", {"0", "1", "16"}, {"-1", "1.5", "99999999999"}},

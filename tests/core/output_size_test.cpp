@@ -1,8 +1,9 @@
-// What `size` and `factor` make of a source.
+// What `size`, `factor` and the framing options make of a source's size and pixel shape.
 #include <gpuscale/gpuscale.hpp>
+#include <numeric>
 
+#include "core/harness/job.hpp"
 #include "core/harness/refusal.hpp"
-#include "support/picture.hpp"
 
 namespace gpuscale::test {
 namespace {
@@ -64,6 +65,50 @@ TEST(OutputSize, ADerivedSideBeyondTheLimitIsRefused) {
   EXPECT_TRUE(is_refused("factor", "2"));
   EXPECT_TRUE(is_refused("factor", "1e30"));
   EXPECT_TRUE(is_refused("size", "65535x-1"));
+}
+
+// As in "640x480 4/3", with the sample aspect ratio in its lowest terms.
+std::string framed(const char* source, int width, int height, const char* options) {
+  const Description output = Job::derived(describe(source, width, height), options).output;
+  const int common = std::max(1, std::gcd(output.tags.sar_num, output.tags.sar_den));
+  return (testing::Message() << output.width << 'x' << output.height << ' '
+                             << output.tags.sar_num / common << '/' << output.tags.sar_den / common)
+      .GetString();
+}
+
+TEST(OutputSize, FollowsTheCroppedAndTurnedPicture) {
+  EXPECT_EQ(framed("nv12 sar=1/1", 1920, 1080, "crop=1440x1080"), "1440x1080 1/1");
+  EXPECT_EQ(framed("nv12 sar=1/1", 1920, 1080, "crop=333x77+1+1"), "333x77 1/1");
+  EXPECT_EQ(framed("nv12 sar=1/1", 1920, 1080, "crop=100.5x50.5 factor=4"), "402x202 1/1");
+  EXPECT_EQ(framed("nv12 sar=1/1", 1920, 1080, "rotate=90 size=540x-1"), "540x960 1/1");
+  EXPECT_EQ(framed("nv12 sar=32/27", 720, 480, "crop=700x400 rotate=270"), "400x700 27/32");
+}
+
+TEST(OutputSize, ADerivedSideSuitsTheOutputsSubsampling) {
+  EXPECT_EQ(framed("rgb24 sar=1/1", 100, 100, "factor=0.332 format=nv12"), "34x34 1/1");
+  EXPECT_EQ(framed("nv12 sar=1/1", 100, 100, "factor=0.332 format=rgb24"), "33x33 1/1");
+  EXPECT_EQ(framed("nv12 sar=1/1", 100, 100, "factor=0.332 format=yuv410p"), "32x32 1/1");
+}
+
+TEST(OutputSize, StretchingKeepsTheDisplayedShape) {
+  EXPECT_EQ(framed("nv12 sar=1/1", 1920, 1080, "size=1440x1080"), "1440x1080 4/3");
+  EXPECT_EQ(framed("nv12 sar=32/27", 720, 480, "size=1280x720"), "1280x720 1/1");
+}
+
+TEST(OutputSize, AnyOtherFitGivesSquarePixels) {
+  EXPECT_EQ(framed("nv12", 1920, 1080, "size=512x512 fit=inside"), "512x288 1/1");
+  EXPECT_EQ(framed("nv12", 1920, 1080, "size=512x512 fit=inside rotate=90"), "288x512 1/1");
+  EXPECT_EQ(framed("nv12 sar=32/27", 720, 480, "size=1920x1920 fit=inside"), "1920x1080 1/1");
+  EXPECT_EQ(framed("nv12 sar=32/27", 720, 480, "size=333x77 fit=pad"), "333x77 1/1");
+  EXPECT_EQ(framed("nv12 sar=32/27", 720, 480, "size=333x77 fit=cover"), "333x77 1/1");
+}
+
+TEST(OutputSize, InsideNeverExceedsTheSize) {
+  for (int height = 90; height <= 110; ++height) {
+    const Description output = Job::derived({"nv12", 100, height}, "size=51x51 fit=inside").output;
+    EXPECT_LE(std::max(output.width, output.height), 51) << output;
+    EXPECT_GE(std::max(output.width, output.height), 50) << output;
+  }
 }
 
 }  // namespace

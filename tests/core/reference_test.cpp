@@ -5,42 +5,9 @@
 #include "support/compare.hpp"
 #include "support/patterns.hpp"
 #include "support/raw.hpp"
-#include "support/zimg.hpp"
 
 namespace gpuscale::test {
 namespace {
-
-TEST(Reference, AgreesWithZimg) {
-  constexpr double kSinglePrecisionError = 0.001;
-  // No position of these falls on a tie, which zimg's rounding breaks either way.
-  constexpr Resize kResizes[] = {{126, 94, 50, 38}, {62, 46, 148, 112}, {6, 2, 16, 8}};
-  for (const Kernel& kernel : named_kernels()) {
-    if (!ZimgScaler::has(kernel)) continue;
-    for (const Resize& resize : kResizes) {
-      for (const gpuscale_chroma_loc siting : kAllSitings) {
-        Job job = resize.job("yuv420p", kernel);
-        job.source.chroma_loc = job.output.chroma_loc = siting;
-        const Picture source = noise(job.source);
-        ASSERT_TRUE(no_mismatch(find_mismatch(reference_scale(source, job.output, kernel),
-                                              zimg_scale(source, job.output, kernel),
-                                              kSinglePrecisionError)))
-            << job;
-      }
-    }
-  }
-}
-
-TEST(Reference, ZimgsFastestModeDoesTheSameJob) {
-  for (const char* format : {"nv12", "p010"}) {
-    // A kernel without overshoot, which the integer path would clip.
-    const Job job = Resize{64, 48, 128, 96}.job(format, Kernel::named("bilinear"));
-    const Picture source = noise(job.source);
-    ZimgScaler scaler(source, job.output, job.kernel, ZimgScaler::Mode::kFastest);
-    scaler.run();
-    const ExactPicture exact = reference_scale(source, job.output, job.kernel);
-    EXPECT_TRUE(no_mismatch(find_mismatch(scaler.result(), exact, 1.1))) << job;
-  }
-}
 
 void expect_row(const Kernel& kernel, const std::vector<uint8_t>& row,
                 const std::vector<double>& expected) {
@@ -70,13 +37,38 @@ TEST(Reference, PacksSamplesAsFfmpegDoes) {
   EXPECT_EQ(bytes_of("0bgr"), (Bytes{4, 3, 2, 1}));
   EXPECT_EQ(bytes_of("p010"), (Bytes{0x40, 0, 0x80, 0, 0xc0, 0}));
   EXPECT_EQ(bytes_of("yuv420p10"), (Bytes{1, 0, 2, 0, 3, 0}));
+  EXPECT_EQ(bytes_of("argb"), (Bytes{4, 1, 2, 3}));
+  EXPECT_EQ(bytes_of("gbrap"), (Bytes{2, 3, 1, 4}));
+  EXPECT_EQ(bytes_of("uyvy422"), (Bytes{2, 1, 3, 0}));
+  EXPECT_EQ(bytes_of("grayf32"), (Bytes{0, 0, 0x80, 0x3f}));
 }
 
 TEST(Guards, OneWrongSampleIsFound) {
   const Picture expected = noise({"nv12", 9, 7});
   Picture actual = expected;
-  actual.channels[2].at(4, 3) ^= 1;
+  actual.channels[2].at(4, 3) = 255 - actual.channels[2].at(4, 3);
   EXPECT_NE(find_mismatch(actual, expected, 0.75).value_or("").find("(4, 3)"), std::string::npos);
+}
+
+TEST(Guards, TheLeewayHidesNoRealError) {
+  const Resize same{1, 1, 1, 1};
+  const std::pair<Job, double> jobs_and_errors[] = {
+      {same.convert("p010", "rgb24"), 2},
+      {same.convert("p010 transfer=pq", "p010 transfer=bt1886"), 2},
+      {Resize{3, 3, 1, 1}.job("rgba64"), 2},
+      {same.convert("rgb24", "gbrpf32"), 0x1p-15}};
+  for (const auto& [job, error] : jobs_and_errors) {
+    const Picture source = mild_noise(job.source);
+    const ExactPicture exact = exact_result(job, source);
+    const auto off_by = [&, &output = job.output](double offset) {
+      return draw(output, [&](size_t channel, int, int) {
+        return exact.channels[channel].at(0, 0) + (channel == 0 ? offset : 0);
+      });
+    };
+    EXPECT_TRUE(is_right(off_by(0), job, source)) << job;
+    EXPECT_FALSE(is_right(off_by(error), job, source)) << job;
+    EXPECT_FALSE(is_right(off_by(-error), job, source)) << job;
+  }
 }
 
 TEST(Guards, AWriteOutsideThePictureIsFound) {

@@ -16,13 +16,15 @@ TEST_P(EveryPath, TheSameSizeGivesTheSameBits) {
     });
   };
   constexpr Resize kSame{131, 77, 131, 77};
-  for (const Format& format : all_formats()) expect_copy(kSame.job(format.name));
+  for (const Format& format : output_formats()) expect_copy(kSame.job(format.name));
   for (const Kernel& kernel : named_kernels()) expect_copy(kSame.job("p010", kernel));
+  for (const char* idle : {"linear=1", "antiring=1", "dither=blue", "interlaced=1", "fit=pad"}) {
+    expect_copy(kSame.job("nv12").with(idle));
+  }
 }
 
 TEST_P(EveryPath, ARunRepeatsExactly) {
-  for (const char* format : {"nv12", "yuv420p10", "rgb48"}) {
-    const Job job = Resize{640, 360, 427, 481}.job(format);
+  for (const Job& job : varied_jobs({320, 180, 213, 241})) {
     const Picture source = noise(job.source);
     with_plan(job, [&](const Plan& plan) {
       const Picture first = scale(plan, source, job.output);
@@ -34,10 +36,9 @@ TEST_P(EveryPath, ARunRepeatsExactly) {
 }
 
 TEST(CpuThreads, TheirCountChangesNoBit) {
-  constexpr Resize kResizes[] = {{640, 360, 1001, 563}, {1280, 720, 300, 171}, {500, 40, 900, 2}};
-  for (const char* format : {"nv12", "yuv444p16"}) {
-    for (const Resize& resize : kResizes) {
-      const Job job = resize.job(format);
+  constexpr Resize kResizes[] = {{320, 180, 501, 283}, {640, 360, 150, 171}, {500, 40, 900, 2}};
+  for (const Resize& resize : kResizes) {
+    for (const Job& job : varied_jobs(resize)) {
       const FrameBuffer source(noise(job.source), GPUSCALE_MEMORY_HOST);
       const auto scale_with = [&](const char* threads) {
         const Device device(Options{{"backend", "cpu"}, {"threads", threads}});
@@ -54,11 +55,8 @@ TEST(CpuThreads, TheirCountChangesNoBit) {
 }
 
 TEST_P(EveryPath, ThreadsCanShareAPlan) {
-  const Job job = Resize{640, 360, 500, 300}.job("nv12");
-  const Plan plan = make_plan(job);
-
   // Each thread has its own picture and stream. On a GPU, half of them use host frames.
-  const auto work = [&](int seed) {
+  const auto work = [](const Job& job, const Plan& plan, int seed) {
     const gpuscale_memory where = seed % 2 == 0 ? memory() : GPUSCALE_MEMORY_HOST;
     const cuda::Stream stream = on_gpu() ? cuda::make_stream() : nullptr;
     const Picture picture = noise(job.source, seed);
@@ -77,9 +75,18 @@ TEST_P(EveryPath, ThreadsCanShareAPlan) {
       ASSERT_TRUE(same_pixels(output.read(), first)) << "thread " << seed;
     }
   };
-  std::array<std::future<void>, 6> threads;
-  for (size_t i = 0; i < threads.size(); ++i) threads[i] = std::async(std::launch::async, work, i);
-  for (std::future<void>& thread : threads) thread.get();
+  // The last two go through a picture that the plan keeps, which runs must not use at once.
+  const Resize small{256, 144, 200, 120};
+  for (const Job& job : {Resize{640, 360, 500, 300}.job("nv12"), small.job("nv12").with("linear=1"),
+                         small.job("yuva420p")}) {
+    with_plan(job, [&](const Plan& plan) {
+      std::array<std::future<void>, 6> threads;
+      for (size_t i = 0; i < threads.size(); ++i) {
+        threads[i] = std::async(std::launch::async, work, job, std::cref(plan), i);
+      }
+      for (std::future<void>& thread : threads) thread.get();
+    });
+  }
 }
 
 }  // namespace

@@ -37,6 +37,32 @@ TEST_P(EveryGpuPath, ARunJoinsTheStreamAndDoesNotWait) {
   EXPECT_TRUE(is_right(leaving.read(), job, picture));
 }
 
+// Both streams are let go at once, so runs that shared the plan's own picture would overlap.
+TEST_P(EveryGpuPath, TwoStageRunsOnTwoStreamsNeitherWaitNorMix) {
+  const Job job = Resize{1280, 720, 640, 360}.job("nv12").with("linear=1");
+  with_plan(job, [&](const Plan& plan) {
+    const Picture pictures[] = {noise(job.source, 1), noise(job.source, 2)};
+    const FrameBuffer sources[] = {{pictures[0], kDevice}, {pictures[1], kDevice}};
+    const cuda::Stream streams[] = {cuda::make_stream(), cuda::make_stream()};
+    std::vector<FrameBuffer> outputs;
+    outputs.reserve(16);
+    while (outputs.size() < outputs.capacity()) outputs.emplace_back(job.output, kDevice);
+    {
+      const StreamGate gates[] = {StreamGate(streams[0].get()), StreamGate(streams[1].get())};
+      for (size_t i = 0; i < outputs.size(); ++i) {
+        plan.run(sources[i % 2].frame(), outputs[i].frame(), streams[i % 2].get());
+      }
+      EXPECT_TRUE(gates[0].is_holding() && gates[1].is_holding()) << "a run waited for a stream";
+    }
+    for (const cuda::Stream& stream : streams) cuda::wait_for(stream.get());
+    const Picture alone[] = {scale(plan, pictures[0], job.output),
+                             scale(plan, pictures[1], job.output)};
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      EXPECT_TRUE(same_pixels(outputs[i].read(), alone[i % 2])) << "run " << i;
+    }
+  });
+}
+
 TEST_P(EveryGpuPath, AHostOutputWaitsForTheStream) {
   const Job job = Resize{1280, 720, 640, 360}.job("nv12");
   const Plan plan = make_plan(job);

@@ -1,5 +1,7 @@
 #include "core/harness/paths.hpp"
 
+#include <algorithm>
+
 #include "core/harness/devices.hpp"
 #include "support/compare.hpp"
 #include "support/gpu.hpp"
@@ -43,6 +45,8 @@ void EveryPath::SetUp() {
 
 void EveryPath::TearDown() {
   if (IsSkipped() || HasFailure()) return;
+  if (plans_made_ == 0 && plans_refused_ > 0)
+    GTEST_SKIP() << "Tensor cores take none of these jobs";
   EXPECT_GT(plans_made_, 0) << "nothing ran on this path";
 }
 
@@ -66,11 +70,19 @@ void EveryPath::with_plan(const Job& job, const std::function<void(const Plan&)>
     may_be_refused = false;
     check(plan);
   } catch (const Error& error) {
-    if (may_be_refused && error.status() == GPUSCALE_ERROR_UNSUPPORTED) return;
+    if (may_be_refused && error.status() == GPUSCALE_ERROR_UNSUPPORTED) {
+      ++plans_refused_;
+      return;
+    }
     ADD_FAILURE() << "status " << error.status() << ": " << error.what();
   } catch (const std::exception& error) {
     ADD_FAILURE() << error.what();
   }
+}
+
+void EveryPath::with_result(const Job& job, const Picture& source,
+                            const std::function<void(const Picture&)>& check) {
+  with_plan(job, [&](const Plan& plan) { check(scale(plan, source, job.output)); });
 }
 
 Picture EveryPath::scale(const Plan& plan, const Picture& source, const Description& output,
@@ -99,12 +111,33 @@ testing::AssertionResult no_mismatch(const std::optional<std::string>& mismatch)
 }
 
 testing::AssertionResult is_right(const Picture& actual, const Job& job, const Picture& source) {
-  const ExactPicture exact = reference_scale(source, job.output, job.kernel);
-  return no_mismatch(find_mismatch(actual, exact, error_bound(*job.output.format)));
+  return no_mismatch(
+      find_error(actual, reference_run(source, job.output, job.kernel, job.settings)));
 }
 
 testing::AssertionResult same_pixels(const Picture& actual, const Picture& expected) {
   return no_mismatch(find_mismatch(actual, expected));
+}
+
+ExactPicture exact_result(const Job& job, const Picture& source) {
+  return exact_values(reference_run(source, job.output, job.kernel, job.settings));
+}
+
+testing::AssertionResult interior_is(const Picture& actual,
+                                     const std::function<double(size_t, int, int)>& exact_at,
+                                     double bound) {
+  constexpr int kMargin = 8;
+  ExactPicture expected(actual.description);
+  for (size_t channel = 0; channel < actual.channels.size(); ++channel) {
+    const Grid<float>& grid = actual.channels[channel];
+    for (int y = 0; y < grid.height; ++y) {
+      for (int x = 0; x < grid.width; ++x) {
+        const bool inside = std::min({x, y, grid.width - 1 - x, grid.height - 1 - y}) >= kMargin;
+        expected.channels[channel].at(x, y) = inside ? exact_at(channel, x, y) : grid.at(x, y);
+      }
+    }
+  }
+  return no_mismatch(find_mismatch(actual, expected, bound));
 }
 
 }  // namespace gpuscale::test

@@ -37,6 +37,10 @@ class EveryPath : public testing::TestWithParam<gpuscale_path> {
   // does. Any exception becomes a failure that names the job; after a few, no more jobs run.
   void with_plan(const Job& job, const std::function<void(const Plan&)>& check);
 
+  // The same, with the plan's result.
+  void with_result(const Job& job, const Picture& source,
+                   const std::function<void(const Picture&)>& check);
+
   // Runs on new frames, and checks the guards round the output.
   static Picture scale(const Plan& plan, const Picture& source, const Description& output,
                        const Placement& from = {memory()}, const Placement& to = {memory()});
@@ -50,6 +54,7 @@ class EveryPath : public testing::TestWithParam<gpuscale_path> {
 
  private:
   int plans_made_ = 0;
+  int plans_refused_ = 0;
 };
 
 class EveryGpuPath : public EveryPath {};
@@ -61,5 +66,13 @@ testing::AssertionResult no_mismatch(const std::optional<std::string>& mismatch)
 testing::AssertionResult is_right(const Picture& actual, const Job& job, const Picture& source);
 
 testing::AssertionResult same_pixels(const Picture& actual, const Picture& expected);
+
+// The reference's result.
+ExactPicture exact_result(const Job& job, const Picture& source);
+
+// Checks the samples that are too far from an edge to see the mirror.
+testing::AssertionResult interior_is(const Picture& actual,
+                                     const std::function<double(size_t, int, int)>& exact_at,
+                                     double bound);
 
 }  // namespace gpuscale::test

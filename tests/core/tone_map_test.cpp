@@ -1,0 +1,114 @@
+// HDR to SDR.
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/harness/paths.hpp"
+#include "support/patterns.hpp"
+#include "support/transfer.hpp"
+
+namespace gpuscale::test {
+namespace {
+
+constexpr const char* kCurves[] = {"bt2390", "hable", "mobius", "reinhard", "clip"};
+
+Job to_sdr(const Resize& resize, const std::string& from, const std::string& format) {
+  const bool is_yuv = find_format(format).family == Family::kYuv;
+  return resize.convert(
+      from, format + (is_yuv ? " matrix=bt709" : "") + " primaries=bt709 transfer=bt1886");
+}
+
+TEST_P(EveryPath, EveryToneCurveIsRight) {
+  constexpr Resize kResize{40, 26, 28, 18};
+  for (const std::string curve : kCurves) {
+    for (const Job& job : {to_sdr(kResize, "p010 transfer=pq", "nv12"),
+                           to_sdr(kResize, "p016 transfer=pq peak=4000", "rgb48"),
+                           to_sdr(kResize, "p010 transfer=pq peak=4000", "p010").with("peak=600"),
+                           to_sdr(kResize, "p010 transfer=pq peak=150", "p010"),
+                           to_sdr(kResize, "p010 transfer=hlg", "p010"),
+                           to_sdr(kResize, "p010 transfer=hlg", "rgb24").with("peak=400"),
+                           kResize.convert("p010 transfer=pq peak=10000", "p010 transfer=hlg")}) {
+      expect_right(job.with("tonemap=" + curve));
+      expect_right(job.with("tonemap=" + curve), mild_noise(job.source));
+    }
+    const Job job = to_sdr(kResize, "gbrpf32 transfer=linear", "rgb48").with("peak=2000");
+    Random random(1);
+    expect_right(job.with("tonemap=" + curve), draw(job.source, [&](size_t, int, int) {
+                   return 12 * std::pow(random.fraction(), 4);
+                 }));
+  }
+}
+
+TEST_P(EveryPath, ReferenceWhiteIsBrightAndAlikeFromPqAndHlg) {
+  const std::pair<const char*, double> documented[] = {{"", 0.90},
+                                                       {"tonemap=hable", 0.76},
+                                                       {"tonemap=mobius", 0.85},
+                                                       {"tonemap=reinhard", 0.76},
+                                                       {"tonemap=clip", 1}};
+  for (const auto& [curve, level] : documented) {
+    for (const auto& [source, white] :
+         {std::pair{"p010 transfer=pq", 573.0}, {"p010 transfer=hlg", 721.0}}) {
+      const Job job = to_sdr({8, 8, 4, 4}, source, "p010").with(curve);
+      with_result(job, flat(job.source, {white, 512, 512}),
+                  [wanted = level](const Picture& output) {
+                    EXPECT_NEAR((output.channels[0].at(1, 1) - 64) / 876, wanted, 0.01);
+                  });
+    }
+  }
+}
+
+TEST_P(EveryPath, NoToneCurveRunsBackwards) {
+  for (const std::string curve : kCurves) {
+    for (const char* tags : {"transfer=hlg", "transfer=pq peak=250", "transfer=pq peak=1000",
+                             "transfer=pq peak=10000"}) {
+      for (const char* format : {"yuv444p", "yuv444p10", "yuv444p16"}) {
+        const Job job = to_sdr({1024, 1, 1024, 1}, std::string("yuv444p10 ") + tags, format);
+        const Picture ramp =
+            draw(job.source, [](size_t channel, int x, int) { return channel == 0 ? x : 512; });
+        with_result(job.with("tonemap=" + curve), ramp, [&](const Picture& output) {
+          const std::vector<float>& luma = output.channels[0].samples;
+          EXPECT_EQ(std::ranges::is_sorted_until(luma) - luma.begin(), 1024) << "it falls there";
+          const int unit = 1 << (job.output.format->depth - 8);
+          EXPECT_NEAR(luma.front(), 16 * unit, 1);
+          EXPECT_NEAR(luma.back(), 235 * unit, 1);
+        });
+      }
+    }
+  }
+}
+
+// Neither scaling the light nor mixing it with grey moves this angle.
+double hue_degrees(const Triple& light) {
+  const auto [red, green, blue] = light;
+  return std::atan2(std::sqrt(3) * (green - blue), 2 * red - green - blue) * 180 / std::numbers::pi;
+}
+
+Triple light_at(const Picture& picture, int x, int transfer) {
+  const auto signal = [&](size_t channel) { return picture.channels[channel].at(x, 0) / 1023.0; };
+  return Transfer(transfer, GPUSCALE_PRIMARIES_BT2020).decode({signal(0), signal(1), signal(2)});
+}
+
+TEST_P(EveryPath, ToneAndGamutMappingKeepHues) {
+  constexpr int kColours = 2000;
+  const Matrix to_bt709 = primaries_conversion(GPUSCALE_PRIMARIES_BT2020, GPUSCALE_PRIMARIES_BT709);
+  const Job job = to_sdr({kColours, 1, kColours, 1}, "gbrp10 transfer=pq peak=4000", "gbrp10");
+  const Picture source = noise(job.source);
+  for (const std::string curve : kCurves) {
+    with_result(job.with("tonemap=" + curve), source, [&](const Picture& output) {
+      int checked = 0;
+      for (int x = 0; x < kColours; ++x) {
+        const Triple before = times(to_bt709, light_at(source, x, GPUSCALE_TRANSFER_PQ));
+        const Triple after = light_at(output, x, GPUSCALE_TRANSFER_BT709);
+        // A code is too coarse to tell the hue of a dark or a pale colour.
+        if (std::ranges::max(after) - std::ranges::min(after) < 0.25) continue;
+        ++checked;
+        ASSERT_NEAR(std::remainder(hue_degrees(after) - hue_degrees(before), 360), 0, 1)
+            << "at " << x;
+      }
+      EXPECT_GT(checked, kColours / 2);
+    });
+  }
+}
+
+}  // namespace
+}  // namespace gpuscale::test
