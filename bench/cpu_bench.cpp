@@ -22,7 +22,7 @@ double milliseconds_of(Run run) {
 
 Plan cpu_plan(const Job& job, int threads) {
   const Device device(Options{{"backend", "cpu"}, {"threads", std::to_string(threads)}});
-  return {device, job.source.image(), job.output.image(), job.library_options()};
+  return job.plan_on(device);
 }
 
 }  // namespace

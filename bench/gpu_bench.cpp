@@ -28,7 +28,7 @@ void time_job(const Device& device, const Job& job, const GpuSettings& settings)
   const auto time = [&](const Contender& contender) {
     return contender ? std::optional(rig.microseconds_per_frame(contender)) : std::nullopt;
   };
-  const Plan plan(device, job.source.image(), job.output.image(), job.library_options());
+  const Plan plan = job.plan_on(device);
   if (settings.explain) std::cerr << plan.text();
 
   const auto ours = time(

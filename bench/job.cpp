@@ -7,8 +7,7 @@ namespace {
 
 test::Description description_at(const std::vector<std::string>& fields, size_t first) {
   if (fields.size() < first + 2) throw std::runtime_error("a job is FORMAT:WxH:FORMAT:WxH");
-  const auto image =
-      derive_output(make_image(fields[first].c_str(), 1, 1), {{"size", fields[first + 1]}});
+  const auto image = derive_output(make_image("gray", 1, 1), {{"size", fields[first + 1]}});
   return {fields[first], image.width, image.height};
 }
 
@@ -22,10 +21,11 @@ Job::Job(const std::vector<std::string>& fields)
   }
 }
 
-Options Job::library_options() const {
-  Options result;
-  for (const auto& [name, value] : options) result.set(name, value);
-  return result;
+Plan Job::plan_on(const Device& device) const {
+  Options all{{"format", output.format->name},
+              {"size", std::to_string(output.width) + "x" + std::to_string(output.height)}};
+  for (const auto& [name, value] : options) all.set(name, value);
+  return {device, source.image(), derive_output(source.image(), all), all};
 }
 
 std::string Job::label() const {
@@ -54,6 +54,12 @@ std::vector<Job> standard_jobs(const std::string& format) {
     jobs.emplace_back(std::vector<std::string>{format, from, format, to});
   }
   return jobs;
+}
+
+std::vector<Job> colour_jobs() {
+  return {parse_job("nv12:3840x2160:rgba:3840x2160"), parse_job("nv12:3840x2160:rgba:1920x1080"),
+          parse_job("p010:3840x2160:nv12:1920x1080"),
+          parse_job("p010:3840x2160:nv12:1920x1080:in_transfer=pq:tonemap=bt2390")};
 }
 
 }  // namespace gpuscale::bench

@@ -15,7 +15,7 @@ struct Job {
   // Such as {"nv12", "1920x1080", "nv12", "3840x2160"}, then any number of "option=value".
   explicit Job(const std::vector<std::string>& fields);
 
-  Options library_options() const;
+  Plan plan_on(const Device& device) const;
   std::string label() const;
 
   test::Description source;
@@ -28,5 +28,8 @@ Job parse_job(const std::string& text);
 
 // Lanczos-3 on the five geometries that the documentation reports.
 std::vector<Job> standard_jobs(const std::string& format);
+
+// The conversions that it reports.
+std::vector<Job> colour_jobs();
 
 }  // namespace gpuscale::bench

@@ -31,8 +31,12 @@ int run(int argc, char** argv) {
   GpuSettings settings;
   CLI::App* gpu = app.add_subcommand("gpu", "The GPU beside scale_cuda, NPP and a copy");
   gpu->callback([&] { time_on_gpu(jobs_or("nv12"), settings); })->add_option("jobs", spellings);
-  gpu->add_flag("!--no-peers", settings.peers, "Time only gpuscale and the copy");
-  gpu->add_flag("--explain", settings.explain, "Print each plan to standard error");
+  CLI::App* colour = app.add_subcommand("gpu-colour", "The same for colour conversions and HDR");
+  colour->callback([&] { time_on_gpu(colour_jobs(), settings); });
+  for (CLI::App* command : {gpu, colour}) {
+    command->add_flag("!--no-peers", settings.peers, "Time only gpuscale and the copy");
+    command->add_flag("--explain", settings.explain, "Print each plan to standard error");
+  }
   app.add_subcommand("gpu-memory", "Memory in use over a long run through libavfilter")
       ->callback([&] { watch_memory_on_gpu(frames); })
       ->add_option("frames", frames)

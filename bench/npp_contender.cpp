@@ -1,6 +1,7 @@
 #include "contenders.hpp"
 
 #ifdef GPUSCALE_BENCH_NPP
+#include <nppi_color_conversion.h>
 #include <nppi_geometry_transforms.h>
 
 namespace gpuscale::bench {
@@ -42,12 +43,46 @@ void resize_nv12(const Rig& rig, int buffer, const NppStreamContext& context) {
   }
 }
 
+// NPP has no NV12 to RGBA, so this writes three bytes a pixel. It repeats chroma samples.
+void nv12_to_rgb(const gpuscale_frame& source, const gpuscale_frame& output, NppiSize size,
+                 const NppStreamContext& context) {
+  const Npp8u* const planes[] = {static_cast<Npp8u*>(source.data[0]),
+                                 static_cast<Npp8u*>(source.data[1])};
+  check_npp(nppiNV12ToRGB_709CSC_8u_P2C3R_Ctx(planes, static_cast<int>(source.pitch[0]),
+                                              static_cast<Npp8u*>(output.data[0]),
+                                              static_cast<int>(output.pitch[0]), size, context));
+}
+
+void resize_rgb(const gpuscale_frame& source, NppiSize from, const gpuscale_frame& output,
+                NppiSize to, const NppStreamContext& context) {
+  check_npp(
+      nppiResize_8u_C3R_Ctx(static_cast<Npp8u*>(source.data[0]), static_cast<int>(source.pitch[0]),
+                            from, {0, 0, from.width, from.height},
+                            static_cast<Npp8u*>(output.data[0]), static_cast<int>(output.pitch[0]),
+                            to, {0, 0, to.width, to.height}, NPPI_INTER_LANCZOS, context));
+}
+
 }  // namespace
 
 Contender npp_contender(const Rig& rig) {
-  if (rig.job.source.format->name != "nv12" || rig.job.output.format->name != "nv12") return {};
-  return [&rig, context = context_of(rig.stream.get())](int buffer) {
-    resize_nv12(rig, buffer, context);
+  const NppStreamContext context = context_of(rig.stream.get());
+  const std::string formats = rig.job.source.format->name + " " + rig.job.output.format->name;
+  if (formats == "nv12 nv12")
+    return [&rig, context](int buffer) { resize_nv12(rig, buffer, context); };
+  if (formats != "nv12 rgba" && formats != "nv12 rgb24") return {};
+
+  const NppiSize from{rig.job.source.width, rig.job.source.height};
+  const NppiSize to{rig.job.output.width, rig.job.output.height};
+  if (from.width == to.width && from.height == to.height) {
+    return [=, &rig](int buffer) {
+      nv12_to_rgb(rig.sources[buffer], rig.outputs[buffer], from, context);
+    };
+  }
+  const auto between =
+      std::make_shared<FrameRing>(test::Description("rgb24", from.width, from.height));
+  return [=, &rig](int buffer) {
+    nv12_to_rgb(rig.sources[buffer], (*between)[0], from, context);
+    resize_rgb((*between)[0], from, rig.outputs[buffer], to, context);
   };
 }
 
