@@ -1,7 +1,10 @@
 #include "rig.hpp"
 
+#include <bit>
+#include <cstring>
+#include <random>
+
 #include "report.hpp"
-#include "support/patterns.hpp"
 
 namespace gpuscale::bench {
 namespace {
@@ -18,6 +21,18 @@ Event record_event(cudaStream_t stream) {
   Event event(created, cudaEventDestroy);
   check_cuda(cudaEventRecord(created, stream));
   return event;
+}
+
+// Random bytes, or floats from 0 to 1.
+std::vector<uint8_t> noise(size_t size, bool floats) {
+  std::mt19937 random(1);
+  std::vector<uint8_t> bytes(size);
+  for (size_t at = 0; at + sizeof(float) <= size; at += sizeof(float)) {
+    auto word = static_cast<uint32_t>(random());
+    if (floats) word = std::bit_cast<uint32_t>(static_cast<float>(word) * 0x1p-32F);
+    std::memcpy(&bytes[at], &word, sizeof word);
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -41,10 +56,7 @@ FrameRing::FrameRing(const test::Description& description) : first_(sized<gpusca
     first_.data[plane] = memory_.get() + offsets[plane];
   }
 
-  test::Random random(1);
-  std::vector<uint8_t> noise(stride_);
-  for (uint8_t& byte : noise) byte = random.between(0, 255);
-  test::cuda::upload(memory_.get(), noise);
+  test::cuda::upload(memory_.get(), noise(stride_, description.format->depth > 16));
   for (int buffer = 1; buffer < kBuffers; ++buffer) {
     test::cuda::enqueue_copy(nullptr, memory_.get() + buffer * stride_, memory_.get(), stride_);
   }

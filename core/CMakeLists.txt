@@ -50,16 +50,16 @@ set_source_files_properties(src/cpu/tile.cpp PROPERTIES
 if(GPUSCALE_HAS_CUDA)
   target_sources(gpuscale PRIVATE
     src/cuda/band.cpp
+    src/cuda/block_layout.cpp
     src/cuda/cuda_backend.cpp
     src/cuda/device_plan.cpp
     src/cuda/driver.cpp
     src/cuda/general_path.cpp
     src/cuda/gpu.cpp
-    src/cuda/pixels_launch.cpp
-    src/cuda/planes_launch.cpp
+    src/cuda/pixels_path.cpp
+    src/cuda/planes_path.cpp
     src/cuda/staging.cpp
     src/cuda/tables.cpp
-    src/cuda/tensor_layout.cpp
     src/cuda/tensor_path.cpp
     src/cuda/tensor_precision.cpp)
   target_link_libraries(gpuscale PRIVATE gpuscale_cuda_headers ${CMAKE_DL_LIBS})

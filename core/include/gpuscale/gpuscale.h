@@ -167,7 +167,7 @@ typedef struct gpuscale_image {
   int32_t range;         /* a gpuscale_range */
   int32_t primaries;     /* a gpuscale_primaries */
   int32_t transfer;      /* a gpuscale_transfer */
-  float peak_nits;       /* the brightest light in a PQ picture, from its metadata; 0 if unknown */
+  float peak_nits;       /* the brightest light in PQ or linear floats; 0 if unknown */
   int32_t fields;        /* a gpuscale_fields */
   int32_t premultiplied; /* not 0 if the colours have been multiplied by alpha */
   int32_t sar_num;       /* a pixel's width over its height; 0 is unknown, and taken as square */

@@ -13,7 +13,7 @@ int checked_tag(const char* role, const char* name, int value, int highest) {
 
 int checked_h273(const char* role, const char* name, int value) {
   constexpr int kUnspecified = 2;
-  return checked_tag(role, name, value, UINT8_MAX) == kUnspecified ? 0 : value;
+  return checked_tag(role, name, value, INT32_MAX) == kUnspecified ? 0 : value;
 }
 
 gpuscale_image to_public(const Image& image) {

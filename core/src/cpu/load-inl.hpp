@@ -65,7 +65,7 @@ inline void weight_by_alpha(const Read& read, Vector* samples, int count) {
   const Vector least = Set(kFloats, read.weighting.least);
   for (int i = 0; i < count; ++i) {
     const Vector weights = Max(Add(TableLookupLanes(samples[i], alpha_of), centre), least);
-    samples[i] = IfThenElse(is_alpha, weights, Mul(samples[i], weights));
+    samples[i] = IfThenElse(is_alpha, weights, Mul(Add(samples[i], centre), weights));
   }
 }
 
@@ -84,9 +84,11 @@ inline void divide_by_alpha(const Read& read, Vector* row, int pixels) {
   for (int i = 0; i * kVectorLanes < pixels; ++i) {
     const Vector weights = row[read.weighting.channel * kRowVectors + i];
     const Vector gain = IfThenZeroElse(Eq(weights, Zero(kFloats)), Div(Set(kFloats, 1), weights));
+    const Vector alpha =
+        IfThenZeroElse(Lt(Abs(weights), Set(kFloats, read.weighting.transparent_below())), weights);
     for (int channel = 0; channel < read.shape.channels; ++channel) {
       Vector& value = row[channel * kRowVectors + i];
-      value = channel == read.weighting.channel ? Sub(weights, centre) : Mul(value, gain);
+      value = Sub(channel == read.weighting.channel ? alpha : Mul(value, gain), centre);
     }
   }
 }

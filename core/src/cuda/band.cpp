@@ -94,26 +94,27 @@ BandWeights pack_band(const Axis& axis, std::span<const float> rounded, Directio
   return band;
 }
 
-BandBlocks cut_band(const BandOutline& outline, int groups_per_block, int alignment) {
-  const int groups = static_cast<int>(outline.groups.size());
-  BandBlocks blocks;
-  blocks.windows.resize(ceil_div(groups, groups_per_block));
-  for (int group = 0; group < groups; ++group) {
-    Span& window = blocks.windows[group / groups_per_block];
+void widen_windows(const BandOutline& outline, int groups_per_block, int alignment,
+                   std::vector<Span>& windows) {
+  for (size_t group = 0; group < outline.groups.size(); ++group) {
+    Span& window = windows[group / groups_per_block];
     window = aligned(join(window, outline.groups[group]), alignment);
   }
-  for (int group = 0; group < groups; ++group) {
-    const int start = outline.groups[group].first - blocks.windows[group / groups_per_block].first;
-    blocks.reach = std::max(blocks.reach, start + outline.steps * kGroup);
+}
+
+int reach_into(const BandOutline& outline, int groups_per_block, const std::vector<Span>& windows) {
+  int start = 0;
+  for (size_t group = 0; group < outline.groups.size(); ++group) {
+    start = std::max(start, outline.groups[group].first - windows[group / groups_per_block].first);
   }
-  return blocks;
+  return start + outline.steps * kGroup;
 }
 
 std::vector<Group> index_band(const BandOutline& outline, const BandWeights& weights,
-                              const BandBlocks& blocks, int groups_per_block) {
-  std::vector<Group> groups(blocks.windows.size() * groups_per_block);
+                              int groups_per_block, const std::vector<Span>& windows) {
+  std::vector<Group> groups(windows.size() * groups_per_block);
   for (size_t group = 0; group < outline.groups.size(); ++group) {
-    groups[group] = {outline.groups[group].first - blocks.windows[group / groups_per_block].first,
+    groups[group] = {outline.groups[group].first - windows[group / groups_per_block].first,
                      weights.first_fragments[group]};
   }
   return groups;

@@ -27,17 +27,16 @@ struct BandWeights {
 BandWeights pack_band(const Axis& axis, std::span<const float> rounded, Direction direction,
                       const BandOutline& outline, int parts);
 
-// The source samples of each block of `groups_per_block` groups.
-struct BandBlocks {
-  std::vector<Span> windows;
-  int reach = 0;  // how far into a window a step can go: past its end, where the weights are zero
-};
+// Widens the window of each block of `groups_per_block` groups to hold them, from a multiple of
+// `alignment`.
+void widen_windows(const BandOutline& outline, int groups_per_block, int alignment,
+                   std::vector<Span>& windows);
 
-// Every window starts at a multiple of `alignment`.
-BandBlocks cut_band(const BandOutline& outline, int groups_per_block, int alignment);
+// How far into its window a step can go: past the end, where the weights are zero.
+int reach_into(const BandOutline& outline, int groups_per_block, const std::vector<Span>& windows);
 
-// Band::groups, padded to whole blocks.
+// Band::groups.
 std::vector<Group> index_band(const BandOutline& outline, const BandWeights& weights,
-                              const BandBlocks& blocks, int groups_per_block);
+                              int groups_per_block, const std::vector<Span>& windows);
 
 }  // namespace gs::cuda

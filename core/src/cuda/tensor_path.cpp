@@ -1,74 +1,85 @@
-#include <algorithm>
+#include "cuda/tensor_path.hpp"
 
 #include "base/error.hpp"
 #include "cuda/path.hpp"
-#include "cuda/tensor_launch.hpp"
 
 namespace gs::cuda {
 namespace {
 
-Precision checked_precision(const TensorSetting& setting, const Pass& pass) {
-  for (const Read& read : reads_of(pass)) {
-    if (read.weighting.is_on()) throw unsupported("the tensor cores cannot weight by alpha");
-    if (read.antiring > 0) throw unsupported("the tensor cores cannot limit ringing");
-  }
-  const std::optional<Precision> precision = precision_for(setting.stage, pass, setting.rounded);
-  if (!precision) {
-    const Recipe& recipe = setting.stage.recipe;
-    throw unsupported("the tensor cores cannot keep the error bound from ",
-                      recipe.source.format->name, " to ", recipe.output.format->name,
-                      " with this kernel and ratio");
-  }
-  return *precision;
+// Largest first. A larger block reads fewer source samples twice, and sets itself up less often.
+constexpr BlockShape kBlockShapes[] = {{4, 8}, {4, 4}, {4, 2}, {4, 1},
+                                       {2, 2}, {2, 1}, {1, 2}, {1, 1}};
+
+int resident_blocks(CUfunction kernel, int threads, int64_t shared_bytes) {
+  int blocks = 0;
+  check(
+      driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes),
+      "query a kernel");
+  return blocks;
 }
 
-class TensorPath final : public Runner {
- public:
-  TensorPath(const Gpu& gpu, const Stage& stage) {
-    TensorSetting setting{gpu, stage, round_axes(stage)};
-    std::vector<const Pass*> plane_passes;
-    Precision plane_precision = Precision::kHalf;
-    for (const Pass& pass : stage.passes) {
-      const Precision precision = checked_precision(setting, pass);
-      if (planes_kernel_serves(stage, pass, precision)) {
-        plane_passes.push_back(&pass);
-        plane_precision = std::max(plane_precision, precision);
-      } else {
-        launches_.push_back(make_pixels_launch(setting, pass, precision));
-      }
-    }
-    if (!plane_passes.empty())
-      launches_.push_back(make_planes_launch(setting, plane_passes, plane_precision));
-    tables_ = setting.upload.finish(gpu.context());
-
-    // Small blocks fill the gaps that large ones leave, and not the other way round.
-    std::ranges::sort(launches_, std::greater(), &TensorLaunch::shared_bytes);
-  }
-
-  gpuscale_path path() const override { return GPUSCALE_PATH_TENSOR; }
-
-  std::string text() const override {
-    return concat("cuda tensor (", launches_[0]->text(),
-                  launches_.size() > 1 ? "; " + launches_[1]->text() : "", ")");
-  }
-
-  void run(const Frame& source, const Frame& output, CUstream stream) const override {
-    if (launches_.size() == 1) return launches_[0]->run(source, output, Turn::kOnly, stream);
-    launches_[0]->run(source, output, Turn::kFirst, stream);
-    launches_[1]->run(source, output, Turn::kSecond, stream);
-  }
-
- private:
-  DeviceMemory tables_;
-  std::vector<std::unique_ptr<TensorLaunch>> launches_;  // a stage has one pass or two
-};
-
 }  // namespace
+
+BlockShape TensorPath::choose_launch(const Gpu& gpu, const void* fatbin, const std::string& kernel,
+                                     Precision precision, const Measure& measure) {
+  CUfunction function = gpu.kernel(fatbin, kernel);
+  // Plans share the kernel, so it gets the limit and not this plan's need.
+  const int most_shared = gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  check(driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                    most_shared),
+        "allow a kernel its shared memory");
+  const int multiprocessors = gpu.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+
+  // The shape that keeps the most warps at work, with a little credit for each step up in size.
+  std::optional<BlockShape> best;
+  double best_score = 0;
+  for (const BlockShape shape : kBlockShapes) {
+    const std::optional<GridSize> size = measure(shape);
+    if (!size || size->shared_bytes > most_shared) continue;
+    const int at_once =
+        std::min(size->blocks,
+                 multiprocessors * resident_blocks(function, size->threads, size->shared_bytes));
+    const double score = at_once * size->threads * shape.down / (shape.down + 1.0) * shape.across /
+                         (shape.across + 1.0);
+    if (score <= best_score) continue;
+    best = shape;
+    best_score = score;
+  }
+  if (!best) throw unsupported("the kernel is too wide at this ratio for the tensor cores");
+
+  const GridSize size = *measure(*best);
+  launch_ = {function,
+             static_cast<unsigned>(size.across),
+             static_cast<unsigned>(size.down),
+             static_cast<unsigned>(size.threads),
+             static_cast<unsigned>(size.shared_bytes),
+             gpu.kernels_can_start_early()};
+  text_ = concat("cuda tensor (", to_text(precision), "; ", kernel, ", ", size.across, "x",
+                 size.down, " blocks, ", size.shared_bytes, " shared bytes)");
+  return *best;
+}
 
 std::unique_ptr<Runner> make_tensor_path(const Gpu& gpu, const Stage& stage) {
   if (!gpu.has_tensor_kernels())
     throw unsupported("the tensor path needs compute capability 8.0 or later");
-  return std::make_unique<TensorPath>(gpu, stage);
+  if (!stage.recipe.source.format->is_writable())
+    throw unsupported("the tensor cores cannot read packed YUV");
+  for (const Pass& pass : stage.passes) {
+    for (const Read& read : reads_of(pass)) {
+      if (read.weighting.is_on()) throw unsupported("the tensor cores cannot weight by alpha");
+      if (read.antiring > 0) throw unsupported("the tensor cores cannot limit ringing");
+    }
+  }
+  const std::vector<HalfAxis> rounded = round_axes(stage);
+  const std::optional<Precision> precision = precision_for(stage, rounded);
+  if (!precision) {
+    throw unsupported("the tensor cores cannot keep the error bound from ",
+                      stage.recipe.source.format->name, " to ", stage.recipe.output.format->name,
+                      " with this kernel and ratio");
+  }
+  TableUpload upload;
+  const auto make = planes_kernel_serves(stage, *precision) ? make_planes_path : make_pixels_path;
+  return make(gpu, {stage, rounded, *precision, upload});
 }
 
 }  // namespace gs::cuda

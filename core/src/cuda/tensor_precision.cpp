@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "cuda/half.hpp"
-#include "cuda/kernels/tensor_params.hpp"
 
 namespace gs::cuda {
 namespace {
@@ -62,8 +61,8 @@ HalfAxis round_axis(const Axis& axis, bool keep_sums) {
 // In source codes.
 double error_of(const Read& read, const HalfAxis& x, const HalfAxis& y, Precision precision) {
   const double largest = read.shape.sample.centre();
-  double along =
-      largest * (x.sum_error + (precision == Precision::kSplit ? x.split_error : x.half_error));
+  double along = largest * (x.sum_error +
+                            (precision >= Precision::kSplitWeights ? x.split_error : x.half_error));
   if (!x.copies) {
     const double rounding = half_spacing(static_cast<float>(largest * x.gain + along)) / 2;
     along += precision == Precision::kSplit ? rounding * 0x1p-11 : rounding;
@@ -122,17 +121,21 @@ std::vector<HalfAxis> round_axes(const Stage& stage) {
   return axes;
 }
 
-std::optional<Precision> precision_for(const Stage& stage, const Pass& pass,
-                                       const std::vector<HalfAxis>& axes) {
-  for (const Precision precision : {Precision::kHalf, Precision::kSplitDown, Precision::kSplit}) {
-    if (keeps_bound(stage, pass, axes, precision)) return precision;
+std::optional<Precision> precision_for(const Stage& stage, const std::vector<HalfAxis>& axes) {
+  for (const Precision precision :
+       {Precision::kHalf, Precision::kSplitDown, Precision::kSplitWeights, Precision::kSplit}) {
+    const auto is_kept = [&](const Pass& pass) {
+      return keeps_bound(stage, pass, axes, precision);
+    };
+    if (std::ranges::all_of(stage.passes, is_kept)) return precision;
   }
   return std::nullopt;
 }
 
 const char* to_text(Precision precision) {
-  if (precision == Precision::kHalf) return "fp16";
-  return precision == Precision::kSplitDown ? "fp16, split vertical weights" : "split fp16";
+  constexpr const char* kNames[] = {"fp16", "fp16 with split vertical weights",
+                                    "fp16 with split weights", "split fp16"};
+  return kNames[static_cast<int>(precision)];
 }
 
 }  // namespace gs::cuda

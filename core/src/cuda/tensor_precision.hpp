@@ -3,16 +3,10 @@
 #include <optional>
 #include <vector>
 
+#include "cuda/kernels/tensor_params.hpp"
 #include "plan/stage.hpp"
 
 namespace gs::cuda {
-
-// How much is done to make up for fp16, cheapest first.
-enum class Precision {
-  kHalf,
-  kSplitDown,  // the weights of the second product are each the sum of two fp16 values
-  kSplit,      // so are the first product's weights and its results
-};
 
 // An axis's weights in fp16. The errors are those of its worst output, for a source within -1 to 1.
 struct HalfAxis {
@@ -28,8 +22,7 @@ struct HalfAxis {
 std::vector<HalfAxis> round_axes(const Stage& stage);
 
 // The cheapest that keeps the error bound for every possible picture, if any does.
-std::optional<Precision> precision_for(const Stage& stage, const Pass& pass,
-                                       const std::vector<HalfAxis>& axes);
+std::optional<Precision> precision_for(const Stage& stage, const std::vector<HalfAxis>& axes);
 
 const char* to_text(Precision precision);
 

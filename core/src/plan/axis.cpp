@@ -47,11 +47,11 @@ struct Line {
 
 Line line_of(const AxisGeometry& geometry, int output) {
   const int step = geometry.source_grid.step;
-  const Stretch& used = geometry.used;
+  const Stretch& readable = geometry.readable;
   const int last = ceil_div(geometry.source_extent, step) - 1;
-  const int first = std::min(static_cast<int>(used.start / step + kPositionRounding), last);
+  const int first = std::min(static_cast<int>(readable.start / step + kPositionRounding), last);
   const auto reached =
-      static_cast<int>(std::ceil((used.start + used.length) / step - kPositionRounding));
+      static_cast<int>(std::ceil((readable.start + readable.length) / step - kPositionRounding));
   const int end = std::clamp(reached, first + 1, last + 1);
   if (geometry.fields == FieldOrder::kNone || end - first < 2) return {first, end - first};
 

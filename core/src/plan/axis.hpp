@@ -17,6 +17,7 @@ enum class FieldOrder { kNone, kSame, kSwapped };
 struct AxisGeometry {
   int source_extent = 0;  // of the whole picture, in luma samples
   Stretch used;
+  Stretch readable;
   int output_extent = 0;
   Grid source_grid;
   Grid output_grid;

@@ -27,15 +27,18 @@ constexpr float kM2 = 2523.0F / 32;
 constexpr float kC3 = 2392.0F / 128;
 constexpr float kGap = 1 - 3424.0F / 4096;
 constexpr float kLog2Peak = 5.62237646F;  // of kPqNits / kWhiteNits
-constexpr float kBelowBlack = 1e-7F;
 }  // namespace pq
 
+// The signal must be from 0 to 1.
 GS_INLINE float pq_to_light(float signal) {
-  const float t = real::log2(real::clamp(signal, pq::kBelowBlack, 1)) * (real::kLn2 / pq::kM2);
-  const float root_less_one = t * (1 + t * (1.0F / 2 + t * (1.0F / 6 + t * (1.0F / 24))));
-  const float ratio =
-      real::max(pq::kGap + root_less_one, 0) * real::reciprocal(pq::kGap - pq::kC3 * root_less_one);
-  return real::exp2(real::log2(ratio) * (1 / pq::kM1) + pq::kLog2Peak);
+  // The value is exp(t), which is 1 + t / (1 - t/2 + t^2/12) to within rounding.
+  constexpr float kUnit = real::kLn2 / pq::kM2;
+  const float log = real::log2(signal);
+  const float above =
+      pq::kGap + log * (kUnit * (1 - pq::kGap / 2) + log * (pq::kGap * kUnit * kUnit / 12));
+  const float below = above - log * (kUnit * (1 + pq::kC3));
+  return real::exp2(real::log2(real::saturate(above * real::reciprocal(below))) * (1 / pq::kM1) +
+                    pq::kLog2Peak);
 }
 
 GS_INLINE float light_to_pq(float light) {
@@ -57,7 +60,7 @@ constexpr float kSystemGamma = 1.2F;
 }  // namespace hlg
 
 GS_INLINE float hlg_to_scene(float signal) {
-  const float x = real::clamp(signal, 0, 1);
+  const float x = real::saturate(signal);
   const float curved =
       (real::exp2((x - hlg::kC) * (1 / (hlg::kA * real::kLn2))) + hlg::kB) * (1.0F / 12);
   return x > 0.5F ? curved : x * x * (1.0F / 3);

@@ -76,7 +76,7 @@ int default_matrix(const Image& source, const Image& output) {
   const bool wide = output.tags.primaries == GPUSCALE_PRIMARIES_BT2020;
   if (source.format->family() != Family::kYuv) {
     if (output.format->family() == Family::kYuv) return output.colour().matrix;
-    if (source.format->family() == Family::kGray) return from.matrix;
+    if (source.tags.matrix != 0) return source.tags.matrix;
     return wide ? GPUSCALE_MATRIX_BT2020 : GPUSCALE_MATRIX_BT709;
   }
   if (output.tags.primaries == from.primaries) return from.matrix;

@@ -15,6 +15,7 @@ struct RgbMean {
   GS_INLINE float added_to(float base, float r, float g, float b) const {
     return base + red * (r - g) + blue * (b - g);
   }
+  GS_INLINE float tint(float r, float g, float b) const { return red * (r - g) + blue * (b - g); }
   GS_INLINE float operator()(float r, float g, float b) const { return added_to(g, r, g, b); }
 };
 
@@ -26,28 +27,35 @@ struct Encoding {
 
 enum class ToneShape : int { kNone, kRational, kPqSpline };
 
-// Light up to the knee is unchanged, and light above the peak counts as the peak.
 struct ToneMap {
   ToneShape shape = ToneShape::kNone;
+
+  // kRational: unchanged up to the knee, then a ratio of quadratics up to the peak.
   float knee = 0;
   float peak = 0;
-
-  // kRational: a ratio of quadratics, lowest power first.
-  float above[3] = {};
+  float above[3] = {};  // lowest power first
   float below[3] = {};
 
-  // kPqSpline, in the PQ signal: top - bend * (end - signal)^3.
+  // kPqSpline: the PQ signal becomes top - drop * t^3, where t = start - slope * signal falls from
+  // 1 at the knee to 0 at the peak.
   float top = 0;
-  float bend = 0;
-  float end = 0;
+  float drop = 0;
+  float start = 0;
+  float slope = 0;
+};
+
+// The output's luminance, and how far each of its channels lies from that, from the source's R, G
+// and B.
+struct Gamut {
+  RgbMean luminance;
+  RgbMean offsets[3];
 };
 
 struct Light {
   Encoding from;
-  ToneMap tone;
   bool maps_gamut = false;
-  RgbMean primaries[3];
-  float ceiling = 1;  // the most that an output channel can hold
+  Gamut gamut;
+  ToneMap tone;
   Encoding to;
 };
 
@@ -84,7 +92,8 @@ GS_INLINE void decode(const Encoding from, Pixels& pixels) {
     case Curve::kSrgb:
       return map_channels(pixels, [](float x) GS_INLINE_LAMBDA { return srgb_to_light(x); });
     case Curve::kPq:
-      return map_channels(pixels, [](float x) GS_INLINE_LAMBDA { return pq_to_light(x); });
+      return map_channels(pixels,
+                          [](float x) GS_INLINE_LAMBDA { return pq_to_light(real::saturate(x)); });
     case Curve::kHlg:
       map_channels(pixels, [](float x) GS_INLINE_LAMBDA { return hlg_to_scene(x); });
       return scale_pixels(pixels, [from](float r, float g, float b) GS_INLINE_LAMBDA {
@@ -116,52 +125,44 @@ GS_INLINE void encode(const Encoding to, Pixels& pixels) {
   }
 }
 
-// Scales each pixel so that its largest channel follows the curve.
-template <class Pixels, class ToneOf>
-GS_INLINE void follow_curve(float knee, float peak, Pixels& pixels, ToneOf tone_of) {
-  scale_pixels(pixels, [=](float r, float g, float b) GS_INLINE_LAMBDA {
-    const float largest = real::max(real::max(r, g), b);
-    const float gain = tone_of(real::min(largest, peak)) * real::reciprocal(largest);
-    return largest > knee ? gain : 1;
-  });
-}
+GS_INLINE float largest_of(float r, float g, float b) { return real::max(real::max(r, g), b); }
 
+// Scales each pixel so that its largest channel follows the curve.
 template <class Pixels>
 GS_INLINE void map_tones(const ToneMap tone, Pixels& pixels) {
   if (tone.shape == ToneShape::kRational) {
-    follow_curve(tone.knee, tone.peak, pixels, [tone](float x) GS_INLINE_LAMBDA {
-      return (tone.above[0] + x * (tone.above[1] + x * tone.above[2])) *
-             real::reciprocal(tone.below[0] + x * (tone.below[1] + x * tone.below[2]));
+    scale_pixels(pixels, [tone](float r, float g, float b) GS_INLINE_LAMBDA {
+      const float largest = largest_of(r, g, b);
+      const float x = real::min(largest, tone.peak);
+      const float gain =
+          (tone.above[0] + x * (tone.above[1] + x * tone.above[2])) *
+          real::reciprocal(largest * (tone.below[0] + x * (tone.below[1] + x * tone.below[2])));
+      return largest > tone.knee ? gain : 1;
     });
   } else if (tone.shape == ToneShape::kPqSpline) {
-    follow_curve(tone.knee, tone.peak, pixels, [tone](float x) GS_INLINE_LAMBDA {
-      const float left = tone.end - light_to_pq(x);
-      return pq_to_light(tone.top - tone.bend * left * left * left);
+    scale_pixels(pixels, [tone](float r, float g, float b) GS_INLINE_LAMBDA {
+      const float largest = largest_of(r, g, b);
+      const float t = real::saturate(tone.start - tone.slope * light_to_pq(largest));
+      // Below the knee the spline holds the knee's value, so the gain saturates at 1.
+      return real::saturate(pq_to_light(tone.top - tone.drop * t * t * t) *
+                            real::reciprocal(largest));
     });
   }
 }
 
-// Changes the primaries, then moves a colour that is outside the gamut towards its own grey.
+// Changes the primaries, and moves a colour that then has a negative channel towards its own grey.
 template <class Pixels>
-GS_INLINE void map_gamut(const Light& light, Pixels& pixels) {
-  pixels.each([red = light.primaries[0], green = light.primaries[1], blue = light.primaries[2],
-               luminance = light.to.luminance,
-               ceiling = light.ceiling](float& r, float& g, float& b) GS_INLINE_LAMBDA {
-    const float new_r = red(r, g, b);
-    const float new_g = green(r, g, b);
-    const float new_b = blue(r, g, b);
-    const float grey = real::clamp(luminance(new_r, new_g, new_b), 0, ceiling);
-    const float down = grey - real::min(real::min(new_r, new_g), new_b);
-    const float up = real::max(real::max(new_r, new_g), new_b) - grey;
-
-    const bool ceiling_is_nearer = (ceiling - grey) * down < grey * up;
-    const float room = ceiling_is_nearer ? ceiling - grey : grey;
-    const float reach = ceiling_is_nearer ? up : down;
-    const float excess = (reach - room) * real::reciprocal(real::max(reach, 1e-30F));
-    const float share = real::max(excess, 0);
-    r = new_r + share * (grey - new_r);
-    g = new_g + share * (grey - new_g);
-    b = new_b + share * (grey - new_b);
+GS_INLINE void map_gamut(const Gamut gamut, Pixels& pixels) {
+  pixels.each([gamut](float& r, float& g, float& b) GS_INLINE_LAMBDA {
+    const float grey = gamut.luminance(r, g, b);
+    const float red = gamut.offsets[0].tint(r, g, b);
+    const float green = gamut.offsets[1].tint(r, g, b);
+    const float blue = gamut.offsets[2].tint(r, g, b);
+    const float down = real::min(real::min(red, green), blue);
+    const float kept = real::saturate(grey * real::reciprocal(std::abs(down)));
+    r = grey + kept * red;
+    g = grey + kept * green;
+    b = grey + kept * blue;
   });
 }
 
@@ -169,8 +170,8 @@ GS_INLINE void map_gamut(const Light& light, Pixels& pixels) {
 template <class Pixels>
 GS_INLINE void convert_light(const Light& light, Pixels& pixels) {
   decode(light.from, pixels);
+  if (light.maps_gamut) map_gamut(light.gamut, pixels);
   map_tones(light.tone, pixels);
-  if (light.maps_gamut) map_gamut(light, pixels);
   encode(light.to, pixels);
 }
 

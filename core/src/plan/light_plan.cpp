@@ -46,6 +46,17 @@ RgbMean mean_with(const Vector3& weights) {
   return {static_cast<float>(weights[0]), static_cast<float>(weights[2])};
 }
 
+Gamut plan_gamut(const Primaries& from, const Primaries& to) {
+  const Matrix3 matrix = convert_primaries(from, to);
+  const Vector3 luminance = (rgb_to_xyz(to) * matrix)[1];
+  Gamut gamut{mean_with(luminance), {}};
+  for (int channel = 0; channel < 3; ++channel) {
+    gamut.offsets[channel] =
+        mean_with({matrix[channel][0] - luminance[0], 0, matrix[channel][2] - luminance[2]});
+  }
+  return gamut;
+}
+
 // Primaries that are unknown but unchanged matter only for their luminance, and BT.709's will do.
 const Primaries& primaries_of(const Image& image) {
   const Primaries* known = find_primaries(image.colour().primaries);
@@ -96,12 +107,12 @@ ToneMap mobius(double peak, double held) {
 // With the knee where BT.2390 puts it, its Hermite spline is a pure cubic about the peak.
 ToneMap bt2390(double peak, double held) {
   ToneMap tone{ToneShape::kPqSpline};
-  tone.peak = static_cast<float>(peak * held);
   tone.top = light_to_pq(static_cast<float>(held));
-  tone.end = light_to_pq(tone.peak);
-  const float width = std::max(1.5F * (tone.end - tone.top), 1e-6F);
-  tone.knee = pq_to_light(tone.end - width);
-  tone.bend = 1 / (3 * width * width);
+  const float end = light_to_pq(static_cast<float>(peak * held));
+  const float width = std::max(1.5F * (end - tone.top), 1e-6F);
+  tone.drop = width / 3;
+  tone.start = end / width;
+  tone.slope = 1 / width;
   return tone;
 }
 
@@ -152,13 +163,16 @@ double peak_nits_of(const Image& source) {
   return holds_any_light(source) ? tagged_or(kWhiteNits) : kWhiteNits;
 }
 
-std::optional<Light> plan_light(const Image& source, const Image& output, ToneCurve curve) {
+bool is_tone_mapped(const Image& source, const Image& output) {
+  return peak_nits_of(source) > nits_held_by(output) &&
+         (holds_any_light(source) || changes_light(source.colour(), output.colour()));
+}
+
+Light plan_light(const Image& source, const Image& output, ToneCurve curve) {
   const ColourTags from = source.colour();
   const ColourTags to = output.colour();
   const double held = nits_held_by(output);
-  const bool too_bright = peak_nits_of(source) > held;
-  if (!changes_light(from, to) && !(too_bright && holds_any_light(source))) return std::nullopt;
-
+  const bool too_bright = is_tone_mapped(source, output);
   const bool new_primaries = differ(from.primaries, to.primaries, find_primaries);
   for (const ColourTags& side : {from, to}) {
     if (find_transfer(side.transfer) == nullptr)
@@ -175,11 +189,13 @@ std::optional<Light> plan_light(const Image& source, const Image& output, ToneCu
   Light light;
   light.from = encoding_of(source, decoding.curve, decoding.exponent);
   light.to = encoding_of(output, encoding.curve, 1 / encoding.exponent);
-  if (too_bright) light.tone = plan_tones(curve, peak_nits_of(source) / held, held / kWhiteNits);
-  light.maps_gamut = too_bright || new_primaries;
-  light.ceiling = static_cast<float>(held / kWhiteNits);
-  std::ranges::transform(convert_primaries(primaries_of(source), primaries_of(output)),
-                         light.primaries, mean_with);
+  light.maps_gamut = new_primaries;
+  light.gamut = plan_gamut(primaries_of(source), primaries_of(output));
+  // New primaries can lift a channel above white, and clipping it alone would change the hue.
+  if (too_bright || (new_primaries && !holds_any_light(output))) {
+    light.tone = plan_tones(too_bright ? curve : ToneCurve::kClip, peak_nits_of(source) / held,
+                            held / kWhiteNits);
+  }
   return light;
 }
 

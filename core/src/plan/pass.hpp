@@ -19,13 +19,16 @@ constexpr int kDitherSide = 64;
 // A longer sum in fp32 could drift by a good part of a 16-bit code, so it is made in runs.
 constexpr int kMaxPlainSumTaps = 64;
 
-// Each sample is multiplied by its pixel's alpha before filtering, and divided by the filtered
+// Each code is multiplied by its pixel's alpha before filtering, and divided by the filtered
 // alpha afterwards. Only pixels of two or four channels are weighted.
 struct Weighting {
   int channel = -1;  // the first or the last; -1 for none
   float least = 0;   // in codes: a lower alpha counts as this
 
   constexpr bool is_on() const { return channel >= 0; }
+
+  // A filtered alpha this near to 0 is only that floor, and is written as 0.
+  constexpr float transparent_below() const { return 2 * least; }
 };
 
 struct Read {
@@ -85,6 +88,8 @@ struct Target {
 struct Pass {
   int width = 0;
   int height = 0;
+  int step_x = 1;  // luma samples for each of its pixels
+  int step_y = 1;
   float bias[kLanes] = {};  // the lanes before any read
   int read_count = 0;
   Read reads[kMaxReads];

@@ -30,14 +30,20 @@ Recipe make_recipe(Image source, Image output, const Options& options) {
   if (output.premultiplied && source.format->has('A') && !source.premultiplied) {
     throw unsupported("colours cannot be premultiplied by alpha");
   }
-  output.premultiplied |= source.premultiplied && output.format->has('A');
+  // Without their alpha, premultiplied colours are simply the picture over black.
+  source.premultiplied &= output.format->has('A');
+  output.premultiplied |= source.premultiplied;
   output.tags = settle_colour(source, output);
   source.tags = source.colour();
   if (!source.is_interlaced() || !output.is_interlaced())
     output.fields = derive_fields(source, options);
+  const Framing framing = frame_picture(source, output, options);
+  const bool relights = changes_light(source.tags, output.tags) || is_tone_mapped(source, output);
   return {source,
           output,
-          frame_picture(source, output, options),
+          framing,
+          framing.view,
+          relights,
           options.kernel(),
           options.antiring,
           least_alpha(source, output),
@@ -47,12 +53,15 @@ Recipe make_recipe(Image source, Image output, const Options& options) {
 }
 
 // Floats, with a copy of alpha in each layer for the main stage to weight it by.
-Format prepared_format(const Format& source, bool linear, bool alpha) {
+Format prepared_format(const Recipe& recipe, bool linear) {
+  const Format& source = *recipe.source.format;
+  const bool alpha = recipe.least_alpha > 0;
   Format format{"float", {}, kFloatSample};
   if (source.family() == Family::kGray) {
     format.layers = planes_of({alpha ? "YA" : "Y"});
   } else if (linear || source.family() == Family::kRgb) {
     format.layers = alpha ? planes_of({"RGBA"}) : planes_of({"R", "G", "B"});
+    if (source.has('X') && recipe.output.format->has('X')) format.layers.push_back({"X", 3});
   } else {
     format.layers = source.is_subsampled() ? planes_of({"YA", "UV_W"}) : planes_of({"YUVA"});
     format.chroma_step_x = source.chroma_step_x;
@@ -63,17 +72,18 @@ Format prepared_format(const Format& source, bool linear, bool alpha) {
 
 Plan plan_with_preparation(Recipe recipe, bool linear) {
   const Image source = recipe.source;
-  const auto format = std::make_shared<const Format>(
-      prepared_format(*source.format, linear, recipe.least_alpha > 0));
+  const auto format = std::make_shared<const Format>(prepared_format(recipe, linear));
   Image prepared = source;
   prepared.format = format.get();
   prepared.chroma_loc = source.siting();
   prepared.peak_nits = peak_nits_of(source);
   if (linear) prepared.tags.transfer = GPUSCALE_TRANSFER_LINEAR;
 
-  const Recipe preparation{source, prepared, frame_picture(source, prepared, {}), recipe.kernel,
+  const Recipe preparation{source,          prepared, frame_picture(source, prepared, {}),
+                           recipe.readable, linear,   recipe.kernel,
                            recipe.antiring};
   recipe.source = prepared;
+  recipe.relights |= linear;
   return {make_stage(preparation), format, make_stage(recipe)};
 }
 

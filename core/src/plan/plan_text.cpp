@@ -54,7 +54,7 @@ std::string describe(const Stage& stage) {
   const Recipe& recipe = stage.recipe;
   std::string text = describe_framing(recipe);
   for (const Pass& pass : stage.passes) text += describe(pass, stage);
-  if (stage.light && stage.light->tone.shape != ToneShape::kNone) {
+  if (is_tone_mapped(recipe.source, recipe.output)) {
     text += concat("tones:  ", to_text(recipe.tone_curve), " from ", peak_nits_of(recipe.source),
                    " nits\n");
   }

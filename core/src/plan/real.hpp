@@ -1,5 +1,7 @@
 // The few functions that light needs, to about fp32's precision. On the GPU each is one
 // instruction; on the CPU they are plain arithmetic, which the compiler vectorises.
+//
+// saturate() clamps to 0..1 and makes NaN 0. pow() takes a negative base as 0.
 #pragma once
 
 #include <bit>
@@ -27,15 +29,18 @@ GS_APPROXIMATE(sqrt, "sqrt")
 
 GS_INLINE float min(float a, float b) { return fminf(a, b); }
 GS_INLINE float max(float a, float b) { return fmaxf(a, b); }
+GS_INLINE float saturate(float x) { return __saturatef(x); }
+GS_INLINE float pow(float base, float exponent) { return exp2(log2(max(base, 0)) * exponent); }
 
 #else
 
 GS_INLINE float min(float a, float b) { return a < b ? a : b; }
 GS_INLINE float max(float a, float b) { return a > b ? a : b; }
+GS_INLINE float saturate(float x) { return min(max(x, 0), 1); }
 GS_INLINE float reciprocal(float x) { return 1 / x; }
 GS_INLINE float sqrt(float x) { return std::sqrt(x); }
 
-// Of 0 it is so far down that any positive power of 0 comes out as 0.
+// -127 for 0 and below.
 GS_INLINE float log2(float x) {
   constexpr auto kRootOfHalf = std::bit_cast<int32_t>(0.70710678F);
   const auto bits = std::bit_cast<int32_t>(max(x, 0));
@@ -44,7 +49,7 @@ GS_INLINE float log2(float x) {
   const float z = (near_one - 1) / (near_one + 1);
   const float squared = z * z;
   const float atanh = z * (1 + squared * (1.0F / 3 + squared * (1.0F / 5 + squared * (1.0F / 7))));
-  return x > 0 ? static_cast<float>(exponent) + atanh * (2 / kLn2) : -1e9F;
+  return static_cast<float>(exponent) + atanh * (2 / kLn2);
 }
 
 // Tiny results become 0, because a CPU can be very slow with denormals.
@@ -59,11 +64,13 @@ GS_INLINE float exp2(float x) {
   return x > kLeast ? series * std::bit_cast<float>(biased << 23) : 0;
 }
 
+GS_INLINE float pow(float base, float exponent) {
+  const float power = exp2(log2(base) * exponent);
+  return base > 0 ? power : 0;
+}
+
 #endif
 
 GS_INLINE float clamp(float x, float low, float high) { return min(max(x, low), high); }
-
-// A negative base counts as 0.
-GS_INLINE float pow(float base, float exponent) { return exp2(log2(max(base, 0)) * exponent); }
 
 }  // namespace gs::real

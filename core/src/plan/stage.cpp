@@ -40,18 +40,18 @@ Recode to_recode(const Affine& code) {
           static_cast<float>(code.constant)};
 }
 
+std::optional<Light> light_of(const Recipe& recipe) {
+  if (!recipe.relights) return std::nullopt;
+  return plan_light(recipe.source, recipe.output, recipe.tone_curve);
+}
+
 class StagePlanner {
  public:
   explicit StagePlanner(const Recipe& recipe)
       : recipe_(recipe),
         source_(recipe.source),
         output_(recipe.output),
-        stage_{recipe,
-               {},
-               plan_light(source_, output_, recipe.tone_curve),
-               dither_pattern(recipe.dither),
-               {},
-               plan_bars(recipe)},
+        stage_{recipe, {}, light_of(recipe), dither_pattern(recipe.dither), {}, plan_bars(recipe)},
         read_(read_signal(source_, output_.format->has('A') ? 'A' : 'X')),
         written_(convert_signal(stage_.light ? rgb_signal() : read_, output_)) {}
 
@@ -101,7 +101,12 @@ class StagePlanner {
     Pass pass;
     pass.width = ceil_div(framing.columns.count, grid.x.step);
     pass.height = ceil_div(framing.rows.count, grid.y.step);
-    if (framing.view.transposed) std::swap(pass.width, pass.height);
+    pass.step_x = grid.x.step;
+    pass.step_y = grid.y.step;
+    if (framing.view.transposed) {
+      std::swap(pass.width, pass.height);
+      std::swap(pass.step_x, pass.step_y);
+    }
 
     Target& target = pass.target;
     target.sample = output_.format->sample;
@@ -138,9 +143,11 @@ class StagePlanner {
     }
     read.plane = layer.plane;
     read.shape = source_.shape(layer);
-    read.x_axis = axis_for({source_.width, view.x, width, source_.grid(layer).x, grid.x}, kernel);
-    read.y_axis = axis_for(
-        {source_.height, view.y, height, source_.grid(layer).y, grid.y, field_order()}, kernel);
+    read.x_axis = axis_for(
+        {source_.width, view.x, recipe_.readable.x, width, source_.grid(layer).x, grid.x}, kernel);
+    read.y_axis = axis_for({source_.height, view.y, recipe_.readable.y, height,
+                            source_.grid(layer).y, grid.y, field_order()},
+                           kernel);
     if (stage_.axes[read.x_axis].taps > 1 || stage_.axes[read.y_axis].taps > 1) {
       read.antiring = static_cast<float>(recipe_.antiring);
       read.weighting = weighting_of(layer);

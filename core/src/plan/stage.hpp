@@ -16,6 +16,8 @@ struct Recipe {
   Image source;
   Image output;
   Framing framing;
+  View readable;          // the source ends here, even if the framing takes in more
+  bool relights = false;  // goes through linear light
   Kernel kernel;
   double antiring = 0;
   double least_alpha = 0;  // above 0, a layer that holds its own alpha is weighted by it
@@ -29,7 +31,7 @@ struct Stage {
   std::vector<Axis> axes;
   std::optional<Light> light;
   std::span<const float> dither;
-  std::vector<Pass> passes;  // these and the bars are independent of each other
+  std::vector<Pass> passes;  // the luma grid's, then at most one more
   std::vector<Bar> bars;
 };
 

@@ -45,7 +45,9 @@ GS_INLINE void to_values(const SampleQuad<Sample>& quad, const Read& read, float
 #pragma unroll
     for (int i = 0; i < kQuad; ++i) {
       const float weight = fmaxf(alphas[i / 2] + read.shape.sample.centre(), read.weighting.least);
-      values[i] = (pairs ? i % 2 : i) == read.weighting.channel ? weight : values[i] * weight;
+      values[i] = (pairs ? i % 2 : i) == read.weighting.channel
+                      ? weight
+                      : (values[i] + read.shape.sample.centre()) * weight;
     }
   }
 }
@@ -54,10 +56,12 @@ GS_INLINE void to_values(const SampleQuad<Sample>& quad, const Read& read, float
 GS_INLINE void divide_by_alpha(const Read& read, float (&pixel)[kMaxChannels]) {
   const int alpha = read.weighting.channel;
   const float weight = alpha == 0 ? pixel[0] : alpha == 1 ? pixel[1] : pixel[3];
+  const float opacity = fabsf(weight) < read.weighting.transparent_below() ? 0 : weight;
   const float gain = weight == 0 ? 0 : __frcp_rn(weight);
 #pragma unroll
   for (int channel = 0; channel < kMaxChannels; ++channel) {
-    pixel[channel] = channel == alpha ? weight - read.shape.sample.centre() : pixel[channel] * gain;
+    pixel[channel] =
+        (channel == alpha ? opacity : pixel[channel] * gain) - read.shape.sample.centre();
   }
 }
 

@@ -6,8 +6,6 @@
 // A thread's share of T' is just its share of T as the next operand, so T stays in registers. The
 // host orders Wx (band.cpp) so that a thread starts and ends with quads of neighbouring pixels:
 // thread i has quad i % 4 of rows i / 4 and i / 4 + 8.
-//
-// With kSplit, weights and T are each the sum of two fp16 values, which is nearly fp32's precision.
 #pragma once
 
 #include <cuda_fp16.h>
@@ -21,8 +19,10 @@ constexpr int kHalfGroup = kGroup / 2;
 
 GS_INLINE int thread_in_warp() { return threadIdx.x % kWarpSize; }
 GS_INLINE int own_row() { return thread_in_warp() / 4; }
-GS_INLINE int own_strip() { return (blockIdx.x * blockDim.x + threadIdx.x) / kWarpSize; }
 GS_INLINE int own_quad() { return thread_in_warp() % 4; }
+
+// The shuffle tells the compiler that the whole warp has the same value.
+GS_INLINE int warp_in_block() { return __shfl_sync(~0U, threadIdx.x / kWarpSize, 0); }
 
 // One thread's share of a 16x8 matrix of sums.
 struct Sums {
@@ -70,30 +70,30 @@ struct ColumnStart {
 
   ColumnStart() = default;
 
-  GS_INLINE ColumnStart(const Window& window, int index) {
-    const Group group = window.x.groups[index];
-    fragments = window.x.fragments + (group.fragment + thread_in_warp());
-    offset = window.shared_offset + own_row() * window.shared_pitch +
-             (group.start + own_quad() * kQuad) * window.shape.pixel_bytes();
+  GS_INLINE ColumnStart(const BandedRead& read, int index) {
+    const Group group = read.x.groups[index];
+    fragments = read.x.fragments + (group.fragment + thread_in_warp());
+    offset = read.shared.offset + own_row() * read.shared.pitch +
+             (group.start + own_quad() * kQuad) * read.shared.pixel_bytes;
   }
 };
 
 // The first product for one group of output columns. With kSteps above 0 the band has that many
 // steps and its weights stay in registers; with 0 they are fetched as needed.
-template <class Sample, int kChannels, bool kSplit, int kSteps>
+template <class Sample, int kChannels, Precision kPrecision, int kSteps>
 class ColumnGroup {
  public:
-  GS_INLINE ColumnGroup(const Window& window, ColumnStart start)
-      : unpacker_(window.shape.sample),
-        steps_(window.x.steps),
-        pitch_(window.shared_pitch),
+  GS_INLINE ColumnGroup(const BandedRead& read, ColumnStart start)
+      : unpacker_(read.shared.sample),
+        steps_(read.x.steps),
+        pitch_(read.shared.pitch),
         offset_(start.offset),
         fragments_(start.fragments) {
 #pragma unroll
-    for (int step = 0; step < kSteps; ++step) resident_[step].load(fragments_, step, kSplit);
+    for (int step = 0; step < kSteps; ++step) resident_[step].load(fragments_, step, kWithLost);
   }
 
-  // The finished tiles, for a window that copies.
+  // The finished tiles, for a read that copies.
   GS_INLINE void copy(int row, Tile (&tiles)[kChannels]) const {
 #pragma unroll
     for (int lower = 0; lower < 2; ++lower) {
@@ -118,7 +118,7 @@ class ColumnGroup {
     } else {
       const auto fetch_and_add = [&](int step) {
         Weights weights;
-        weights.load(fragments_, step, kSplit);
+        weights.load(fragments_, step, kWithLost);
         add_step(weights, from, step, tiles);
       };
       fetch_and_add(0);  // apart, so that the sums need no zeroing
@@ -129,6 +129,7 @@ class ColumnGroup {
 
  private:
   static constexpr int kPixelBytes = kChannels * sizeof(Sample);
+  static constexpr bool kWithLost = kPrecision >= Precision::kSplitWeights;
 
   GS_INLINE void add_step(const Weights& weights, const uint8_t* from, int step,
                           Tile (&tiles)[kChannels]) const {
@@ -139,7 +140,7 @@ class ColumnGroup {
 #pragma unroll
       for (int channel = 0; channel < kChannels; ++channel) {
         Sums& sums = tiles[channel].halves[half];
-        if constexpr (kSplit) sums.add(weights.lost, pixels[channel]);
+        if constexpr (kWithLost) sums.add(weights.lost, pixels[channel]);
         sums.add(weights.rounded, pixels[channel]);
       }
     }
@@ -168,11 +169,13 @@ GS_INLINE Operand take_operand(Tile& along, int half) {
   return operand;
 }
 
-// Makes one group of output rows for each of the column groups.
-template <class Sample, int kChannels, bool kSplit, int kSteps, int kGroups>
-GS_INLINE void resample(const ColumnGroup<Sample, kChannels, kSplit, kSteps> (&columns)[kGroups],
-                        const Band& band, Group rows, Tile (&tiles)[kGroups][kChannels]) {
-  const bool with_lost = kSplit || band.parts > 1;
+// Makes one group of output rows for each of the column groups. Code for kHalf serves kSplitDown
+// too.
+template <class Sample, int kChannels, Precision kPrecision, int kSteps, int kGroups>
+GS_INLINE void resample(
+    const ColumnGroup<Sample, kChannels, kPrecision, kSteps> (&columns)[kGroups], const Band& band,
+    Group rows, Tile (&tiles)[kGroups][kChannels]) {
+  const bool with_lost = kPrecision >= Precision::kSplitWeights || band.parts > 1;
   const Fragment* fragments = band.fragments + (rows.fragment + thread_in_warp());
   int step = 0;
 #pragma unroll 1
@@ -190,7 +193,8 @@ GS_INLINE void resample(const ColumnGroup<Sample, kChannels, kSplit, kSteps> (&c
         Operand& value = values[group][i / 2][i % 2];
         value = take_operand(along[i / 2], i % 2);
         sums.add(weights.rounded, value);
-        if constexpr (kSplit) sums.add(weights.rounded, take_operand(along[i / 2], i % 2));
+        if constexpr (kPrecision == Precision::kSplit)
+          sums.add(weights.rounded, take_operand(along[i / 2], i % 2));
       }
     }
     if (!with_lost) continue;

@@ -5,7 +5,16 @@
 
 namespace gs::cuda {
 
-constexpr int kMaxTensorThreads = 4 * kWarpSize;
+// A block has up to this many warps side by side for each of its passes.
+constexpr int kMaxStrips = 4;
+
+// How much is done to make up for fp16, cheapest first. A split value is the sum of two in fp16.
+enum class Precision {
+  kHalf,
+  kSplitDown,     // the weights of the second product are split
+  kSplitWeights,  // so are those of the first
+  kSplit,         // and so are its results
+};
 
 // The side of a matrix operand: a group is this many outputs, and a step this many source samples.
 // Along a row, a step starts at a multiple of kQuad.
@@ -27,24 +36,29 @@ struct alignas(8) Group {
   int fragment = 0;  // its first in Band::fragments
 };
 
-// An Axis as a banded matrix, cut into blocks of groups.
+// An Axis as a banded matrix.
 struct Band {
-  const Span* windows = nullptr;        // [block]: the source samples that it needs
-  const Group* groups = nullptr;        // [block][group]
+  const Group* groups = nullptr;        // padded to whole blocks
   const Fragment* fragments = nullptr;  // [step][part][thread], shared by equal groups
   int steps = 0;
   int parts = 1;  // 2: each weight comes with what rounding it to fp16 lost
 };
 
-// How one source plane reaches one block.
+// Where a block keeps its part of a source plane.
+struct SharedPlane {
+  SampleFormat sample;
+  int pixel_bytes = 0;
+  int offset = 0;
+  int pitch = 0;
+};
+
+// How that part gets there.
 struct Window {
   PlaneView source;
-  PlaneShape shape;
-  Band x;
-  Band y;
-  bool copies = false;  // each output is the source sample at its own place in the group
-  int shared_offset = 0;
-  int shared_pitch = 0;
+  int row_bytes = 0;
+  SharedPlane shared;
+  const Span* columns = nullptr;  // [block across], in bytes
+  const Span* rows = nullptr;     // [block down]
 
   // The block's threads cover this many chunks of this many rows at a time.
   int chunks_across = 0;
@@ -52,33 +66,28 @@ struct Window {
   int across_inverse = 0;  // 2^16 / chunks_across, rounded up
 };
 
-// A block's warps lie side by side, and each walks down this many groups of rows.
-struct BlockShape {
-  int warps = 0;
-  int row_groups = 0;
+// A Read, from a window.
+struct BandedRead {
+  SharedPlane shared;
+  Band x;
+  Band y;
+  bool copies = false;  // each output is the source sample at its own place in the group
 };
 
-// Planes lie one below the other in the grid.
-struct GridPlace {
+// One plane of one or two channels, scaled to a plane of as many. Jobs lie one below the other in
+// the grid.
+struct PlaneJob {
+  Window window;
+  BandedRead read;
+  Destination destination;
+  float gain = 0;
+  float bias = 0;
   int first_block_row = 0;
   int blocks_across = 0;
 };
 
-// A frame takes one launch or two, and the two do not depend on each other.
-enum class Turn : int { kOnly, kFirst, kSecond };
-
-// One plane of one or two channels, scaled to a plane of as many.
-struct PlaneJob {
-  Window window;
-  Destination destination;
-  float gain = 0;
-  float bias = 0;
-  GridPlace place;
-};
-
 struct PlanesParams {
-  Turn turn = Turn::kOnly;
-  int row_groups = 0;
+  int row_groups = 0;  // that each warp walks down
   int job_count = 0;
   PlaneJob jobs[kMaxPlanes];
 };
@@ -86,18 +95,24 @@ struct PlanesParams {
 // The pixel kernel takes one read of any width, or a single channel and then up to two more.
 constexpr int kMaxPixelReads = 3;
 
-struct PixelsParams {
-  Turn turn = Turn::kOnly;
+struct PassJob {
+  int strips = 0;  // warps of the block
   int row_groups = 0;
   int read_count = 0;
-  Window windows[kMaxPixelReads];
-  int channels = 0;  // of all the reads, in their order
-  float mix[kMaxChannels][kLanes] = {};
+  BandedRead reads[kMaxPixelReads];
+  alignas(
+      16) float mix[kLanes][kMaxChannels] = {};  // the channels of all the reads, in their order
   float bias[kLanes] = {};
   bool mixes_last_lane = false;  // otherwise it is its bias alone
-  Light light;
   Recode recodes[kLanes];
   Destination destination;
+};
+
+struct PixelsParams {
+  int window_count = 0;
+  Window windows[kMaxPlanes];
+  PassJob jobs[2];  // the warps that the first does not take do the second
+  Light light;
 };
 
 }  // namespace gs::cuda

@@ -2,7 +2,6 @@
 // A warp loads the weights of one strip of columns, and walks down it.
 #if __CUDA_ARCH__ >= 800
 
-#include "cuda/kernels/overlap.cuh"
 #include "cuda/kernels/products.cuh"
 #include "cuda/kernels/store.cuh"
 
@@ -60,30 +59,32 @@ GS_INLINE void write_tiles(const PlaneJob& job, Tile (&tiles)[kGroups][kChannels
   }
 }
 
+GS_INLINE int own_strip() { return (blockIdx.x * blockDim.x + threadIdx.x) / kWarpSize; }
+
 template <class Columns, int... kIndex>
 struct Strip {
   static constexpr int kGroups = sizeof...(kIndex);
 
   Columns columns[kGroups];
 
-  GS_INLINE explicit Strip(const Window& window)
-      : columns{{window, {window, own_strip() * kGroups + kIndex}}...} {}
+  GS_INLINE explicit Strip(const BandedRead& read)
+      : columns{{read, {read, own_strip() * kGroups + kIndex}}...} {}
 };
 
-template <class Sample, class Output, int kChannels, bool kSplit, int kSteps>
-GS_INLINE void scale_plane(const PlaneJob& job, int row_groups, const Overlap& overlap) {
-  using Columns = ColumnGroup<Sample, kChannels, kSplit, kSteps>;
+template <class Sample, class Output, int kChannels, Precision kPrecision, int kSteps>
+GS_INLINE void scale_plane(const PlaneJob& job, int row_groups) {
+  using Columns = ColumnGroup<Sample, kChannels, kPrecision, kSteps>;
   using OwnStrip = std::conditional_t<kChannels == 1, Strip<Columns, 0, 1>, Strip<Columns, 0>>;
 
-  const int block_y = blockIdx.y - job.place.first_block_row;
+  const int block_y = blockIdx.y - job.first_block_row;
   const WindowCopy copy(job.window, blockIdx.x, block_y);
-  const OwnStrip strip(job.window);
+  const OwnStrip strip(job.read);
   // Thread i holds the block's i-th row group, which saves a load on the way to each one's weights.
   const Group held =
-      job.window.y.groups[block_y * row_groups + min(thread_in_warp(), row_groups - 1)];
+      job.read.y.groups[block_y * row_groups + min(thread_in_warp(), row_groups - 1)];
 
-  overlap.wait_for_frames();
-  copy.start();
+  wait_for_earlier_work();
+  copy.start(job.window);
   WindowCopy::finish();
 
   const int left = own_strip() * OwnStrip::kGroups * kGroup;
@@ -94,35 +95,34 @@ GS_INLINE void scale_plane(const PlaneJob& job, int row_groups, const Overlap& o
   for (int turn = 0; turn < turns; ++turn) {
     const Group rows{__shfl_sync(~0U, held.start, turn), __shfl_sync(~0U, held.fragment, turn)};
     Tile tiles[OwnStrip::kGroups][kChannels];
-    resample(strip.columns, job.window.y, rows, tiles);
+    resample(strip.columns, job.read.y, rows, tiles);
     write_tiles<Output>(job, tiles, left, top + turn * kGroup + own_row());
   }
 }
 
-template <class Sample, class Output, bool kSplit, int kSteps>
+template <class Sample, class Output, Precision kPrecision, int kSteps>
 GS_INLINE void scale_planes(const PlanesParams& params) {
-  const Overlap overlap(params.turn);
+  let_next_kernel_start();
   int index = 0;
 #pragma unroll
   for (int later = 1; later < kMaxPlanes; ++later) {
-    if (later < params.job_count && blockIdx.y >= params.jobs[later].place.first_block_row)
-      index = later;
+    if (later < params.job_count && blockIdx.y >= params.jobs[later].first_block_row) index = later;
   }
   const PlaneJob& job = params.jobs[index];
-  if (blockIdx.x >= job.place.blocks_across) return;
-  if (job.window.shape.channels == 1) {
-    scale_plane<Sample, Output, 1, kSplit, kSteps>(job, params.row_groups, overlap);
+  if (blockIdx.x >= job.blocks_across) return;
+  if (job.read.shared.pixel_bytes == sizeof(Sample)) {
+    scale_plane<Sample, Output, 1, kPrecision, kSteps>(job, params.row_groups);
   } else {
-    scale_plane<Sample, Output, 2, kSplit, kSteps>(job, params.row_groups, overlap);
+    scale_plane<Sample, Output, 2, kPrecision, kSteps>(job, params.row_groups);
   }
 }
 
 }  // namespace
 
-#define GS_KERNEL(name, Sample, Output, split, steps)               \
-  extern "C" __global__ void __launch_bounds__(kMaxTensorThreads)   \
-      name##_##steps(const __grid_constant__ PlanesParams params) { \
-    scale_planes<Sample, Output, split, steps>(params);             \
+#define GS_KERNEL(name, Sample, Output, precision, steps)              \
+  extern "C" __global__ void __launch_bounds__(kMaxStrips* kWarpSize)  \
+      name##_##steps(const __grid_constant__ PlanesParams params) {    \
+    scale_planes<Sample, Output, Precision::precision, steps>(params); \
   }
 #define GS_KERNELS(...)     \
   GS_KERNEL(__VA_ARGS__, 0) \
@@ -133,9 +133,9 @@ GS_INLINE void scale_planes(const PlanesParams& params) {
 static_assert(kMaxResidentSteps == 4);
 
 // Other combinations are rare, and go to the pixel kernel.
-GS_KERNELS(planes_byte_byte, uint8_t, uint8_t, false)
-GS_KERNELS(planes_word_byte, uint16_t, uint8_t, false)
-GS_KERNELS(planes_word_word, uint16_t, uint16_t, true)
+GS_KERNELS(planes_byte_byte, uint8_t, uint8_t, kHalf)
+GS_KERNELS(planes_word_byte, uint16_t, uint8_t, kHalf)
+GS_KERNELS(planes_word_word, uint16_t, uint16_t, kSplit)
 
 }  // namespace gs::cuda
 

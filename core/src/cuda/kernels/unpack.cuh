@@ -20,8 +20,8 @@ class Unpacker {
 
   GS_INLINE explicit Unpacker(const SampleFormat& format)
       : shift_(format.shift),
-        mask_(kIsByte ? twice(0xFF) : twice(format.max_code())),
-        centre_(kPairOf1024 | twice(kIsByte ? 128 : format.centre())) {}
+        mask_(kIsByte ? twice(0xFF) : twice((1 << format.depth) - 1)),
+        centre_(kPairOf1024 | twice(kIsByte ? 128 : 1 << (format.depth - 1))) {}
 
   GS_INLINE void load(const uint8_t* from, Operand (&operands)[kChannels]) const {
     const Quad quad = *reinterpret_cast<const Quad*>(from);
@@ -47,6 +47,12 @@ class Unpacker {
 
   static GS_INLINE uint32_t twice(uint32_t half) { return half * 0x10001; }
 
+  // (pair & mask) | 1024, which the compiler would otherwise make two instructions.
+  GS_INLINE uint32_t offset_codes(uint32_t pair) const {
+    asm("lop3.b32 %0, %0, %1, %2, 0xEA;" : "+r"(pair) : "r"(mask_), "r"(kPairOf1024));
+    return pair;
+  }
+
   // 1024 + code, for samples a and b of the quad.
   GS_INLINE uint32_t offset_pair(const Quad& quad, int a, int b) const {
     constexpr int kPerWord = 4 / sizeof(Sample);
@@ -54,12 +60,12 @@ class Unpacker {
     const uint32_t word_b = quad.words[b / kPerWord];
     if constexpr (kIsByte) {
       if (a / 4 == b / 4) return __byte_perm(word_a, kPairOf1024, 0x5050 | a % 4 | b % 4 << 8);
-      return (__byte_perm(word_a, word_b, a % 4 | (4 + b % 4) << 8) & mask_) | kPairOf1024;
+      return offset_codes(__byte_perm(word_a, word_b, a % 4 | (4 + b % 4) << 8));
     } else {
       const uint32_t both =
           kChannels == 1 ? word_a
                          : __byte_perm(word_a, word_b, 0x5410 + a % 2 * 0x22 + b % 2 * 0x2200);
-      return (both >> shift_ & mask_) | kPairOf1024;
+      return offset_codes(both >> shift_);
     }
   }
 

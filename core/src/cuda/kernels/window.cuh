@@ -8,52 +8,66 @@ namespace gs::cuda {
 
 extern __shared__ __align__(128) uint8_t shared_memory[];
 
+// From sm_90 on, a kernel starts while the one before it in the stream is still running. Until
+// wait_for_earlier_work() it must not touch a frame.
+GS_INLINE void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+GS_INLINE void wait_for_earlier_work() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 class WindowCopy {
  public:
+  WindowCopy() = default;
+
   GS_INLINE WindowCopy(const Window& window, int block_x, int block_y)
-      : window_(window), pixels_(window.x.windows[block_x]), rows_(window.y.windows[block_y]) {}
+      : columns_(load_span(window.columns + block_x)), rows_(load_span(window.rows + block_y)) {}
 
-  GS_INLINE void start() const {
-    const int first_row = threadIdx.x * window_.across_inverse >> 16;
-    if (first_row >= window_.rows_at_once) return;
-    const int first_byte = pixels_.first * window_.shape.pixel_bytes();
-    const int bytes = pixels_.count * window_.shape.pixel_bytes();
+  GS_INLINE void start(const Window& window) const {
+    const int first_row = threadIdx.x * window.across_inverse >> 16;
+    if (first_row >= window.rows_at_once) return;
     const bool aligned =
-        (reinterpret_cast<uintptr_t>(window_.source.data) | window_.source.pitch) % kChunkBytes ==
-        0;
+        (reinterpret_cast<uintptr_t>(window.source.data) | window.source.pitch) % kChunkBytes == 0;
+    const ptrdiff_t from_stride = window.rows_at_once * window.source.pitch;
+    const int to_stride = window.rows_at_once * window.shared.pitch;
 
-    int offset = (threadIdx.x - first_row * window_.chunks_across) * kChunkBytes;
+    int offset = (threadIdx.x - first_row * window.chunks_across) * kChunkBytes;
 #pragma unroll 1
-    for (; offset < bytes; offset += window_.chunks_across * kChunkBytes) {
-      const int before = first_byte + offset;
-      const int left = window_.shape.row_bytes() - before;
-      const auto copy_column = [&](auto copy) {
-        const uint8_t* from = window_.source.row(rows_.first + first_row) + before;
-        int to = window_.shared_offset + first_row * window_.shared_pitch + offset;
-        const ptrdiff_t from_stride = window_.rows_at_once * window_.source.pitch;
-        const int to_stride = window_.rows_at_once * window_.shared_pitch;
+    for (; offset < columns_.count; offset += window.chunks_across * kChunkBytes) {
+      const int before = columns_.first + offset;
+      const int left = window.row_bytes - before;
+      const uint8_t* from = window.source.row(rows_.first + first_row) + before;
+      const uint32_t top = static_cast<uint32_t>(__cvta_generic_to_shared(shared_memory)) +
+                           window.shared.offset + offset;
+      const uint32_t end = top + rows_.count * window.shared.pitch;
+      uint32_t to = top + first_row * window.shared.pitch;
+      if (aligned && left >= kChunkBytes) {
 #pragma unroll 1
-        for (const int end = to + (rows_.count - first_row) * window_.shared_pitch; to < end;
-             to += to_stride, from += from_stride) {
-          copy(shared_memory + to, from);
+        while (to < end) {
+#pragma unroll
+          for (int i = 0; i < 4; ++i, to += to_stride, from += from_stride) {
+            if (to < end)
+              asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from)
+                           : "memory");
+          }
         }
-      };
-      if (!aligned) {
-        copy_column([&](uint8_t* to, const uint8_t* from) {
-          *reinterpret_cast<uint4*>(to) = load_unaligned(from, before, left);
-        });
-      } else if (left >= kChunkBytes) {
-        copy_column([](uint8_t* to, const uint8_t* from) {
-          asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)),
-                       "l"(from)
+        continue;
+      }
+#pragma unroll 1
+      for (; to < end; to += to_stride, from += from_stride) {
+        if (aligned) {
+          asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
+                       "r"(left)
                        : "memory");
-        });
-      } else {
-        copy_column([&](uint8_t* to, const uint8_t* from) {
-          asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
-                       "l"(from), "r"(left)
-                       : "memory");
-        });
+        } else {
+          *static_cast<uint4*>(__cvta_shared_to_generic(to)) = load_unaligned(from, before, left);
+        }
       }
     }
   }
@@ -65,8 +79,9 @@ class WindowCopy {
   }
 
  private:
-  static GS_INLINE uint32_t shared_address(const uint8_t* pointer) {
-    return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
+  static GS_INLINE Span load_span(const Span* span) {
+    const int2 words = __ldg(reinterpret_cast<const int2*>(span));
+    return {words.x, words.y};
   }
 
   // Shifts aligned words into place where the row has room for them on both sides.
@@ -86,8 +101,7 @@ class WindowCopy {
     return {words[0], words[1], words[2], words[3]};
   }
 
-  const Window& window_;
-  Span pixels_;
+  Span columns_;
   Span rows_;
 };
 
