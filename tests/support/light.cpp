@@ -74,7 +74,7 @@ LightChange::LightChange(const Colour& from, const Colour& to, double tagged_pea
       luminance_weights_(luminance_weights(to.primaries)) {}
 
 double LightChange::tone_mapped(double light) const {
-  if (!maps_tones_) return light;
+  if (!maps_tones_) return changes_primaries_ ? std::min(light, ceiling_) : light;
   const double x = std::min(light / ceiling_, peak_);
   const double nits = ceiling_ * kWhiteNits;
   if (curve_ == "bt2390") return eetf(x * nits, peak_ * nits, nits) / kWhiteNits;
@@ -88,21 +88,18 @@ double LightChange::tone_mapped(double light) const {
 Triple LightChange::into_gamut(const Triple& light) const {
   const double grey = dot(luminance_weights_, light);
   if (grey <= 0) return {};
-  if (grey >= ceiling_) return {ceiling_, ceiling_, ceiling_};
   double kept = 1;
   for (const double value : light) {
-    const double nearest = std::clamp(value, 0.0, ceiling_);
-    if (nearest != value) kept = std::min(kept, (nearest - grey) / (value - grey));
+    if (value < 0) kept = std::min(kept, grey / (grey - value));
   }
   return {std::lerp(grey, light[0], kept), std::lerp(grey, light[1], kept),
           std::lerp(grey, light[2], kept)};
 }
 
 Triple LightChange::operator()(Triple light) const {
+  if (changes_primaries_) light = into_gamut(times(conversion_, light));
   const double largest = std::ranges::max(light);
-  if (largest > 0) light = scaled(light, tone_mapped(largest) / largest);
-  if (changes_primaries_) light = times(conversion_, light);
-  return maps_tones_ || changes_primaries_ ? into_gamut(light) : light;
+  return largest > 0 ? scaled(light, tone_mapped(largest) / largest) : light;
 }
 
 }  // namespace gpuscale::test

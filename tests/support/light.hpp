@@ -1,4 +1,4 @@
-// From the source's display light to the output's: tone curve, primaries and gamut.
+// From the source's display light to the output's: primaries, gamut and tone curve.
 #pragma once
 
 #include <string>

@@ -24,6 +24,10 @@ Framing in_place(const Description& source, const Framing& framing) {
   return result;
 }
 
+bool mixes(const Colour& from, const Colour& to) {
+  return !to.has_light_of(from) || !to.has_channels_of(from);
+}
+
 Triple without_negatives(Triple light) {
   for (double& value : light) value = std::max(value, 0.0);
   return light;
@@ -46,7 +50,7 @@ Pipeline::Pipeline(const Picture& source, const Colour& to, const Kernel& kernel
       antiring_(settings.number("antiring")),
       in_linear_light_(settings.number("linear") == 1 &&
                        from_.transfer != GPUSCALE_TRANSFER_LINEAR &&
-                       resamples(source.description, kernel, framing)) {
+                       resamples(source.description, kernel, framing, mixes(from_, to))) {
   const Format& format = *from_.format;
   for (size_t channel = 0; channel < format.channels.size(); ++channel) {
     const Grid<float>& codes = source.channels[channel];
@@ -78,7 +82,7 @@ Pipeline::Pipeline(const Picture& source, const Colour& to, const Kernel& kernel
     if (in_linear_light_) colours_ = pixels;
   }
   if (fourth_ && format.has_alpha() && source.description.tags.premultiplied == 0 &&
-      resamples(source.description, kernel, framing)) {
+      resamples(source.description, kernel, framing, mixes(from_, to))) {
     weight_by(*fourth_);
   }
 }
@@ -167,13 +171,13 @@ std::array<Expected, 3> Pipeline::convert(const Triple& resampled, double larges
 void Pipeline::make_colours(const std::vector<size_t>& channels, ExpectedPicture& output) const {
   const Sites sites(output.description, channels[0]);
   const size_t count = output.channels[channels[0]].samples.size();
-  const bool mixes = light_ || !to_.has_channels_of(from_);
+  const bool is_mixed = light_ || mixes(from_, to_);
 
   std::vector<bool> faint(count);
   std::vector<Grid<double>> resampled;
   resampled.reserve(colours_.size());
   for (size_t channel = 0; channel < colours_.size(); ++channel) {
-    const bool is_needed = mixes || std::ranges::count(channels, channel) != 0;
+    const bool is_needed = is_mixed || std::ranges::count(channels, channel) != 0;
     resampled.push_back(is_needed ? resample_colour(channel, sites, faint) : Grid<double>(0, 0));
   }
   Grid<double> largest(0, 0);
@@ -185,9 +189,9 @@ void Pipeline::make_colours(const std::vector<size_t>& channels, ExpectedPicture
   for (size_t i = 0; i < count; ++i) {
     const double nearby = largest_ ? largest.samples[i] : 0;
     std::array<Expected, 3> signals;
-    if (mixes) signals = convert(triple_at(resampled, i), nearby);
+    if (is_mixed) signals = convert(triple_at(resampled, i), nearby);
     for (const size_t channel : channels) {
-      const Expected signal = mixes ? signals[channel] : Expected{resampled[channel].samples[i]};
+      const Expected signal = is_mixed ? signals[channel] : Expected{resampled[channel].samples[i]};
       const double extra = faint[i] ? HUGE_VAL : float_leeway(light_ ? 0 : nearby, signal.exact);
       output.channels[channel].samples[i] = {
           levels[channel].code(signal.exact),

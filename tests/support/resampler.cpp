@@ -65,14 +65,15 @@ bool Resampler::blends() const {
   return std::ranges::any_of(across_, has_several) || std::ranges::any_of(down_, has_several);
 }
 
-bool resamples(const Description& source, const Kernel& kernel, const Framing& framing) {
+bool resamples(const Description& source, const Kernel& kernel, const Framing& framing,
+               bool mixes) {
   const auto blends = [&](size_t from, size_t to) {
     return Resampler({source, from}, {framing.inner, to}, kernel, framing).blends();
   };
   const Format& output = *framing.inner.format;
-  return blends(0, 0) ||
-         (output.family != Family::kGray &&
-          blends(source.format->colour_channels() - 1, output.colour_channels() - 1));
+  const size_t chroma = source.format->colour_channels() - 1;
+  return blends(0, 0) || (mixes && blends(chroma, 0)) ||
+         (output.family != Family::kGray && blends(chroma, output.colour_channels() - 1));
 }
 
 }  // namespace gpuscale::test

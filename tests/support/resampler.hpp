@@ -40,7 +40,8 @@ class Resampler {
   bool transposed_;
 };
 
-// Whether luma or chroma samples do more than change places.
-bool resamples(const Description& source, const Kernel& kernel, const Framing& framing);
+// Whether luma or chroma samples do more than change places. Where the job `mixes` channels, chroma
+// is also brought to the luma's sites.
+bool resamples(const Description& source, const Kernel& kernel, const Framing& framing, bool mixes);
 
 }  // namespace gpuscale::test

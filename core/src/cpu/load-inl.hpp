@@ -63,9 +63,10 @@ inline void weight_by_alpha(const Read& read, Vector* samples, int count) {
   const auto alpha_of = IndicesFromVec(kFloats, alpha_lanes);
   const Vector centre = Set(kFloats, static_cast<float>(read.shape.sample.centre()));
   const Vector least = Set(kFloats, read.weighting.least);
+  const Vector black = Set(kFloats, read.weighting.black);
   for (int i = 0; i < count; ++i) {
     const Vector weights = Max(Add(TableLookupLanes(samples[i], alpha_of), centre), least);
-    samples[i] = IfThenElse(is_alpha, weights, Mul(Add(samples[i], centre), weights));
+    samples[i] = IfThenElse(is_alpha, weights, Mul(Sub(samples[i], black), weights));
   }
 }
 
@@ -88,7 +89,9 @@ inline void divide_by_alpha(const Read& read, Vector* row, int pixels) {
         IfThenZeroElse(Lt(Abs(weights), Set(kFloats, read.weighting.transparent_below())), weights);
     for (int channel = 0; channel < read.shape.channels; ++channel) {
       Vector& value = row[channel * kRowVectors + i];
-      value = Sub(channel == read.weighting.channel ? alpha : Mul(value, gain), centre);
+      value = channel == read.weighting.channel
+                  ? Sub(alpha, centre)
+                  : MulAdd(value, gain, Set(kFloats, read.weighting.black));
     }
   }
 }

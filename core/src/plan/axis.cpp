@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "base/arithmetic.hpp"
@@ -143,6 +144,21 @@ Axis make_axis(const AxisGeometry& geometry, const Kernel& kernel, bool with_lob
   axis.lobes = std::move(lobes);
   axis.lobe_stride = line_of(geometry, 0).stride;
   return axis;
+}
+
+void make_sums_exact(Axis& axis) {
+  constexpr double kUnit = 0x1p-23;  // every multiple below 2 is a float
+  for (auto row = axis.weights.begin(); row != axis.weights.end(); row += axis.taps) {
+    const std::span weights(row, axis.taps);
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    double sum = 0;
+    double rounded_sum = 0;
+    for (float& weight : weights) {
+      sum += weight;
+      weight = static_cast<float>(std::round(sum / total / kUnit) * kUnit - rounded_sum);
+      rounded_sum += weight;
+    }
+  }
 }
 
 }  // namespace gs

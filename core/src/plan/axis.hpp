@@ -51,4 +51,7 @@ struct Axis {
 
 Axis make_axis(const AxisGeometry& geometry, const Kernel& kernel, bool with_lobes);
 
+// Rounds the weights so that each output's add up to exactly 1 in fp32, in any order.
+void make_sums_exact(Axis& axis);
+
 }  // namespace gs

@@ -19,11 +19,12 @@ constexpr int kDitherSide = 64;
 // A longer sum in fp32 could drift by a good part of a 16-bit code, so it is made in runs.
 constexpr int kMaxPlainSumTaps = 64;
 
-// Each code is multiplied by its pixel's alpha before filtering, and divided by the filtered
-// alpha afterwards. Only pixels of two or four channels are weighted.
+// Each colour's height above black is multiplied by its pixel's alpha before filtering, and divided
+// by the filtered alpha afterwards. Only pixels of two or four channels are weighted.
 struct Weighting {
   int channel = -1;  // the first or the last; -1 for none
   float least = 0;   // in codes: a lower alpha counts as this
+  float black = 0;   // in codes from the centre
 
   constexpr bool is_on() const { return channel >= 0; }
 

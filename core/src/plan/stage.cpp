@@ -159,8 +159,11 @@ class StagePlanner {
     const size_t channel = layer.channels.find_first_of("AW");
     if (recipe_.least_alpha == 0 || channel == std::string::npos || layer.channels.size() == 1)
       return {};
-    return {static_cast<int>(channel),
-            static_cast<float>(recipe_.least_alpha * source_.format->sample.max_code())};
+    const SampleFormat& sample = source_.format->sample;
+    const bool has_footroom = !sample.is_float() && source_.tags.range == GPUSCALE_RANGE_LIMITED;
+    const int black = has_footroom ? 16 << (sample.depth - 8) : 0;
+    return {static_cast<int>(channel), static_cast<float>(recipe_.least_alpha * sample.max_code()),
+            static_cast<float>(black - sample.centre())};
   }
 
   FieldOrder field_order() const {
@@ -173,7 +176,12 @@ class StagePlanner {
     const auto index = std::ranges::find(axis_keys_, key) - axis_keys_.begin();
     if (index == std::ssize(axis_keys_)) {
       axis_keys_.push_back(key);
-      stage_.axes.push_back(make_axis(geometry, kernel, recipe_.antiring > 0));
+      Axis& axis = stage_.axes.emplace_back(make_axis(geometry, kernel, recipe_.antiring > 0));
+      // No rounding to codes will bring white, or an opaque alpha, back to 1.
+      if (source_.format->sample.is_float() && output_.format->sample.is_float() &&
+          axis.taps <= kMaxPlainSumTaps) {
+        make_sums_exact(axis);
+      }
     }
     return static_cast<int>(index);
   }

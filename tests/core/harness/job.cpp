@@ -71,7 +71,7 @@ bool Job::suits_tensor_cores() const {
   const Framing framing(source, output, settings);
   if (from.has_alpha() && to.has_alpha()) {
     const bool weights_by_alpha =
-        source.tags.premultiplied == 0 && resamples(source, kernel, framing);
+        source.tags.premultiplied == 0 && resamples(source, kernel, framing, true);
     if (weights_by_alpha || source.planes().size() == 4) return false;
   }
   return largest_shrink(*this, framing) <= (framing.down.interlaced ? 2 : 4);

@@ -47,7 +47,7 @@ GS_INLINE void to_values(const SampleQuad<Sample>& quad, const Read& read, float
       const float weight = fmaxf(alphas[i / 2] + read.shape.sample.centre(), read.weighting.least);
       values[i] = (pairs ? i % 2 : i) == read.weighting.channel
                       ? weight
-                      : (values[i] + read.shape.sample.centre()) * weight;
+                      : (values[i] - read.weighting.black) * weight;
     }
   }
 }
@@ -60,8 +60,8 @@ GS_INLINE void divide_by_alpha(const Read& read, float (&pixel)[kMaxChannels]) {
   const float gain = weight == 0 ? 0 : __frcp_rn(weight);
 #pragma unroll
   for (int channel = 0; channel < kMaxChannels; ++channel) {
-    pixel[channel] =
-        (channel == alpha ? opacity : pixel[channel] * gain) - read.shape.sample.centre();
+    pixel[channel] = channel == alpha ? opacity - read.shape.sample.centre()
+                                      : pixel[channel] * gain + read.weighting.black;
   }
 }
 

@@ -100,8 +100,8 @@ struct PassJob {
   int row_groups = 0;
   int read_count = 0;
   BandedRead reads[kMaxPixelReads];
-  alignas(
-      16) float mix[kLanes][kMaxChannels] = {};  // the channels of all the reads, in their order
+  // The channels of all the reads, in their order.
+  alignas(16) float mix[kLanes][kMaxChannels] = {};
   float bias[kLanes] = {};
   bool mixes_last_lane = false;  // otherwise it is its bias alone
   Recode recodes[kLanes];

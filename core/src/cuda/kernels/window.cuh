@@ -2,25 +2,12 @@
 // dealt with here, so the matrix code sees neither.
 #pragma once
 
+#include "cuda/kernels/early_start.cuh"
 #include "cuda/kernels/tensor_params.hpp"
 
 namespace gs::cuda {
 
 extern __shared__ __align__(128) uint8_t shared_memory[];
-
-// From sm_90 on, a kernel starts while the one before it in the stream is still running. Until
-// wait_for_earlier_work() it must not touch a frame.
-GS_INLINE void let_next_kernel_start() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
-GS_INLINE void wait_for_earlier_work() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
 
 class WindowCopy {
  public:
