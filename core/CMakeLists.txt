@@ -26,7 +26,8 @@ add_library(gpuscale SHARED
   src/plan/plan.cpp
   src/plan/plan_text.cpp
   src/plan/signal.cpp
-  src/plan/stage.cpp)
+  src/plan/stage.cpp
+  src/plan/tone_curves.cpp)
 add_library(gpuscale::gpuscale ALIAS gpuscale)
 target_include_directories(gpuscale PUBLIC include PRIVATE src)
 target_link_libraries(gpuscale PRIVATE hwy::hwy Threads::Threads)

@@ -25,7 +25,9 @@ struct Encoding {
   RgbMean luminance;
 };
 
-enum class ToneShape : int { kNone, kRational, kPqSpline };
+enum class ToneShape : int { kNone, kRational, kLogSpline };
+
+constexpr int kSplineTerms = 6;
 
 struct ToneMap {
   ToneShape shape = ToneShape::kNone;
@@ -36,10 +38,10 @@ struct ToneMap {
   float above[3] = {};  // lowest power first
   float below[3] = {};
 
-  // kPqSpline: the PQ signal becomes top - drop * t^3, where t = start - slope * signal falls from
-  // 1 at the knee to 0 at the peak.
+  // kLogSpline: log2 of the light becomes top - t^3 * drop(t), where t = start - slope * log2 falls
+  // from 1 at the knee to 0 at the peak.
   float top = 0;
-  float drop = 0;
+  float drop[kSplineTerms] = {};  // lowest power first
   float start = 0;
   float slope = 0;
 };
@@ -139,13 +141,14 @@ GS_INLINE void map_tones(const ToneMap tone, Pixels& pixels) {
           real::reciprocal(largest * (tone.below[0] + x * (tone.below[1] + x * tone.below[2])));
       return largest > tone.knee ? gain : 1;
     });
-  } else if (tone.shape == ToneShape::kPqSpline) {
+  } else if (tone.shape == ToneShape::kLogSpline) {
     scale_pixels(pixels, [tone](float r, float g, float b) GS_INLINE_LAMBDA {
-      const float largest = largest_of(r, g, b);
-      const float t = real::saturate(tone.start - tone.slope * light_to_pq(largest));
+      const float log = real::log2(largest_of(r, g, b));
+      const float t = real::saturate(tone.start - tone.slope * log);
+      const auto& [d0, d1, d2, d3, d4, d5] = tone.drop;
+      const float drop = d0 + t * (d1 + t * (d2 + t * (d3 + t * (d4 + t * d5))));
       // Below the knee the spline holds the knee's value, so the gain saturates at 1.
-      return real::saturate(pq_to_light(tone.top - tone.drop * t * t * t) *
-                            real::reciprocal(largest));
+      return real::saturate(real::exp2(tone.top - log - t * t * t * drop));
     });
   }
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "plan/matrix3.hpp"
+#include "plan/tone_curves.hpp"
 
 namespace gs {
 namespace {
@@ -65,72 +66,6 @@ const Primaries& primaries_of(const Image& image) {
 
 Encoding encoding_of(const Image& image, Curve curve, double exponent) {
   return {curve, static_cast<float>(exponent), mean_with(rgb_to_xyz(primaries_of(image))[1])};
-}
-
-// Quadratics in x, where x and the result are 1 at `held`.
-ToneMap rational_curve(double knee, double peak, double held, Vector3 above, Vector3 below) {
-  // Even with no knee, black has to be kept from the division.
-  ToneMap tone{ToneShape::kRational, static_cast<float>(std::max(knee * held, 1e-20)),
-               static_cast<float>(peak * held)};
-  for (int power = 0; power < 3; ++power) {
-    tone.above[power] = static_cast<float>(above[power] * held / std::pow(held, power));
-    tone.below[power] = static_cast<float>(below[power] / std::pow(held, power));
-  }
-  return tone;
-}
-
-ToneMap hable(double peak, double held) {
-  constexpr double kShoulder = 0.15;
-  constexpr double kLinear = 0.5;
-  constexpr double kAngle = 0.1;
-  constexpr double kToe = 0.2;
-  constexpr double kToeAbove = 0.02;
-  constexpr double kToeBelow = 0.3;
-  constexpr double kExposure = 2;
-  constexpr double kOffset = kToeAbove / kToeBelow;
-  const double square = kShoulder * kExposure * kExposure;
-  const Vector3 above{0, kLinear * (kAngle - kOffset) * kExposure, square * (1 - kOffset)};
-  const Vector3 below{kToe * kToeBelow, kLinear * kExposure, square};
-  const double at_peak =
-      peak * (above[1] + peak * above[2]) / (below[0] + peak * (below[1] + peak * below[2]));
-  return rational_curve(0, peak, held, {0, above[1] / at_peak, above[2] / at_peak}, below);
-}
-
-// knee + t / (1 + bend * t), where t is x - knee.
-ToneMap mobius(double peak, double held) {
-  constexpr double kKnee = 0.3;
-  const double bend = 1 / (1 - kKnee) - 1 / (peak - kKnee);
-  return rational_curve(kKnee, peak, held, {-bend * kKnee * kKnee, 1 + bend * kKnee, 0},
-                        {1 - bend * kKnee, bend, 0});
-}
-
-// With the knee where BT.2390 puts it, its Hermite spline is a pure cubic about the peak.
-ToneMap bt2390(double peak, double held) {
-  ToneMap tone{ToneShape::kPqSpline};
-  tone.top = light_to_pq(static_cast<float>(held));
-  const float end = light_to_pq(static_cast<float>(peak * held));
-  const float width = std::max(1.5F * (end - tone.top), 1e-6F);
-  tone.drop = width / 3;
-  tone.start = end / width;
-  tone.slope = 1 / width;
-  return tone;
-}
-
-// `held` is the output's brightest light, and `peak` the source's over that.
-ToneMap plan_tones(ToneCurve curve, double peak, double held) {
-  switch (curve) {
-    case ToneCurve::kBt2390:
-      return bt2390(peak, held);
-    case ToneCurve::kHable:
-      return hable(peak, held);
-    case ToneCurve::kMobius:
-      return mobius(peak, held);
-    case ToneCurve::kReinhard:
-      return rational_curve(0, peak, held, {0, 1, 1 / (peak * peak)}, {1, 1, 0});
-    case ToneCurve::kClip:
-      return rational_curve(1, 1, held, {1, 0, 0}, {1, 0, 0});
-  }
-  return {};
 }
 
 template <class Meaning>
