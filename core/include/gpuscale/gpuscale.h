@@ -1,4 +1,5 @@
-/* gpuscale: accurate picture scaling on CUDA, and on the CPU where there is no GPU.
+/* gpuscale: accurate picture scaling and JPEG decoding on CUDA, and on the CPU where there is no
+ * GPU.
  *
  * Open a device, describe the source and the output, make a plan, and run it on frames.
  *
@@ -39,7 +40,9 @@ typedef enum gpuscale_status {
   GPUSCALE_ERROR_NO_DEVICE = 3,   /* no driver, or no such GPU */
   GPUSCALE_ERROR_OUT_OF_MEMORY = 4,
   GPUSCALE_ERROR_DEVICE = 5, /* the driver reported a fault */
-  GPUSCALE_ERROR_INTERNAL = 6
+  GPUSCALE_ERROR_INTERNAL = 6,
+  GPUSCALE_ERROR_DAMAGED = 7,  /* a file is cut or corrupt */
+  GPUSCALE_ERROR_TOO_LARGE = 8 /* a file's picture is over a limit */
 } gpuscale_status;
 
 /* One line about this thread's latest failure, valid until its next one. */
@@ -86,8 +89,13 @@ GPUSCALE_API const char* gpuscale_version(void);
   X(dither, "auto (default: blue noise when depth is lost), none, ordered or blue")             \
   X(backend, "auto (default: the GPU if there is one), cuda or cpu")                            \
   X(device, "the GPU's index (default 0)")                                                      \
-  X(threads, "threads for the CPU back end (default 0: one for each core)")                     \
+  X(threads, "threads for work on the CPU (default 0: one for each core)")                      \
   X(path, "GPU code to run: auto (default), tensor or general")
+
+/* The same for those that only the JPEG decoder reads. */
+#define GPUSCALE_FOR_EACH_JPEG_OPTION(X)                                        \
+  X(max_pixels, "refuse a JPEG with more pixels than this (default 536870912)") \
+  X(lenient, "keep what can be decoded of a damaged JPEG: 0 (default) or 1")
 
 typedef struct gpuscale_options gpuscale_options;
 
@@ -296,6 +304,101 @@ GPUSCALE_API const char* gpuscale_plan_text(const gpuscale_plan* plan);
  * until the output is whole. The thread's current CUDA context is left as it was. */
 GPUSCALE_API gpuscale_status gpuscale_run(const gpuscale_plan* plan, const gpuscale_frame* source,
                                           const gpuscale_frame* output, struct CUstream_st* stream);
+
+/* ---- JPEG ------------------------------------------------------------------------------------ */
+
+typedef enum gpuscale_jpeg_colour {
+  GPUSCALE_JPEG_GRAY = 1,
+  GPUSCALE_JPEG_YCBCR = 2,
+  GPUSCALE_JPEG_RGB = 3,
+  GPUSCALE_JPEG_CMYK = 4,
+  GPUSCALE_JPEG_YCCK = 5
+} gpuscale_jpeg_colour;
+
+typedef struct gpuscale_jpeg_info {
+  size_t struct_size;
+  int32_t width; /* as stored, before the orientation is applied */
+  int32_t height;
+  int32_t colour;                                  /* a gpuscale_jpeg_colour */
+  gpuscale_plane_size planes[GPUSCALE_MAX_PLANES]; /* of each component; zero past the last */
+  const char* planes_format; /* "gray" or a yuvj name if the planes make that format, else NULL */
+  int32_t orientation;       /* EXIF's, 1 (upright, or not given) to 8 */
+  int32_t sar_num;           /* from JFIF's densities; 0 if unknown */
+  int32_t sar_den;
+  const void* exif; /* within the file's bytes, from the TIFF header on; NULL if there is none */
+  size_t exif_bytes;
+  size_t icc_bytes; /* 0 if there is no whole ICC profile */
+} gpuscale_jpeg_info;
+
+/* Reads as far as the first scan. 12-bit and lossless files are GPUSCALE_ERROR_UNSUPPORTED, and
+ * one over `max_pixels` is GPUSCALE_ERROR_TOO_LARGE. */
+GPUSCALE_API gpuscale_status gpuscale_jpeg_read_header(const void* data, size_t size,
+                                                       const gpuscale_options* options,
+                                                       gpuscale_jpeg_info* info);
+
+/* Copies the ICC profile to `profile`, whose `capacity` must be at least the info's icc_bytes. */
+GPUSCALE_API gpuscale_status gpuscale_jpeg_read_icc(const void* data, size_t size, void* profile,
+                                                    size_t capacity);
+
+/* Decodes one batch at a time, and keeps its buffers for the next. For several batches in flight,
+ * make several. Only one thread may use it at once. It may outlive its device. */
+typedef struct gpuscale_jpeg_decoder gpuscale_jpeg_decoder;
+
+/* It reads the options `max_pixels`, `lenient` and `threads`. */
+GPUSCALE_API gpuscale_status gpuscale_jpeg_decoder_create(const gpuscale_device* device,
+                                                          const gpuscale_options* options,
+                                                          gpuscale_jpeg_decoder** decoder);
+
+/* Waits for the work that is still queued. */
+GPUSCALE_API void gpuscale_jpeg_decoder_destroy(gpuscale_jpeg_decoder* decoder);
+
+typedef enum gpuscale_jpeg_pixels {
+  GPUSCALE_JPEG_RGB24 = 0,
+  GPUSCALE_JPEG_RGB0 = 1,  /* four bytes a pixel; the last is 255 */
+  GPUSCALE_JPEG_PLANES = 2 /* each component as it is coded, of the size in the info */
+} gpuscale_jpeg_pixels;
+
+typedef struct gpuscale_jpeg_job {
+  size_t struct_size;
+  const void* data; /* the file's bytes, in host memory */
+  size_t size;
+  int32_t pixels;               /* a gpuscale_jpeg_pixels */
+  const gpuscale_frame* output; /* with room for the size in the file's header */
+} gpuscale_jpeg_job;
+
+/* Starts `count` jobs, of any mix of sizes and kinds. Their bytes and their outputs' memory must
+ * stay until gpuscale_jpeg_finish returns; the structs need not. A bad file does not fail this
+ * call.
+ *
+ * On a GPU the work goes on `stream`, after what is already there, and later work on that stream
+ * sees the pictures in device memory. Host frames, and what `lenient` saves of a damaged file, are
+ * there only after gpuscale_jpeg_finish. A large batch goes in parts, and the call then sleeps
+ * until all but the last two are done. The CPU takes host frames only, and does all its work here.
+ */
+GPUSCALE_API gpuscale_status gpuscale_jpeg_start(gpuscale_jpeg_decoder* decoder,
+                                                 const gpuscale_jpeg_job* jobs, size_t count,
+                                                 struct CUstream_st* stream);
+
+/* Sleeps until the batch is done, and returns the status of its first job that failed. It must be
+ * called before the next start, unless the start failed. The stream must still exist. */
+GPUSCALE_API gpuscale_status gpuscale_jpeg_finish(gpuscale_jpeg_decoder* decoder);
+
+typedef enum gpuscale_jpeg_path {
+  GPUSCALE_JPEG_PATH_CPU = 1,    /* all in libjpeg-turbo */
+  GPUSCALE_JPEG_PATH_HYBRID = 2, /* entropy decoding in libjpeg-turbo, the rest on the GPU */
+  GPUSCALE_JPEG_PATH_GPU = 3
+} gpuscale_jpeg_path;
+
+typedef struct gpuscale_jpeg_outcome {
+  size_t struct_size;
+  int32_t status;      /* a gpuscale_status; unless it is OK, the output's content is not defined */
+  int32_t path;        /* a gpuscale_jpeg_path */
+  const char* message; /* the cause, or the damage that `lenient` let pass; else NULL */
+} gpuscale_jpeg_outcome;
+
+/* How one job of the finished batch went. The message is valid until the next start. */
+GPUSCALE_API gpuscale_status gpuscale_jpeg_outcome_of(const gpuscale_jpeg_decoder* decoder,
+                                                      size_t job, gpuscale_jpeg_outcome* outcome);
 
 #ifdef __cplusplus
 }

@@ -5,6 +5,7 @@
 
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -135,6 +136,51 @@ class Plan : public detail::Handle<gpuscale_plan, gpuscale_plan_destroy> {
   void run(const gpuscale_frame& source, const gpuscale_frame& output,
            CUstream_st* stream = nullptr) const {
     check(gpuscale_run(get(), &source, &output, stream));
+  }
+};
+
+inline gpuscale_jpeg_info read_jpeg_header(std::span<const uint8_t> file,
+                                           const Options& options = {}) {
+  auto info = sized<gpuscale_jpeg_info>();
+  check(gpuscale_jpeg_read_header(file.data(), file.size(), options.get(), &info));
+  return info;
+}
+
+inline std::vector<uint8_t> read_jpeg_icc(std::span<const uint8_t> file,
+                                          const gpuscale_jpeg_info& info) {
+  std::vector<uint8_t> profile(info.icc_bytes);
+  check(gpuscale_jpeg_read_icc(file.data(), file.size(), profile.data(), profile.size()));
+  return profile;
+}
+
+// `output` must last until the job is started.
+inline gpuscale_jpeg_job make_jpeg_job(std::span<const uint8_t> file, gpuscale_jpeg_pixels pixels,
+                                       const gpuscale_frame& output) {
+  return {sizeof(gpuscale_jpeg_job), file.data(), file.size(), pixels, &output};
+}
+
+class JpegDecoder : public detail::Handle<gpuscale_jpeg_decoder, gpuscale_jpeg_decoder_destroy> {
+ public:
+  explicit JpegDecoder(const Device& device, const Options& options = {})
+      : Handle(gpuscale_jpeg_decoder_create, device.get(), options.get()) {}
+
+  void start(std::span<const gpuscale_jpeg_job> jobs, CUstream_st* stream = nullptr) {
+    check(gpuscale_jpeg_start(get(), jobs.data(), jobs.size(), stream));
+  }
+
+  // Whether every job went well. A job that did not throws nothing: see its outcome.
+  [[nodiscard]] bool finish() { return gpuscale_jpeg_finish(get()) == GPUSCALE_OK; }
+
+  [[nodiscard]] gpuscale_jpeg_outcome outcome(size_t job) const {
+    auto outcome = sized<gpuscale_jpeg_outcome>();
+    check(gpuscale_jpeg_outcome_of(get(), job, &outcome));
+    return outcome;
+  }
+
+  // One file, from start to finish. Throws if it fails.
+  void decode(const gpuscale_jpeg_job& job, CUstream_st* stream = nullptr) {
+    start({&job, 1}, stream);
+    check(gpuscale_jpeg_finish(get()));
   }
 };
 

@@ -1,7 +1,6 @@
 #include "api/boundary.hpp"
 
 #include <cstdio>
-#include <new>
 
 namespace gs {
 namespace {
@@ -9,25 +8,12 @@ namespace {
 // Fixed, so that reporting cannot fail even when memory has run out.
 thread_local char last_error[1024];
 
-gpuscale_status report(gpuscale_status status, const char* message) {
-  std::snprintf(last_error, sizeof last_error, "%s", message);
-  return status;
-}
-
 }  // namespace
 
 gpuscale_status report_current_exception() noexcept {
-  try {
-    throw;
-  } catch (const Error& error) {
-    return report(error.status(), error.what());
-  } catch (const std::bad_alloc&) {
-    return report(GPUSCALE_ERROR_OUT_OF_MEMORY, "out of host memory");
-  } catch (const std::exception& error) {
-    return report(GPUSCALE_ERROR_INTERNAL, error.what());
-  } catch (...) {
-    return report(GPUSCALE_ERROR_INTERNAL, "unknown exception");
-  }
+  const Failure failure = current_failure();
+  std::snprintf(last_error, sizeof last_error, "%s", failure.message);
+  return failure.status;
 }
 
 }  // namespace gs

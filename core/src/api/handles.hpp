@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "jpeg/decoder.hpp"
 #include "plan/backend.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): the C header names these
@@ -17,10 +18,17 @@ struct gpuscale_device {
 };
 
 struct gpuscale_plan {
-  gs::Image source;
-  gs::Image output;
+  std::vector<gs::PlaneShape> source_planes;
+  std::vector<gs::PlaneShape> output_planes;
   std::string text;
   std::unique_ptr<gs::Runner> runner;
+};
+
+struct gpuscale_jpeg_decoder {
+  gs::Options options;
+  std::vector<gs::jpeg::Job> jobs;
+  bool is_running = false;
+  std::unique_ptr<gs::jpeg::Decoder> decoder;  // last, so that it stops before the jobs go
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -31,5 +39,7 @@ Options checked_options(const gpuscale_options* options);
 
 // `role` is "source" or "output".
 Image checked_image(const gpuscale_image* image, const char* role);
+Frame checked_frame(const gpuscale_frame* frame, std::span<const PlaneShape> planes,
+                    const char* role);
 
 }  // namespace gs

@@ -1,31 +1,14 @@
-#include <cstdlib>
-
 #include "api/boundary.hpp"
 #include "api/handles.hpp"
 
 namespace gs {
 namespace {
 
-Frame checked_frame(const gpuscale_frame* frame, const Image& image, const char* role) {
-  const gpuscale_frame given = read_sized(frame, role);
-  if (given.memory != GPUSCALE_MEMORY_HOST && given.memory != GPUSCALE_MEMORY_DEVICE) {
-    throw invalid_argument("unknown ", role, " memory ", given.memory);
-  }
-  Frame checked;
-  checked.on_device = given.memory == GPUSCALE_MEMORY_DEVICE;
-  for (int plane = 0; plane < image.plane_count(); ++plane) {
-    const PlaneShape shape = image.plane_shape(plane);
-    if (given.data[plane] == nullptr) {
-      throw invalid_argument("plane ", plane, " of the ", role, " is NULL");
-    }
-    if (shape.height > 1 && std::abs(given.pitch[plane]) < shape.row_bytes()) {
-      throw invalid_argument("plane ", plane, " of the ", role, " has a pitch of ",
-                             given.pitch[plane], ", but its rows have ", shape.row_bytes(),
-                             " bytes");
-    }
-    checked.planes[plane] = {static_cast<uint8_t*>(given.data[plane]), given.pitch[plane]};
-  }
-  return checked;
+std::vector<PlaneShape> shapes_of(const Image& image) {
+  std::vector<PlaneShape> planes(image.plane_count());
+  for (int plane = 0; plane < image.plane_count(); ++plane)
+    planes[plane] = image.plane_shape(plane);
+  return planes;
 }
 
 }  // namespace
@@ -40,9 +23,11 @@ gpuscale_status gpuscale_plan_create(const gpuscale_device* device, const gpusca
     const gs::Options checked = gs::checked_options(options);
 
     auto made = std::make_unique<gpuscale_plan>();
-    made->source = gs::checked_image(source, "source");
-    made->output = gs::checked_image(output, "output");
-    gs::Plan steps = gs::make_plan(made->source, made->output, checked);
+    const gs::Image from = gs::checked_image(source, "source");
+    const gs::Image to = gs::checked_image(output, "output");
+    made->source_planes = gs::shapes_of(from);
+    made->output_planes = gs::shapes_of(to);
+    gs::Plan steps = gs::make_plan(from, to, checked);
     made->text = gs::to_text(steps);
     made->runner = backend.prepare(std::move(steps), checked.path);
     made->text += "path:   " + made->runner->text() + "\n";
@@ -64,7 +49,7 @@ gpuscale_status gpuscale_run(const gpuscale_plan* plan, const gpuscale_frame* so
                              const gpuscale_frame* output, CUstream_st* stream) {
   return gs::guarded([&] {
     const gs::Runner& runner = *gs::required(plan, "plan").runner;
-    runner.run(gs::checked_frame(source, plan->source, "source"),
-               gs::checked_frame(output, plan->output, "output"), stream);
+    runner.run(gs::checked_frame(source, plan->source_planes, "source"),
+               gs::checked_frame(output, plan->output_planes, "output"), stream);
   });
 }

@@ -6,6 +6,6 @@
 #define GS_INLINE __device__ __forceinline__
 #define GS_INLINE_LAMBDA
 #else
-#define GS_INLINE [[gnu::always_inline]] inline
+#define GS_INLINE __attribute__((always_inline)) inline
 #define GS_INLINE_LAMBDA __attribute__((always_inline))
 #endif

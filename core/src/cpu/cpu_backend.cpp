@@ -8,6 +8,7 @@
 #include "base/arithmetic.hpp"
 #include "base/error.hpp"
 #include "base/spares.hpp"
+#include "cpu/jpeg_decoder.hpp"
 #include "cpu/thread_pool.hpp"
 #include "cpu/tile.hpp"
 #include "image/packed_frame.hpp"
@@ -136,6 +137,10 @@ class CpuBackend final : public Backend {
     return std::make_unique<CpuRunner>(std::move(plan), pool_);
   }
 
+  std::unique_ptr<jpeg::Decoder> make_jpeg_decoder(const Options& options) const override {
+    return cpu::make_jpeg_decoder(options);
+  }
+
  private:
   std::shared_ptr<ThreadPool> pool_;
 };
@@ -143,8 +148,7 @@ class CpuBackend final : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> open_backend(int threads) {
-  const auto cores = static_cast<int>(std::thread::hardware_concurrency());
-  return std::make_unique<CpuBackend>(threads > 0 ? threads : cores);
+  return std::make_unique<CpuBackend>(threads_or_cores(threads));
 }
 
 }  // namespace gs::cpu

@@ -1,11 +1,17 @@
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 namespace gs::cpu {
+
+// 0 means one for each core.
+inline int threads_or_cores(int threads) {
+  return threads > 0 ? threads : std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
+}
 
 class ThreadPool {
  public:

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/spares.hpp"
 #include "cuda/device_plan.hpp"
+#include "cuda/jpeg_decoder.hpp"
 #include "cuda/staging.hpp"
 
 namespace gs::cuda {
@@ -76,6 +77,10 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<Runner> prepare(Plan plan, PathChoice path) const override {
     return std::make_unique<CudaRunner>(shared_, plan, path);
+  }
+
+  std::unique_ptr<jpeg::Decoder> make_jpeg_decoder(const Options& options) const override {
+    return cuda::make_jpeg_decoder({shared_, &shared_->gpu}, options);
   }
 
  private:

@@ -35,6 +35,7 @@ namespace gs::cuda {
   X(cuMemcpyHtoDAsync)                           \
   X(cuMemFree)                                   \
   X(cuMemFreeHost)                               \
+  X(cuMemsetD32Async)                            \
   X(cuModuleGetFunction)                         \
   X(cuModuleLoadData)                            \
   X(cuModuleUnload)                              \

@@ -55,7 +55,7 @@ constexpr Choice<std::optional<Dither>> kDithers[] = {{"auto", std::nullopt},
                                                       {"ordered", Dither::kOrdered},
                                                       {"blue", Dither::kBlue}};
 
-// One function for each name in GPUSCALE_FOR_EACH_OPTION.
+// One function for each name in the header's lists of options.
 
 void set_size(Options& options, const OptionValue& value) { options.size = parse_size(value); }
 
@@ -181,9 +181,17 @@ void set_path(Options& options, const OptionValue& value) {
   options.path = value.one_of(kPaths).value;
 }
 
+void set_max_pixels(Options& options, const OptionValue& value) {
+  options.max_pixels = value.number(int64_t{1}, int64_t{GPUSCALE_MAX_SIDE} * GPUSCALE_MAX_SIDE);
+}
+
+void set_lenient(Options& options, const OptionValue& value) {
+  options.lenient = value.one_of(kSwitch).value;
+}
+
 #define GS_SETTER(name, help) {#name, set_##name},
 constexpr Choice<void (*)(Options&, const OptionValue&)> kSetters[] = {
-    GPUSCALE_FOR_EACH_OPTION(GS_SETTER)};
+    GPUSCALE_FOR_EACH_OPTION(GS_SETTER) GPUSCALE_FOR_EACH_JPEG_OPTION(GS_SETTER)};
 #undef GS_SETTER
 
 }  // namespace

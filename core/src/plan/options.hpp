@@ -69,6 +69,9 @@ struct Options {
   std::optional<double> peak;
   std::optional<Dither> dither;
 
+  int64_t max_pixels = int64_t{1} << 29;
+  bool lenient = false;
+
   BackendChoice backend = BackendChoice::kAuto;
   std::optional<int> device;
   int threads = 0;

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "jpeg/decoder.hpp"
+#include "plan/options.hpp"
+
+namespace gs::cpu {
+
+std::unique_ptr<jpeg::Decoder> make_jpeg_decoder(const Options& options);
+
+}  // namespace gs::cpu

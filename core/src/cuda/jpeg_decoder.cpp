@@ -1,0 +1,211 @@
+#include "cuda/jpeg_decoder.hpp"
+
+#include <bit>
+#include <deque>
+
+#include "cpu/each_in_parallel.hpp"
+#include "cuda/fatbins.hpp"
+#include "cuda/wave_memory.hpp"
+#include "jpeg/steps/steps.hpp"
+
+namespace gs::cuda {
+namespace {
+
+using jpeg::Route;
+
+// Enough to fill the GPU, and to give each of the host's threads a picture. A wave of one picture
+// may have more.
+constexpr int64_t kWavePixels = 1 << 26;
+constexpr size_t kWaveBytes = 1 << 25;
+constexpr size_t kWavePictures = 1024;
+
+#define GS_NAME(Step) "jpeg_" #Step,
+constexpr const char* kKernelNames[] = {GS_FOR_EACH_JPEG_STEP(GS_NAME)};
+#undef GS_NAME
+
+// A thread decodes one symbol after another, so small pieces are quick while there are threads to
+// spare. Large ones take less work in all.
+uint32_t piece_shift_for(std::span<const Route> routes) {
+  constexpr size_t kEnoughPieces = 16384;
+  size_t bytes = 0;
+  for (const Route& route : routes) {
+    for (const jpeg::Scan& scan : route.scans) bytes += scan.data.size();
+  }
+  return std::clamp<uint32_t>(std::bit_width(bytes / kEnoughPieces), 5, 8);
+}
+
+// One wave in flight. While the GPU works on it, the host fills the other slot.
+struct Slot {
+  explicit Slot(CUcontext context)
+      : memory(context), uploaded(make_event(context)), done(make_event(context)) {}
+
+  WaveMemory memory;
+  Event uploaded;
+  Event done;
+  std::vector<Route> routes;
+  std::optional<jpeg::Wave> wave;
+};
+
+class JpegDecoder final : public jpeg::Decoder {
+ public:
+  JpegDecoder(std::shared_ptr<const Gpu> gpu, const Options& options)
+      : gpu_(std::move(gpu)),
+        lenient_(options.lenient),
+        each_(options.threads),
+        slots_{Slot(gpu_->context()), Slot(gpu_->context())},
+        upload_stream_(make_stream(gpu_->context())) {
+    const ContextScope scope(gpu_->context());
+    for (const char* name : kKernelNames) kernels_.push_back(gpu_->kernel(gs_jpeg_kernels, name));
+  }
+
+  ~JpegDecoder() override {
+    if (slots_[0].wave || slots_[1].wave) abandon();
+  }
+
+  JpegDecoder(const JpegDecoder&) = delete;
+  JpegDecoder& operator=(const JpegDecoder&) = delete;
+
+  void start(std::span<jpeg::Job> jobs, CUstream stream) override {
+    jobs_ = jobs;
+    stream_ = stream;
+    next_slot_ = 0;
+    in_context([&] {
+      for (jpeg::Job& job : jobs) {
+        if (!job.has_failed()) waiting_.push_back(jpeg::choose_route(job));
+      }
+      queue_all();
+    });
+  }
+
+  void finish() override {
+    in_context([&] {
+      while (slots_[0].wave || slots_[1].wave) {
+        retire(slots_[next_slot_]);
+        retire(slots_[1 - next_slot_]);
+        queue_all();
+      }
+    });
+  }
+
+ private:
+  // After a fault nothing stays queued, and no job counts as done.
+  template <class Work>
+  void in_context(const Work& work) {
+    try {
+      const ContextScope scope(gpu_->context());
+      work();
+    } catch (...) {
+      abandon();
+      for (jpeg::Job& job : jobs_) job.fail(current_failure());
+      throw;
+    }
+  }
+
+  void abandon() noexcept {
+    release_in(gpu_->context(), driver().cuCtxSynchronize);
+    waiting_.clear();
+    for (Slot& slot : slots_) slot.wave.reset();
+  }
+
+  void queue_all() {
+    while (!waiting_.empty()) {
+      Slot& slot = slots_[next_slot_];
+      next_slot_ = 1 - next_slot_;
+      retire(slot);
+      take_routes(slot.routes);
+      if (lay_out(slot)) queue(slot, slots_[next_slot_].wave.has_value());
+    }
+  }
+
+  void take_routes(std::vector<Route>& routes) {
+    routes.clear();
+    int64_t pixels = 0;
+    size_t bytes = 0;
+    for (; !waiting_.empty() && routes.size() < kWavePictures; waiting_.pop_front()) {
+      pixels += waiting_.front().job->header.pixels();
+      bytes += waiting_.front().job->file.size();
+      if (!routes.empty() && (pixels > kWavePixels || bytes > kWaveBytes)) break;
+      routes.push_back(std::move(waiting_.front()));
+    }
+  }
+
+  // A wave that there is no room for fails alone.
+  bool lay_out(Slot& slot) const {
+    const uint32_t piece_shift = piece_shift_for(slot.routes);
+    try {
+      const jpeg::Wave trial(slot.routes, piece_shift, lenient_, slot.memory.measure());
+      slot.wave.emplace(slot.routes, piece_shift, lenient_, slot.memory.reserve());
+      return true;
+    } catch (const Error& error) {
+      if (error.status() != GPUSCALE_ERROR_OUT_OF_MEMORY) throw;
+      for (const Route& route : slot.routes) route.job->fail(current_failure());
+      return false;
+    }
+  }
+
+  void queue(Slot& slot, bool follows_a_wave) {
+    jpeg::Wave& wave = *slot.wave;
+    slot.memory.clear(stream_);
+    each_(wave.size(), [&](size_t picture) { wave.fill(picture); });
+    wave.fill_tasks();
+
+    if (follows_a_wave) {
+      slot.memory.upload(upload_stream_.get());
+      check(driver().cuEventRecord(slot.uploaded.get(), upload_stream_.get()), "record an event");
+      check(driver().cuStreamWaitEvent(stream_, slot.uploaded.get(), 0), "queue behind an upload");
+    } else {
+      slot.memory.upload(stream_);
+    }
+    // A step reads its task before it waits, so the first must not start early.
+    bool starts_early = false;
+    for (size_t step = 0; step < kernels_.size(); ++step) {
+      const jpeg::StepLaunch& launch = wave.launches()[step];
+      if (launch.teams == 0) continue;
+      Launch{kernels_[step], launch.teams, 1, jpeg::kTeamSize, 0, starts_early}(&launch.params,
+                                                                                stream_);
+      starts_early = gpu_->kernels_can_start_early();
+    }
+    slot.memory.download(stream_);
+    check(driver().cuEventRecord(slot.done.get(), stream_), "record an event");
+    take_retries(wave);
+  }
+
+  void retire(Slot& slot) {
+    if (!slot.wave) return;
+    check(driver().cuEventSynchronize(slot.done.get()), "decode a JPEG");
+    const auto collect = [&](size_t picture) { slot.wave->collect(picture); };
+    if (std::ranges::all_of(slot.routes,
+                            [](const Route& route) { return route.job->output.on_device; })) {
+      for (size_t picture = 0; picture < slot.routes.size(); ++picture) collect(picture);
+    } else {
+      each_(slot.routes.size(), collect);
+    }
+    take_retries(*slot.wave);
+    slot.wave.reset();
+  }
+
+  void take_retries(jpeg::Wave& wave) {
+    for (Route& route : wave.take_retries()) waiting_.push_back(std::move(route));
+  }
+
+  std::shared_ptr<const Gpu> gpu_;
+  bool lenient_;
+  cpu::EachInParallel each_;
+  std::vector<CUfunction> kernels_;  // [step]
+  Slot slots_[2];
+  Stream upload_stream_;
+
+  std::span<jpeg::Job> jobs_;
+  CUstream stream_ = nullptr;
+  std::deque<Route> waiting_;
+  int next_slot_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<jpeg::Decoder> make_jpeg_decoder(std::shared_ptr<const Gpu> gpu,
+                                                 const Options& options) {
+  return std::make_unique<JpegDecoder>(std::move(gpu), options);
+}
+
+}  // namespace gs::cuda

@@ -1,0 +1,48 @@
+// Turns a scan's Huffman tables into the lookup table that its decoder uses.
+#pragma once
+
+#include <algorithm>
+
+#include "jpeg/segments.hpp"
+#include "jpeg/steps/work.hpp"
+
+namespace gs::jpeg {
+
+// The place in a block, row by row, of each coefficient in the order of coding.
+constexpr auto kZigzag = [] {
+  std::array<uint8_t, kBlockSamples> places{};
+  int next = 0;
+  for (int diagonal = 0; diagonal < 2 * kBlockSide - 1; ++diagonal) {
+    for (int along = 0; along <= diagonal; ++along) {
+      const int row = diagonal % 2 == 0 ? diagonal - along : along;
+      const int column = diagonal - row;
+      if (row < kBlockSide && column < kBlockSide) places[next++] = row * kBlockSide + column;
+    }
+  }
+  return places;
+}();
+
+struct HuffmanTable {
+  Bytes counts;   // of the codes of each length, from 1; empty if the table is not defined
+  Bytes symbols;  // in the order of their codes
+
+  bool operator==(const HuffmanTable& other) const {
+    return std::ranges::equal(counts, other.counts) && std::ranges::equal(symbols, other.symbols);
+  }
+};
+
+struct TablePair {
+  HuffmanTable dc, ac;
+
+  bool operator==(const TablePair&) const = default;
+};
+
+// Whether the tables are valid, and a Codebook has room for them.
+bool fits_codebook(std::span<const TablePair> pairs);
+
+// How much of a Codebook they use, from its start.
+size_t codebook_bytes(std::span<const TablePair> pairs);
+
+void fill_codebook(std::span<const TablePair> pairs, uint8_t* codebook);
+
+}  // namespace gs::jpeg

@@ -1,0 +1,140 @@
+// Decodes each piece from its true state, and adds up the DC differences.
+#pragma once
+
+#include "jpeg/steps/route.hpp"
+
+namespace gs::jpeg {
+
+struct WriteCoefficients {
+  using Work = ScanWork;
+  using Shared = Codebook;
+
+  static constexpr uint32_t parts(const Work& scan) {
+    return ceil_div<uint32_t>(scan.max_boundaries, kTeamSize);
+  }
+
+  template <class Team>
+  static GS_INLINE void run(Team& team, Shared& codebook, const Work scan, uint32_t part) {
+    const uint32_t pieces = scan.counts->pieces;
+    if (part * kTeamSize >= pieces) return;
+    copy_together(team, &codebook, scan.codebook, scan.codebook_bytes);
+    team.each([&](uint32_t thread) {
+      const uint32_t boundary = part * kTeamSize + thread;
+      if (boundary < pieces && is_entry(scan.entries[boundary])) decode(scan, codebook, boundary);
+    });
+  }
+
+ private:
+  // T.81 F.2.2.1: a first bit of 0 makes the value negative.
+  static GS_INLINE int value_of(Symbol symbol, uint32_t window) {
+    const uint32_t mask = (1U << symbol.value_bits()) - 1;
+    const uint32_t bits = window >> (32 - symbol.bits()) & mask;
+    return static_cast<int>(bits > mask / 2 ? bits : bits - mask);
+  }
+
+  static GS_INLINE bool is_within_interval(const Work& scan, uint32_t boundary, uint32_t bit) {
+    const uint32_t interval = scan.boundaries[boundary].interval;
+    while (scan.boundaries[++boundary].bit < bit) {
+      if (scan.boundaries[boundary].interval != interval) return false;
+    }
+    return true;
+  }
+
+  static GS_INLINE void decode(const Work& scan, const Codebook& codebook, uint32_t boundary) {
+    const Link entry = scan.entries[boundary];
+    const Boundary from = scan.boundaries[boundary];
+    const Boundary to = scan.boundaries[scan.links[entry.node].node / kNodesPerBoundary];
+    const uint32_t first_mcu = from.interval * scan.dc.interval_mcus;
+    const uint32_t first = first_mcu * scan.mcu_blocks + (entry.blocks - Link::kRestarted);
+    const uint32_t end = lesser(first_mcu + scan.dc.interval_mcus, scan.mcus) * scan.mcu_blocks;
+    if (first >= end) return;  // padding, or junk before a marker
+
+    Cursor cursor(scan, codebook, from.bit, scan.states[entry.node]);
+    cursor.prefetch_to(to.bit);
+    bool has_invalid_code = false;
+    for (uint32_t block = first; cursor.bit() < to.bit && block < end;
+         block = first + cursor.blocks()) {
+      const uint32_t window = cursor.window();
+      const uint32_t coefficient = cursor.coefficient();
+      const Symbol symbol = cursor.next();
+      has_invalid_code |= symbol.is_invalid();
+      // libjpeg puts a coefficient that is past the block's end in its last place.
+      const uint32_t place =
+          codebook.zigzag[lesser<uint32_t>(coefficient + symbol.advance(), kBlockSamples) - 1];
+      int16_t* slot = coefficient == 0
+                          ? scan.dc.in_mcu + block
+                          : scan.coefficients + (size_t{block} * kBlockSamples + place);
+      if (symbol.value_bits() != 0) *slot = static_cast<int16_t>(value_of(symbol, window));
+    }
+
+    const bool is_finished = first + cursor.blocks() == end;
+    if (is_finished ? !is_within_interval(scan, boundary, cursor.bit())
+                    : to.interval != from.interval) {
+      scan.damage->ends_early = 1;
+    } else if (has_invalid_code) {
+      scan.damage->invalid_code = 1;
+    }
+  }
+};
+
+struct DcStep {
+  using Work = ScanWork;
+  struct Shared {
+    DcSums sums[kTeamSize];
+  };
+};
+
+struct SumDc : DcStep {
+  static constexpr uint32_t parts(const Work& scan) { return scan.mcu_runs(); }
+
+  template <class Team>
+  static GS_INLINE void run(Team& team, Shared& shared, const Work scan, uint32_t part) {
+    const uint32_t first = part * kTeamSize;
+    team.each([&](uint32_t thread) {
+      shared.sums[thread] = first + thread < scan.mcus ? sum_mcu(scan, first + thread) : DcSums{};
+    });
+    const DcSums total = team.sum_before(shared.sums);
+    team.each([&](uint32_t thread) {
+      if (first + thread < scan.mcus) scan.dc.before_mcu[first + thread] = shared.sums[thread];
+      if (thread == 0) scan.dc.before_run[part] = total;
+    });
+  }
+
+ private:
+  static GS_INLINE DcSums sum_mcu(const Work& scan, uint32_t mcu) {
+    int16_t* values = scan.dc.in_mcu + mcu * scan.mcu_blocks;
+    uint16_t differences[kMaxMcuBlocks] = {};
+    GS_UNROLL
+    for (uint32_t block = 0; block < kMaxMcuBlocks; ++block) {
+      if (block < scan.mcu_blocks) differences[block] = values[block];
+    }
+    DcSums sums{};
+    GS_UNROLL
+    for (uint32_t block = 0; block < kMaxMcuBlocks; ++block) {
+      if (block >= scan.mcu_blocks) break;
+      const int component = static_cast<int>(scan.components >> 2 * block & 3);
+      sums = sums + DcSums{uint64_t{differences[block]} << 16 * component};
+      values[block] = static_cast<int16_t>(sums.of(component));
+    }
+    return sums;
+  }
+};
+
+struct CarryDc : DcStep {
+  static constexpr uint32_t parts(const Work& /*scan*/) { return 1; }
+
+  template <class Team>
+  static GS_INLINE void run(Team& team, Shared& shared, const Work scan, uint32_t /*part*/) {
+    accumulate(team, shared.sums, scan.dc.before_run, scan.mcu_runs());
+  }
+};
+
+// The sum of a component's differences from the start of the block's interval.
+GS_INLINE uint32_t predicted_dc(const DcTables& dc, int component, uint32_t mcu, uint32_t block) {
+  const auto before = [&](uint32_t index) {
+    return dc.before_mcu[index].of(component) + dc.before_run[index / kTeamSize].of(component);
+  };
+  return dc.in_mcu[block] + before(mcu) - before(mcu - mcu % dc.interval_mcus);
+}
+
+}  // namespace gs::jpeg

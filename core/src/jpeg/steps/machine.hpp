@@ -1,0 +1,144 @@
+// The few operations that the steps spell differently for the GPU and for the host, where one
+// thread takes all the turns.
+//
+// A step is a struct with:
+//   Work, and parts(work)    what it works on, and how many teams that takes
+//   Shared                   the memory that a team shares
+//   run(team, shared, work, part)
+// and a team has:
+//   each(f)                  calls f(thread) on all its threads, and waits for them
+//   sum_before(values)       replaces one shared value a thread by the sum of those before it, and
+//                            returns the sum of all
+#pragma once
+
+#include <cstring>
+
+#include "base/inline.hpp"
+#include "jpeg/steps/work.hpp"
+
+#ifdef __CUDACC__
+#define GS_UNROLL _Pragma("unroll")
+#else
+#define GS_UNROLL
+#endif
+
+namespace gs::jpeg {
+
+struct NothingShared {};
+
+template <int kCount>
+struct alignas(kCount % 4 == 0   ? 16
+               : kCount % 2 == 0 ? 8
+                                 : 4) Words {
+  uint32_t at[kCount];
+
+  GS_INLINE uint32_t byte(int index) const { return at[index / 4] >> index % 4 * 8 & 0xFF; }
+  GS_INLINE uint32_t half(int index) const { return at[index / 2] >> index % 2 * 16 & 0xFFFF; }
+};
+
+#ifdef __CUDACC__
+
+template <int kCount>
+GS_INLINE Words<kCount> load_aligned(const void* from) {
+  return *static_cast<const Words<kCount>*>(from);
+}
+
+template <int kCount>
+GS_INLINE void store_aligned(void* to, const Words<kCount>& words) {
+  *static_cast<Words<kCount>*>(to) = words;
+}
+
+GS_INLINE void prefetch(const void* address) {
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+}
+
+// The upper word of high:low << (shift % 32).
+GS_INLINE uint32_t shift_in(uint32_t high, uint32_t low, uint32_t shift) {
+  return __funnelshift_l(low, high, shift);
+}
+
+// Both return what was there.
+GS_INLINE uint32_t fetch_add(uint32_t& counter, uint32_t count) {
+  return atomicAdd(&counter, count);
+}
+GS_INLINE uint32_t set_if_zero(uint32_t& slot, uint32_t value) {
+  return atomicCAS(&slot, 0, value);
+}
+
+#else
+
+template <int kCount>
+Words<kCount> load_aligned(const void* from) {
+  Words<kCount> words;
+  std::memcpy(&words, from, sizeof words);
+  return words;
+}
+
+template <int kCount>
+void store_aligned(void* to, const Words<kCount>& words) {
+  std::memcpy(to, &words, sizeof words);
+}
+
+inline void prefetch(const void* /*address*/) {}
+
+inline uint32_t shift_in(uint32_t high, uint32_t low, uint32_t shift) {
+  return (uint64_t{high} << 32 | low) << shift % 32 >> 32;
+}
+
+inline uint32_t fetch_add(uint32_t& counter, uint32_t count) { return (counter += count) - count; }
+
+inline uint32_t set_if_zero(uint32_t& slot, uint32_t value) {
+  const uint32_t old = slot;
+  if (old == 0) slot = value;
+  return old;
+}
+
+#endif
+
+// These take values, so that a kernel may name a constant.
+template <class Number>
+GS_INLINE Number lesser(Number a, Number b) {
+  return b < a ? b : a;
+}
+
+GS_INLINE uint32_t to_sample(int value) { return value < 0 ? 0 : lesser(value, 255); }
+
+// Writes the first `bytes`, to any address.
+template <int kCount>
+GS_INLINE void store_bytes(uint8_t* to, const Words<kCount>& words, int bytes) {
+  if (bytes >= 4 * kCount && reinterpret_cast<uintptr_t>(to) % alignof(Words<kCount>) == 0)
+    return store_aligned(to, words);
+  GS_UNROLL
+  for (int index = 0; index < 4 * kCount; ++index) {
+    if (index < bytes) to[index] = words.byte(index);
+  }
+}
+
+// Both addresses and the size are multiples of 16.
+template <class Team>
+GS_INLINE void copy_together(Team& team, void* to, const void* from, uint32_t bytes) {
+  team.each([&](uint32_t thread) {
+    for (uint32_t at = 16 * thread; at < bytes; at += 16 * kTeamSize) {
+      store_aligned(static_cast<uint8_t*>(to) + at,
+                    load_aligned<4>(static_cast<const uint8_t*>(from) + at));
+    }
+  });
+}
+
+// Replaces each value by the sum of those before it.
+template <class Team, class Value>
+GS_INLINE void accumulate(Team& team, Value (&shared)[kTeamSize], Value* values, uint32_t count) {
+  Value earlier{};
+  for (uint32_t first = 0; first < count; first += kTeamSize) {
+    team.each([&](uint32_t thread) {
+      shared[thread] = first + thread < count ? values[first + thread] : Value{};
+    });
+    const Value total = team.sum_before(shared);
+    team.each([&](uint32_t thread) {
+      if (first + thread < count) values[first + thread] = earlier + shared[thread];
+    });
+    earlier = earlier + total;
+  }
+}
+
+}  // namespace gs::jpeg

@@ -1,0 +1,102 @@
+// Picks out the true nodes: those that the links lead to from the scan's start. Tiles are crossed
+// at once from each of their first nodes, so that the one serial walk takes a step for each tile.
+#pragma once
+
+#include "jpeg/steps/speculate.hpp"
+
+namespace gs::jpeg {
+
+// Links only lead forward, so zeroed memory is a link that is not known, too.
+constexpr bool is_known(Link link) { return link.node != 0 && link.node != kNoNode; }
+
+// The links of one tile.
+struct alignas(16) TileLinks {
+  Link at[kTileNodes];
+
+  // Returns the end of the tile's nodes, which is no later than the scan's.
+  template <class Team>
+  GS_INLINE uint32_t load(Team& team, const ScanWork& scan, uint32_t tile) {
+    const uint32_t first = tile * kTileNodes;
+    const uint32_t end = lesser(first + kTileNodes, scan.counts->pieces * kNodesPerBoundary);
+    if (first < end) copy_together(team, at, scan.links + first, (end - first) * sizeof(Link));
+    return end;
+  }
+};
+
+struct CrossTiles {
+  using Work = ScanWork;
+  using Shared = TileLinks;
+
+  static constexpr uint32_t parts(const Work& scan) { return scan.tiles(); }
+
+  template <class Team>
+  static GS_INLINE void run(Team& team, Shared& links, const Work scan, uint32_t tile) {
+    const uint32_t end = links.load(team, scan, tile);
+    team.each([&](uint32_t slot) {
+      if (slot >= kNodesPerBoundary) return;
+      Link way{tile * kTileNodes + slot, 0};
+      while (way.node < end && is_known(links.at[way.node % kTileNodes]))
+        way = way.then(links.at[way.node % kTileNodes]);
+      scan.crossings[tile * kNodesPerBoundary + slot] = way;
+    });
+  }
+};
+
+struct JoinTiles {
+  using Work = ScanWork;
+  using Shared = TileLinks;  // here, the crossings of as many tiles
+
+  static constexpr uint32_t parts(const Work& /*scan*/) { return 1; }
+
+  template <class Team>
+  static GS_INLINE void run(Team& team, Shared& crossings, const Work scan, uint32_t /*part*/) {
+    const uint32_t end = scan.counts->pieces * kNodesPerBoundary;
+    Link way{0, Link::kRestarted};  // only the first thread's counts
+    for (uint32_t first = 0; first * kTileNodes < end; first += kTileBoundaries) {
+      const uint32_t tiles = lesser(kTileBoundaries, scan.tiles() - first);
+      copy_together(team, crossings.at, scan.crossings + first * kNodesPerBoundary,
+                    tiles * kNodesPerBoundary * sizeof(Link));
+      team.each([&](uint32_t thread) {
+        if (thread != 0) return;
+        while (way.node < lesser(end, (first + tiles) * kTileNodes)) {
+          const uint32_t tile = way.node / kTileNodes;
+          scan.tile_entries[tile] = way;
+          if (const uint32_t slot = way.node % kTileNodes; slot < kNodesPerBoundary)
+            way = way.then(crossings.at[(tile - first) * kNodesPerBoundary + slot]);
+          while (way.node < lesser(end, (tile + 1) * kTileNodes))
+            way = way.then(true_link(scan, way.node));
+        }
+      });
+    }
+  }
+
+ private:
+  // Where all others gave up, this thread decodes by itself.
+  static GS_INLINE Link true_link(const Work& scan, uint32_t node) {
+    if (!is_known(scan.links[node])) follow(scan, *scan.codebook, node, kNoNode);
+    return scan.links[node];
+  }
+};
+
+// Entries start as zeros, and a true one has kRestarted.
+constexpr bool is_entry(Link link) { return link.blocks >= Link::kRestarted; }
+
+struct EnterPieces {
+  using Work = ScanWork;
+  using Shared = TileLinks;
+
+  static constexpr uint32_t parts(const Work& scan) { return scan.tiles(); }
+
+  template <class Team>
+  static GS_INLINE void run(Team& team, Shared& links, const Work scan, uint32_t tile) {
+    Link way = scan.tile_entries[tile];
+    const uint32_t end = links.load(team, scan, tile);
+    team.each([&](uint32_t thread) {
+      if (thread != 0 || !is_entry(way)) return;
+      for (; way.node < end; way = way.then(links.at[way.node % kTileNodes]))
+        scan.entries[way.node / kNodesPerBoundary] = way;
+    });
+  }
+};
+
+}  // namespace gs::jpeg

@@ -1,0 +1,146 @@
+// Finds states in which a decoder may arrive at each boundary, and links each to a later one.
+//
+// A decoder that starts at a wrong bit soon falls into step with the codes, but stays wrong about
+// its phase: which block of the MCU it is in. So each piece is tried in every phase.
+#pragma once
+
+#include "jpeg/steps/cursor.hpp"
+
+namespace gs::jpeg {
+
+struct GuessStates {
+  using Work = ScanWork;
+  struct Shared {
+    Codebook codebook;
+    uint32_t states[kTeamSize];
+    uint32_t kept[kTeamSize];
+    uint32_t first_guess;
+  };
+
+  static constexpr uint32_t team_boundaries(const Work& scan) {
+    return kTeamSize / scan.guesses_per_boundary;
+  }
+  static constexpr uint32_t parts(const Work& scan) {
+    return ceil_div(scan.max_boundaries, team_boundaries(scan));
+  }
+
+  template <class Team>
+  static GS_INLINE void run(Team& team, Shared& shared, const Work scan, uint32_t part) {
+    const uint32_t first = part * team_boundaries(scan);
+    const uint32_t pieces = scan.counts->pieces;
+    if (first >= pieces) return;
+    const uint32_t count = lesser(team_boundaries(scan), pieces - first);
+    const uint32_t guesses = scan.guesses_per_boundary;
+
+    copy_together(team, &shared.codebook, scan.codebook, scan.codebook_bytes);
+    team.each([&](uint32_t thread) {
+      if (thread < count * guesses) {
+        shared.states[thread] =
+            guess(scan, shared.codebook, first + thread / guesses, thread % guesses);
+      }
+    });
+    team.each([&](uint32_t thread) {
+      shared.kept[thread] =
+          thread < count ? make_nodes(scan, first + thread, shared.states + thread * guesses) : 0;
+    });
+    const uint32_t total = team.sum_before(shared.kept);
+    team.each([&](uint32_t thread) {
+      if (thread == 0) shared.first_guess = fetch_add(scan.counts->guesses, total);
+    });
+    team.each([&](uint32_t thread) {
+      if (thread >= count) return;
+      uint32_t node = (first + thread) * kNodesPerBoundary;
+      const uint32_t end = thread + 1 < count ? shared.kept[thread + 1] : total;
+      for (uint32_t index = shared.kept[thread]; index < end; ++index)
+        scan.guessed[shared.first_guess + index] = node++;
+    });
+  }
+
+ private:
+  // Decodes the piece before the boundary.
+  static GS_INLINE uint32_t guess(const Work& scan, const Codebook& codebook, uint32_t boundary,
+                                  uint32_t attempt) {
+    if (boundary == 0) return kStartState;
+    const Boundary from = scan.boundaries[boundary - 1];
+    const Boundary to = scan.boundaries[boundary];
+    if (from.interval != to.interval) return kStartState;
+    const bool is_known = boundary == 1 || scan.boundaries[boundary - 2].interval != from.interval;
+
+    // On a blank page the data repeats, and a wrong start may stay wrong for ever. With a start
+    // that varies from piece to piece, one of the next few is right.
+    const uint32_t offset = (boundary * 0x9E3779B9U >> 28) + attempt / scan.phases;
+    Cursor cursor(scan, codebook, from.bit,
+                  is_known ? kStartState : pack_state(offset, 0, attempt % scan.phases));
+    cursor.skim_to(to.bit);
+    return cursor.state_at(to.bit);
+  }
+
+  // One for each state that differs from the others. Returns how many.
+  static GS_INLINE uint32_t make_nodes(const Work& scan, uint32_t boundary,
+                                       const uint32_t* states) {
+    uint32_t count = 0;
+    for (uint32_t attempt = 0; attempt < scan.guesses_per_boundary; ++attempt) {
+      uint32_t same = 0;
+      while (states[same] != states[attempt]) ++same;
+      if (same == attempt) scan.states[boundary * kNodesPerBoundary + count++] = states[attempt];
+    }
+    return count;
+  }
+};
+
+// Decodes on from a node until it meets another, and links them. Where there is room on the way it
+// makes new nodes, for others to meet. It gives up after `patience` boundaries without room.
+GS_INLINE void follow(const ScanWork& scan, const Codebook& codebook, uint32_t node,
+                      uint32_t patience) {
+  uint32_t boundary = node / kNodesPerBoundary;
+  const Boundary start = scan.boundaries[boundary];
+  Cursor cursor(scan, codebook, start.bit, scan.states[node]);
+  uint32_t linked_blocks = 0;
+  while (++boundary - node / kNodesPerBoundary <= patience) {
+    const uint32_t first_node = boundary * kNodesPerBoundary;
+    const Boundary next = scan.boundaries[boundary];
+    if (next.interval != start.interval) {
+      scan.links[node] = {first_node, Link::kRestarted};
+      return;
+    }
+    prefetch(scan.states + first_node);
+    cursor.skim_to(next.bit);
+    const uint32_t state = cursor.state_at(next.bit);
+    for (uint32_t other = first_node; other < first_node + kNodesPerBoundary; ++other) {
+      uint32_t found = scan.states[other];
+      if (found == 0) found = set_if_zero(scan.states[other], state);
+      if (found != 0 && found != state) continue;
+      scan.links[node] = {other, cursor.blocks() - linked_blocks};
+      if (found == state) return;
+      node = other;
+      linked_blocks = cursor.blocks();
+      break;
+    }
+  }
+  scan.links[node] = {kNoNode, 0};
+}
+
+struct FollowGuesses {
+  using Work = ScanWork;
+  using Shared = Codebook;
+
+  // It keeps the work in step with the data, whatever the data is.
+  static constexpr uint32_t kPatience = 256;
+
+  static constexpr uint32_t parts(const Work& scan) {
+    return ceil_div<uint32_t>(scan.max_boundaries * scan.guesses_per_boundary, kTeamSize);
+  }
+
+  template <class Team>
+  static GS_INLINE void run(Team& team, Shared& codebook, const Work scan, uint32_t part) {
+    const uint32_t guesses = scan.counts->guesses;
+    if (part * kTeamSize >= guesses) return;
+    copy_together(team, &codebook, scan.codebook, scan.codebook_bytes);
+    team.each([&](uint32_t thread) {
+      const uint32_t index = part * kTeamSize + thread;
+      if (index < guesses) follow(scan, codebook, scan.guessed[index], kPatience);
+    });
+  }
+};
+
+}  // namespace gs::jpeg

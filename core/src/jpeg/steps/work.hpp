@@ -1,0 +1,231 @@
+// What the steps of a decode work on. Plain data, shared with the kernels.
+#pragma once
+
+#include <gpuscale/gpuscale.h>
+
+#include <array>
+
+#include "base/arithmetic.hpp"
+#include "image/samples.hpp"
+
+namespace gs::jpeg {
+
+constexpr int kBlockSide = 8;
+constexpr int kBlockSamples = kBlockSide * kBlockSide;
+constexpr int kMaxMcuBlocks = 10;
+
+// So that the place of a bit fits in 32 bits.
+constexpr size_t kMaxScanBytes = 1 << 28;
+
+// The threads that share one task.
+constexpr int kTeamSize = 256;
+
+// ---- Huffman codes -----------------------------------------------------------------------------
+
+constexpr int kLongestCode = 16;
+constexpr int kQuickBits = 10;
+constexpr int kQuickEntries = 1 << kQuickBits;
+constexpr int kSubtableEntries = 1 << (kLongestCode - kQuickBits);
+constexpr int kCodebookEntries = 10 * kQuickEntries;
+
+// What a code stands for; or, for the first bits of a long code, where to look up the others.
+struct Symbol {
+  uint16_t packed;
+
+  static constexpr Symbol of(int code_bits, int value_bits, int advance) {
+    return {static_cast<uint16_t>((code_bits + value_bits) | value_bits << 5 | advance << 9)};
+  }
+  static constexpr Symbol invalid() { return of(kLongestCode + 1, 0, kBlockSamples); }
+  static constexpr Symbol subtable_at(int entry) { return {static_cast<uint16_t>(entry)}; }
+
+  constexpr uint32_t bits() const { return packed & 31U; }  // code and value together
+  constexpr uint32_t value_bits() const { return packed >> 5 & 15U; }
+  constexpr uint32_t advance() const { return packed >> 9; }  // in coefficients
+  constexpr bool is_subtable() const { return bits() == 0; }
+  constexpr bool is_invalid() const { return packed == invalid().packed; }
+};
+
+// A quick table for DC and one for AC from each pair of Huffman tables, then the subtables.
+struct alignas(16) Codebook {
+  uint8_t zigzag[kBlockSamples];
+  Symbol entries[kCodebookEntries];
+};
+
+// ---- Pieces ------------------------------------------------------------------------------------
+//
+// An interval is the data between two restart markers. Boundaries cut the unstuffed data into
+// pieces: at regular distances, and where an interval starts. A node is one state in which a
+// decoder may arrive at a boundary, and its link tells where decoding leads from there.
+
+struct alignas(8) Boundary {
+  uint32_t bit;
+  uint32_t interval;
+};
+
+constexpr uint32_t kNodesPerBoundary = 16;
+constexpr uint32_t kNoNode = ~0U;
+
+// The boundaries whose links one team holds at once.
+constexpr uint32_t kTileBoundaries = 128;
+constexpr uint32_t kTileNodes = kTileBoundaries * kNodesPerBoundary;
+
+struct alignas(8) Link {
+  // Set if the way leads into a new interval. The count is then from that interval's start.
+  static constexpr uint32_t kRestarted = 1U << 31;
+
+  uint32_t node;    // boundary * kNodesPerBoundary + slot, or kNoNode if it is not known
+  uint32_t blocks;  // that end on the way
+
+  constexpr Link then(Link next) const {
+    return {next.node, next.blocks >= kRestarted ? next.blocks : blocks + next.blocks};
+  }
+};
+
+// ---- Work --------------------------------------------------------------------------------------
+
+// Of stuffed data: the bytes that stay, and the markers.
+struct alignas(8) Tally {
+  uint32_t bytes;
+  uint32_t markers;
+
+  constexpr Tally operator+(Tally other) const {
+    return {bytes + other.bytes, markers + other.markers};
+  }
+};
+
+// A sum of DC differences for each component of a scan. Like a coefficient, it wraps at 16 bits.
+struct alignas(8) DcSums {
+  uint64_t packed;
+
+  constexpr uint32_t of(int component) const { return packed >> 16 * component & 0xFFFF; }
+
+  constexpr DcSums operator+(DcSums other) const {
+    constexpr uint64_t kTops = 0x8000'8000'8000'8000;
+    return {((packed & ~kTops) + (other.packed & ~kTops)) ^ ((packed ^ other.packed) & kTops)};
+  }
+};
+
+// Bytes, so that threads may set them at once.
+struct Damage {
+  uint8_t ends_early;
+  uint8_t invalid_code;
+  uint8_t wrong_marker;
+};
+
+struct ScanCounts {
+  uint32_t pieces;  // stays 0 if the scan has too few markers
+  uint32_t guesses;
+};
+
+// Where a decode finds each block's DC.
+struct DcTables {
+  int16_t* in_mcu;     // [block]: a difference, and then the sum of those in its MCU so far
+  DcSums* before_mcu;  // [mcu]: within its run of kTeamSize MCUs
+  DcSums* before_run;  // [run]
+  uint32_t interval_mcus;
+};
+
+// The stuffed data lies in runs of this many bytes, with a run of zeros before it and after.
+constexpr uint32_t kRunBytes = 16;
+
+// The host adds an end marker, so that a file may lack its own.
+constexpr uint32_t stuffed_runs(size_t bytes) { return ceil_div<size_t>(bytes + 2, kRunBytes); }
+
+struct ScanWork {
+  const uint8_t* stuffed;
+  uint32_t runs;
+  const Codebook* codebook;
+  uint32_t codebook_bytes;
+
+  uint32_t mcus;
+  uint32_t mcu_blocks;
+  uint32_t intervals;
+  uint32_t components;   // two bits for each block of the MCU
+  uint32_t table_pairs;  // likewise
+  uint32_t phases;       // the blocks after which the table pairs repeat
+
+  uint32_t piece_shift;  // log2 of a whole piece's bytes
+  uint32_t max_boundaries;
+  uint32_t guesses_per_boundary;
+
+  ScanCounts* counts;
+  Tally* tallies;   // [kTeamSize runs]
+  uint32_t* words;  // the unstuffed data, first bit highest
+  Boundary* boundaries;
+  uint32_t* states;    // [node]; 0 for a free slot
+  Link* links;         // [node]
+  uint32_t* guessed;   // the nodes that are still to be followed
+  Link* crossings;     // [tile][slot of its first boundary]
+  Link* tile_entries;  // [tile]: from the scan's start to the first true node there
+  Link* entries;       // [boundary]: likewise
+
+  int16_t* coefficients;  // [block][row][column], in the order of coding
+  DcTables dc;
+  Damage* damage;
+
+  constexpr uint32_t run_teams() const { return ceil_div<uint32_t>(runs, kTeamSize); }
+  constexpr uint32_t tiles() const { return ceil_div(max_boundaries, kTileBoundaries); }
+  constexpr uint32_t mcu_runs() const { return ceil_div<uint32_t>(mcus, kTeamSize); }
+};
+
+// One component, from coefficients to samples.
+struct PlaneWork {
+  const int16_t* coefficients;
+  const uint16_t* quantiser;
+  DcTables dc;  // null if the coefficients hold their DC
+  uint32_t mcus_across;
+  uint32_t mcu_blocks;
+  uint32_t first_block;  // of this component's, in the MCU
+  uint32_t across;
+  uint32_t down;
+  int component;  // in its scan
+
+  PlaneView plane;
+  int width;
+  int height;
+};
+
+enum class Upsampling : int { kNone, kSmoothAcross, kSmoothDown, kSmoothBoth, kRepeat };
+
+struct SampledPlane {
+  PlaneView view;  // each row starts at a multiple of 8, and is padded to one
+  int width;
+  int height;
+  int across;
+  int down;
+  Upsampling upsampling;
+};
+
+// One picture, from its components to packed RGB.
+struct ColourWork {
+  SampledPlane planes[kMaxPlanes];
+  int most_across;
+  int most_down;
+  gpuscale_jpeg_colour colour;
+
+  PlaneView output;
+  int pixel_bytes;
+  int width;
+  int height;
+};
+
+// A plane that the host has decoded, to its place.
+struct CopyWork {
+  PlaneView from;
+  PlaneView to;
+  int row_bytes;
+  int rows;
+};
+
+// One team's share of a step.
+struct alignas(8) Task {
+  uint32_t work;
+  uint32_t part;
+};
+
+struct StepParams {
+  const void* works;
+  const Task* tasks;
+};
+
+}  // namespace gs::jpeg

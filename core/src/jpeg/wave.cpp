@@ -1,0 +1,90 @@
+// The host's part of a wave, before the steps and after them.
+#include "jpeg/wave.hpp"
+
+#include <cstring>
+
+namespace gs::jpeg {
+namespace {
+
+void check_damage(const Damage& damage) {
+  if (damage.wrong_marker != 0) throw damaged("the JPEG is corrupt (a restart marker is missing)");
+  if (damage.invalid_code != 0) throw damaged("the JPEG is corrupt (an invalid Huffman code)");
+  if (damage.ends_early != 0) throw ends_early();
+}
+
+void copy_planes(std::span<const PlaneShape> shapes, const Frame& from, const Frame& to) {
+  for (size_t plane = 0; plane < shapes.size(); ++plane) {
+    for (int y = 0; y < shapes[plane].height; ++y)
+      std::memcpy(to.planes[plane].row(y), from.planes[plane].row(y), shapes[plane].row_bytes());
+  }
+}
+
+}  // namespace
+
+Route choose_route(Job& job) {
+  Route route{&job, find_plain_scans(job.file, job.header)};
+  job.path = route.scans.empty() ? GPUSCALE_JPEG_PATH_HYBRID : GPUSCALE_JPEG_PATH_GPU;
+  return route;
+}
+
+void Wave::fill(size_t picture) {
+  Picture& own = pictures_[picture];
+  Job& job = *own.route->job;
+  job.attempt([&] {
+    switch (job.path) {
+      case GPUSCALE_JPEG_PATH_GPU:
+        return fill_scans(own);
+      case GPUSCALE_JPEG_PATH_HYBRID:
+        own.needs_retry = !read_coefficients(job, own.components);
+        return;
+      case GPUSCALE_JPEG_PATH_CPU:
+        return decode_with_libjpeg(job, own.decoded, lenient_);
+    }
+  });
+}
+
+void Wave::fill_scans(const Picture& picture) {
+  *picture.damage = {};
+  for (size_t index = 0; index < picture.scans.size(); ++index) {
+    const Scan& scan = picture.route->scans[index];
+    uint8_t* const start = picture.scans[index].stuffed;
+    uint8_t* end = std::ranges::copy(scan.data, std::fill_n(start, kRunBytes, 0)).out;
+    *end++ = 0xFF;
+    *end++ = marker::kEndOfImage;
+    std::fill(end, start + (stuffed_runs(scan.data.size()) + 2) * size_t{kRunBytes}, 0);
+
+    fill_codebook(scan.table_pairs, picture.scans[index].codebook);
+    for (const ScanComponent& component : scan.components)
+      std::ranges::copy(component.quantiser, picture.components[component.index].quantiser);
+  }
+}
+
+void Wave::fill_tasks() const {
+  for (const Table& table : tables_) std::ranges::copy(table.bytes, table.host);
+}
+
+void Wave::collect(size_t picture) {
+  const Picture& own = pictures_[picture];
+  Job& job = *own.route->job;
+  if (own.was_retried || job.has_failed() || job.path == GPUSCALE_JPEG_PATH_CPU) return;
+  job.attempt([&] {
+    if (own.damage != nullptr) check_damage(*own.damage);
+    if (!job.output.on_device) copy_planes(job.shapes(), own.downloaded, job.output);
+  });
+}
+
+std::vector<Route> Wave::take_retries() {
+  std::vector<Route> retries;
+  for (Picture& picture : pictures_) {
+    Job& job = *picture.route->job;
+    if (picture.was_retried || job.path == GPUSCALE_JPEG_PATH_CPU) continue;
+    if (!picture.needs_retry && !(lenient_ && job.status == GPUSCALE_ERROR_DAMAGED)) continue;
+    retries.push_back({&job, {}});
+    picture.was_retried = true;
+    job.path = GPUSCALE_JPEG_PATH_CPU;
+    job.status = GPUSCALE_OK;
+  }
+  return retries;
+}
+
+}  // namespace gs::jpeg

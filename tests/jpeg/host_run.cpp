@@ -1,0 +1,71 @@
+#include "jpeg/host_run.hpp"
+
+#include <memory>
+#include <utility>
+
+#include "jpeg/steps/steps.hpp"
+#include "jpeg/wave.hpp"
+
+namespace gs::jpeg {
+namespace {
+
+struct HostTeam {
+  bool backwards;
+
+  uint32_t turn(uint32_t index, uint32_t count) const {
+    return backwards ? count - 1 - index : index;
+  }
+
+  template <class Function>
+  void each(Function function) const {
+    for (uint32_t index = 0; index < kTeamSize; ++index) function(turn(index, kTeamSize));
+  }
+
+  template <class Value>
+  Value sum_before(Value (&values)[kTeamSize]) const {
+    Value total{};
+    for (Value& value : values) total = total + std::exchange(value, total);
+    return total;
+  }
+};
+
+template <class Step>
+void run_step(const StepLaunch& launch, HostTeam team) {
+  const auto* works = static_cast<const typename Step::Work*>(launch.params.works);
+  const auto shared = std::make_unique<typename Step::Shared>();
+  for (uint32_t index = 0; index < launch.teams; ++index) {
+    const Task task = launch.params.tasks[team.turn(index, launch.teams)];
+    Step::run(team, *shared, works[task.work], task.part);
+  }
+}
+
+std::vector<Route> run_wave(std::span<const Route> routes, const HostRun& how) {
+  constexpr uint8_t kNoise = 0xA5;
+  std::vector<std::vector<uint8_t>> buffers;
+  Wave wave(routes, how.piece_shift, how.lenient, [&](Zone zone, size_t bytes) {
+    uint8_t* memory = buffers.emplace_back(bytes, zone == Zone::kZeroed ? 0 : kNoise).data();
+    return Buffer{memory, memory};
+  });
+  for (size_t picture = 0; picture < wave.size(); ++picture) wave.fill(picture);
+  wave.fill_tasks();
+
+  auto launch = wave.launches().begin();
+#define GS_RUN_STEP(Step) run_step<Step>(*launch++, {how.backwards});
+  GS_FOR_EACH_JPEG_STEP(GS_RUN_STEP)
+#undef GS_RUN_STEP
+
+  for (size_t picture = 0; picture < wave.size(); ++picture) wave.collect(picture);
+  return wave.take_retries();
+}
+
+}  // namespace
+
+void run_on_host(std::span<Job> jobs, const HostRun& how) {
+  std::vector<Route> routes;
+  for (Job& job : jobs) {
+    if (!job.has_failed()) routes.push_back(choose_route(job));
+  }
+  while (!routes.empty()) routes = run_wave(routes, how);
+}
+
+}  // namespace gs::jpeg

@@ -1,0 +1,18 @@
+// Runs the steps that the GPU runs, on one thread of the host.
+#pragma once
+
+#include "jpeg/decoder.hpp"
+
+namespace gs::jpeg {
+
+struct HostRun {
+  uint32_t piece_shift = 5;
+  bool lenient = false;
+  bool backwards = false;  // teams and threads take their turns last first; a GPU keeps no order
+};
+
+// The outputs are in host memory, whatever `on_device` says. Each buffer is an allocation of its
+// own, so that a sanitizer sees any access outside it.
+void run_on_host(std::span<Job> jobs, const HostRun& how = {});
+
+}  // namespace gs::jpeg
