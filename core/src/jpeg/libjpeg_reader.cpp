@@ -75,7 +75,9 @@ void LibjpegReader::note_warning() {
 
 void LibjpegReader::note_progress() {
   if (info_.input_scan_number > kMaxScans) std::longjmp(escape_, 1);
-  sound_bytes_ = file_.size() - (ran_dry_ ? 0 : source_.bytes_in_buffer);
+  // The entropy decoder reads ahead, and may hold the marker of the very segment that is faulty.
+  const size_t unread = source_.bytes_in_buffer + (info_.unread_marker != 0 ? 2 : 0);
+  sound_bytes_ = file_.size() - (ran_dry_ ? 0 : unread);
 }
 
 std::string LibjpegReader::damage() const {
