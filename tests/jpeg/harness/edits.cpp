@@ -1,0 +1,74 @@
+#include "jpeg/harness/edits.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace gpuscale::test {
+namespace {
+
+File big_endian(size_t value) {
+  return {static_cast<uint8_t>(value >> 8), static_cast<uint8_t>(value)};
+}
+
+}  // namespace
+
+std::vector<Marker> markers_of(FileView file) {
+  std::vector<Marker> markers;
+  for (size_t at = 0; at + 1 < file.size(); ++at) {
+    if (file[at] != 0xFF || file[at + 1] == 0 || file[at + 1] == 0xFF) continue;
+    Marker marker{file[at + 1], at, at + 2};
+    if (marker.code < kRst0 || marker.code > kEoi) marker.end += file[at + 2] * 256 + file[at + 3];
+    markers.push_back(marker);
+    at = marker.end - 1;
+  }
+  return markers;
+}
+
+Marker find_marker(FileView file, int code, int occurrence) {
+  for (const Marker& marker : markers_of(file)) {
+    if (marker.code == code && occurrence-- == 0) return marker;
+  }
+  throw std::invalid_argument("the file has no such marker");
+}
+
+File bytes_of(std::string_view text) { return {text.begin(), text.end()}; }
+
+File join(std::initializer_list<File> parts) {
+  File whole;
+  for (const File& part : parts) whole.insert(whole.end(), part.begin(), part.end());
+  return whole;
+}
+
+File segment(int code, const File& body) {
+  return join({big_endian(0xFF00 + code), big_endian(body.size() + 2), body});
+}
+
+File cut(FileView file, size_t length) { return {file.begin(), file.begin() + length}; }
+
+File replaced(FileView file, size_t start, size_t end, const File& bytes) {
+  return join({cut(file, start), bytes, File(file.begin() + end, file.end())});
+}
+
+File inserted(FileView file, size_t place, const File& bytes) {
+  return replaced(file, place, place, bytes);
+}
+
+File overwritten(FileView file, size_t place, const File& bytes) {
+  return replaced(file, place, place + bytes.size(), bytes);
+}
+
+File without(File file, int code) {
+  std::vector<Marker> markers = markers_of(file);
+  std::ranges::reverse(markers);
+  for (const Marker& marker : markers) {
+    if (marker.code == code) file = replaced(file, marker.start, marker.end, {});
+  }
+  return file;
+}
+
+File claiming_size(FileView file, int width, int height) {
+  return overwritten(file, find_marker(file, kSof0).start + 5,
+                     join({big_endian(height), big_endian(width)}));
+}
+
+}  // namespace gpuscale::test

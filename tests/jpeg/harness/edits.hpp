@@ -1,0 +1,52 @@
+// Takes well-formed JPEG files apart, and puts others together.
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+
+#include "jpeg/harness/file.hpp"
+
+namespace gpuscale::test {
+
+// T.81's names for the markers.
+enum MarkerCode : uint8_t {
+  kSof0 = 0xC0,
+  kSof1 = 0xC1,
+  kDht = 0xC4,
+  kRst0 = 0xD0,
+  kSoi = 0xD8,
+  kEoi = 0xD9,
+  kSos = 0xDA,
+  kDqt = 0xDB,
+  kDri = 0xDD,
+  kApp0 = 0xE0,
+  kCom = 0xFE,
+};
+
+struct Marker {
+  int code;
+  size_t start;
+  size_t end;  // of its segment, without any coded data
+
+  bool is_restart() const { return code / 8 == kRst0 / 8; }
+};
+
+std::vector<Marker> markers_of(FileView file);
+
+// Counts from 0, and throws if there are too few.
+Marker find_marker(FileView file, int code, int occurrence = 0);
+
+File bytes_of(std::string_view text);
+File join(std::initializer_list<File> parts);
+File segment(int code, const File& body);
+
+File cut(FileView file, size_t length);
+File replaced(FileView file, size_t start, size_t end, const File& bytes);
+File inserted(FileView file, size_t place, const File& bytes);
+File overwritten(FileView file, size_t place, const File& bytes);
+File without(File file, int code);
+
+// Changes only what the frame header says.
+File claiming_size(FileView file, int width, int height);
+
+}  // namespace gpuscale::test
