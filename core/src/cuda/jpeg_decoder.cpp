@@ -19,6 +19,9 @@ constexpr int64_t kWavePixels = 1 << 26;
 constexpr size_t kWaveBytes = 1 << 25;
 constexpr size_t kWavePictures = 1024;
 
+// The GPU is idle while the first wave is filled, so waves start this much smaller, and double.
+constexpr int kFirstWaveDivisor = 8;
+
 #define GS_NAME(Step) "jpeg_" #Step,
 constexpr const char* kKernelNames[] = {GS_FOR_EACH_JPEG_STEP(GS_NAME)};
 #undef GS_NAME
@@ -26,7 +29,7 @@ constexpr const char* kKernelNames[] = {GS_FOR_EACH_JPEG_STEP(GS_NAME)};
 // A thread decodes one symbol after another, so small pieces are quick while there are threads to
 // spare. Large ones take less work in all.
 uint32_t piece_shift_for(std::span<const Route> routes) {
-  constexpr size_t kEnoughPieces = 16384;
+  constexpr size_t kEnoughPieces = 65536;
   size_t bytes = 0;
   for (const Route& route : routes) {
     for (const jpeg::Scan& scan : route.scans) bytes += scan.data.size();
@@ -67,14 +70,11 @@ class JpegDecoder final : public jpeg::Decoder {
 
   void start(std::span<jpeg::Job> jobs, CUstream stream) override {
     jobs_ = jobs;
+    next_job_ = 0;
+    wave_divisor_ = kFirstWaveDivisor;
     stream_ = stream;
     next_slot_ = 0;
-    in_context([&] {
-      for (jpeg::Job& job : jobs) {
-        if (!job.has_failed()) waiting_.push_back(jpeg::choose_route(job));
-      }
-      queue_all();
-    });
+    in_context([&] { queue_all(); });
   }
 
   void finish() override {
@@ -104,11 +104,12 @@ class JpegDecoder final : public jpeg::Decoder {
   void abandon() noexcept {
     release_in(gpu_->context(), driver().cuCtxSynchronize);
     waiting_.clear();
+    next_job_ = jobs_.size();
     for (Slot& slot : slots_) slot.wave.reset();
   }
 
   void queue_all() {
-    while (!waiting_.empty()) {
+    while (has_waiting()) {
       Slot& slot = slots_[next_slot_];
       next_slot_ = 1 - next_slot_;
       retire(slot);
@@ -117,16 +118,26 @@ class JpegDecoder final : public jpeg::Decoder {
     }
   }
 
+  // Routes are chosen as late as this so that the GPU has work meanwhile.
+  bool has_waiting() {
+    for (; waiting_.empty() && next_job_ < jobs_.size(); ++next_job_) {
+      if (!jobs_[next_job_].has_failed()) waiting_.push_back(jpeg::choose_route(jobs_[next_job_]));
+    }
+    return !waiting_.empty();
+  }
+
   void take_routes(std::vector<Route>& routes) {
     routes.clear();
     int64_t pixels = 0;
     size_t bytes = 0;
-    for (; !waiting_.empty() && routes.size() < kWavePictures; waiting_.pop_front()) {
-      pixels += waiting_.front().job->header.pixels();
-      bytes += waiting_.front().job->file.size();
+    for (; has_waiting() && routes.size() < kWavePictures; waiting_.pop_front()) {
+      const jpeg::Job& job = *waiting_.front().job;
+      pixels += job.header.pixels() * (job.path == GPUSCALE_JPEG_PATH_GPU ? wave_divisor_ : 1);
+      bytes += job.file.size();
       if (!routes.empty() && (pixels > kWavePixels || bytes > kWaveBytes)) break;
       routes.push_back(std::move(waiting_.front()));
     }
+    wave_divisor_ = ceil_div(wave_divisor_, 2);
   }
 
   // A wave that there is no room for fails alone.
@@ -198,7 +209,9 @@ class JpegDecoder final : public jpeg::Decoder {
   std::span<jpeg::Job> jobs_;
   CUstream stream_ = nullptr;
   std::deque<Route> waiting_;
+  size_t next_job_ = 0;
   int next_slot_ = 0;
+  int wave_divisor_ = 1;
 };
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "jpeg/codebook.hpp"
 
-#include <cstddef>
-
 #include "base/arithmetic.hpp"
 
 namespace gs::jpeg {
@@ -44,25 +42,25 @@ Symbol ac_symbol(int length, int run_and_size) {
 }
 
 // Returns the end of the subtables that it has made, from `first_long` on.
-int fill_table(const HuffmanTable& table, Symbol (*symbol_of)(int, int), Symbol* entries,
+int fill_table(const HuffmanTable& table, Symbol (*symbol_of)(int, int), uint16_t* entries,
                int first_quick, int first_long) {
-  Symbol* quick = entries + first_quick;
-  Symbol* slow = entries + first_long;
+  uint16_t* quick = entries + first_quick;
+  uint16_t* slow = entries + first_long;
   const uint8_t* symbol = table.symbols.data();
   for (int length = 1; length <= kLongestCode; ++length) {
     for (int code = 0; code < table.counts[length - 1]; ++code, ++symbol) {
       if (length <= kQuickBits) {
-        quick = std::fill_n(quick, 1 << (kQuickBits - length), symbol_of(length, *symbol));
+        quick = std::fill_n(quick, 1 << (kQuickBits - length), symbol_of(length, *symbol).packed);
       } else {
-        slow = std::fill_n(slow, 1 << (kLongestCode - length), symbol_of(length, *symbol));
+        slow = std::fill_n(slow, 1 << (kLongestCode - length), symbol_of(length, *symbol).packed);
       }
     }
   }
   const int end = first_long + long_entries(table);
   for (int entry = first_long; entry < end; entry += kSubtableEntries)
-    *quick++ = Symbol::subtable_at(entry);
-  std::fill(quick, entries + first_quick + kQuickEntries, Symbol::invalid());
-  std::fill(slow, entries + end, Symbol::invalid());
+    *quick++ = Symbol::subtable_at(entry).packed;
+  std::fill(quick, entries + first_quick + kQuickEntries, Symbol::invalid().packed);
+  std::fill(slow, entries + end, Symbol::invalid().packed);
   return end;
 }
 
@@ -77,12 +75,11 @@ bool fits_codebook(std::span<const TablePair> pairs) {
 }
 
 size_t codebook_bytes(std::span<const TablePair> pairs) {
-  return offsetof(Codebook, entries) + entries_used(pairs) * sizeof(Symbol);
+  return entries_used(pairs) * sizeof(uint16_t);
 }
 
 void fill_codebook(std::span<const TablePair> pairs, uint8_t* codebook) {
-  std::ranges::copy(kZigzag, codebook + offsetof(Codebook, zigzag));
-  auto* entries = reinterpret_cast<Symbol*>(codebook + offsetof(Codebook, entries));
+  auto* entries = reinterpret_cast<uint16_t*>(codebook);
   int quick = 0;
   int slow = static_cast<int>(pairs.size()) * 2 * kQuickEntries;
   for (const TablePair& pair : pairs) {

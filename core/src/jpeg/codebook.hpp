@@ -8,20 +8,6 @@
 
 namespace gs::jpeg {
 
-// The place in a block, row by row, of each coefficient in the order of coding.
-constexpr auto kZigzag = [] {
-  std::array<uint8_t, kBlockSamples> places{};
-  int next = 0;
-  for (int diagonal = 0; diagonal < 2 * kBlockSide - 1; ++diagonal) {
-    for (int along = 0; along <= diagonal; ++along) {
-      const int row = diagonal % 2 == 0 ? diagonal - along : along;
-      const int column = diagonal - row;
-      if (row < kBlockSide && column < kBlockSide) places[next++] = row * kBlockSide + column;
-    }
-  }
-  return places;
-}();
-
 struct HuffmanTable {
   Bytes counts;   // of the codes of each length, from 1; empty if the table is not defined
   Bytes symbols;  // in the order of their codes

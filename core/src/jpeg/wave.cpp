@@ -3,6 +3,8 @@
 
 #include <cstring>
 
+#include "base/stream_copy.hpp"
+
 namespace gs::jpeg {
 namespace {
 
@@ -48,7 +50,8 @@ void Wave::fill_scans(const Picture& picture) {
   for (size_t index = 0; index < picture.scans.size(); ++index) {
     const Scan& scan = picture.route->scans[index];
     uint8_t* const start = picture.scans[index].stuffed;
-    uint8_t* end = std::ranges::copy(scan.data, std::fill_n(start, kRunBytes, 0)).out;
+    stream_copy(std::fill_n(start, kRunBytes, 0), scan.data.data(), scan.data.size());
+    uint8_t* end = start + kRunBytes + scan.data.size();
     *end++ = 0xFF;
     *end++ = marker::kEndOfImage;
     std::fill(end, start + (stuffed_runs(scan.data.size()) + 2) * size_t{kRunBytes}, 0);

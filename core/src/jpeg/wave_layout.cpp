@@ -157,7 +157,7 @@ void Wave::add_scan(Picture& picture, const Scan& scan, const Frame& planes, Dam
   work.tile_entries = take<Link>(Zone::kZeroed, work.tiles());
   work.entries = take<Link>(Zone::kZeroed, work.max_boundaries);
   work.coefficients = take<int16_t>(Zone::kZeroed, blocks * kBlockSamples);
-  work.dc.in_mcu = take<int16_t>(Zone::kZeroed, blocks);
+  work.dc.in_mcu = take<int16_t>(Zone::kScratch, blocks);
   work.dc.before_mcu = take<DcSums>(Zone::kScratch, work.mcus);
   work.dc.before_run = take<DcSums>(Zone::kScratch, work.mcu_runs());
   scans_.push_back(work);

@@ -50,8 +50,7 @@ GS_INLINE void run_step(const StepParams& params, typename Step::Shared& shared)
   cuda::let_next_kernel_start();
   const Task task = params.tasks[blockIdx.x];
   const auto* work = static_cast<const typename Step::Work*>(params.works) + task.work;
-  prefetch(work);
-  prefetch(reinterpret_cast<const char*>(work + 1) - 1);
+  keep_loads(reinterpret_cast<const uint32_t*>(work)[threadIdx.x % (sizeof *work / 4)]);
   cuda::wait_for_earlier_work();
   BlockTeam team;
   Step::run(team, shared, *work, task.part);

@@ -51,27 +51,25 @@ struct WriteCoefficients {
 
     Cursor cursor(scan, codebook, from.bit, scan.states[entry.node]);
     cursor.prefetch_to(to.bit);
-    bool has_invalid_code = false;
-    for (uint32_t block = first; cursor.bit() < to.bit && block < end;
-         block = first + cursor.blocks()) {
+    int16_t* const first_block = scan.coefficients + size_t{first} * kBlockSamples;
+    Symbol all{};
+    while (cursor.bit() < to.bit && cursor.blocks() < end - first) {
       const uint32_t window = cursor.window();
       const uint32_t coefficient = cursor.coefficient();
+      int16_t* const block = first_block + size_t{cursor.blocks()} * kBlockSamples;
       const Symbol symbol = cursor.next();
-      has_invalid_code |= symbol.is_invalid();
-      // libjpeg puts a coefficient that is past the block's end in its last place.
-      const uint32_t place =
-          codebook.zigzag[lesser<uint32_t>(coefficient + symbol.advance(), kBlockSamples) - 1];
-      int16_t* slot = coefficient == 0
-                          ? scan.dc.in_mcu + block
-                          : scan.coefficients + (size_t{block} * kBlockSamples + place);
-      if (symbol.value_bits() != 0) *slot = static_cast<int16_t>(value_of(symbol, window));
+      all.packed |= symbol.packed;
+      // libjpeg puts a coefficient that is past the block's end in its last place. A symbol with no
+      // value writes a zero where there is one.
+      block[lesser<uint32_t>(coefficient + symbol.advance(), kBlockSamples) - 1] =
+          static_cast<int16_t>(value_of(symbol, window));
     }
 
     const bool is_finished = first + cursor.blocks() == end;
     if (is_finished ? !is_within_interval(scan, boundary, cursor.bit())
                     : to.interval != from.interval) {
       scan.damage->ends_early = 1;
-    } else if (has_invalid_code) {
+    } else if (all.is_invalid()) {
       scan.damage->invalid_code = 1;
     }
   }
@@ -103,10 +101,11 @@ struct SumDc : DcStep {
  private:
   static GS_INLINE DcSums sum_mcu(const Work& scan, uint32_t mcu) {
     int16_t* values = scan.dc.in_mcu + mcu * scan.mcu_blocks;
+    const int16_t* coefficients = scan.coefficients + size_t{mcu} * scan.mcu_blocks * kBlockSamples;
     uint16_t differences[kMaxMcuBlocks] = {};
     GS_UNROLL
     for (uint32_t block = 0; block < kMaxMcuBlocks; ++block) {
-      if (block < scan.mcu_blocks) differences[block] = values[block];
+      if (block < scan.mcu_blocks) differences[block] = coefficients[block * kBlockSamples];
     }
     DcSums sums{};
     GS_UNROLL

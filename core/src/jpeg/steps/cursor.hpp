@@ -21,54 +21,54 @@ class Cursor {
                    uint32_t state)
       : entries_(codebook.entries),
         words_(scan.words),
-        table_pairs_(scan.table_pairs),
-        phases_(scan.phases),
+        dc_tables_(scan.table_pairs * 2 * kTableBytes),
+        last_shift_(2 * scan.phases - 2),
         bit_(boundary_bit + (state & 0xFF)),
         coefficient_(state >> 8 & 0xFF),
-        phase_(state >> 16 & 0xFF),
-        high_(words_[bit_ / 32]),
-        low_(words_[bit_ / 32 + 1]),
-        ahead_(words_[bit_ / 32 + 2]),
-        ac_table_(dc_table_of(phase_) + kQuickEntries),
-        table_(coefficient_ == 0 ? ac_table_ - kQuickEntries : ac_table_) {}
+        shift_(2 * (state >> 16 & 0xFF)),
+        held_{words_[bit_ / 32], words_[bit_ / 32 + 1], words_[bit_ / 32 + 2]},
+        table_(dc_table_at(shift_) + (coefficient_ == 0 ? 0 : kTableBytes)) {}
 
   GS_INLINE uint32_t bit() const { return bit_; }
   GS_INLINE uint32_t coefficient() const { return coefficient_; }  // the next; 0 is the DC
   GS_INLINE uint32_t blocks() const { return blocks_; }            // that it has finished
 
   GS_INLINE uint32_t state_at(uint32_t boundary_bit) const {
-    return pack_state(bit_ - boundary_bit, coefficient_, phase_);
+    return pack_state(bit_ - boundary_bit, coefficient_, shift_ / 2);
   }
 
   // The next 32 bits.
-  GS_INLINE uint32_t window() const { return shift_in(high_, low_, bit_); }
+  GS_INLINE uint32_t window() const { return shift_in(held_[0], held_[1], bit_); }
 
   GS_INLINE Symbol next() {
-    // Worked out first, so that only a choice lies between one look-up and the next.
-    const uint32_t next_phase = phase_ + 1 == phases_ ? 0 : phase_ + 1;
-    const uint32_t next_dc_table = dc_table_of(next_phase);
-
-    Symbol symbol = entries_[table_ + (window() >> (32 - kQuickBits))];
+    Symbol symbol = entry_at(table_ | (window() >> (31 - kQuickBits) & (kTableBytes - 2)));
+    // Worked out during the look-up, so that only a choice lies between it and the next.
+    const uint32_t next_shift = shift_ == last_shift_ ? 0 : shift_ + 2;
+    const uint32_t next_dc_table = settled(dc_table_at(next_shift));
+    table_ = settled(table_ | kTableBytes);
     if (symbol.is_subtable())
-      symbol = entries_[symbol.packed + (window() >> (32 - kLongestCode)) % kSubtableEntries];
+      symbol = entry_at(2 * (symbol.packed | (window() >> (32 - kLongestCode)) % kSubtableEntries));
     move_to(bit_ + symbol.bits());
 
-    const uint32_t coefficient = coefficient_ + symbol.advance();
-    const bool ends_block = coefficient >= kBlockSamples;
-    table_ = ends_block ? next_dc_table : ac_table_;
-    ac_table_ = ends_block ? next_dc_table + kQuickEntries : ac_table_;
-    phase_ = ends_block ? next_phase : phase_;
-    coefficient_ = ends_block ? 0 : coefficient;
-    blocks_ += ends_block ? 1 : 0;
+    coefficient_ += symbol.advance();
+    if (coefficient_ >= kBlockSamples) {
+      table_ = next_dc_table;
+      shift_ = next_shift;
+      coefficient_ = 0;
+      ++blocks_;
+    }
     return symbol;
   }
 
   // The threads of a warp would otherwise wait for each other's loads, one after another.
   GS_INLINE void prefetch_to(uint32_t end_bit) const {
     constexpr uint32_t kSectorWords = 8;
-    const uint32_t end = lesser(end_bit / 32 + 3, bit_ / 32 + 5 * kSectorWords);
-    for (uint32_t word = (bit_ / 32 | (kSectorWords - 1)) + 1; word < end; word += kSectorWords)
-      prefetch(words_ + word);
+    constexpr uint32_t kSectors = 4;
+    uint32_t loaded = 0;
+    GS_UNROLL
+    for (uint32_t sector = 1; sector <= kSectors; ++sector)
+      loaded ^= words_[lesser(bit_ / 32 + sector * kSectorWords, end_bit / 32) + 2];
+    keep_loads(loaded);
   }
 
   // Stops at the first symbol that starts at `end_bit` or later.
@@ -78,32 +78,32 @@ class Cursor {
   }
 
  private:
-  GS_INLINE uint32_t dc_table_of(uint32_t phase) const {
-    return (table_pairs_ >> 2 * phase & 3) * 2 * kQuickEntries;
+  static constexpr uint32_t kTableBytes = kQuickEntries * sizeof(uint16_t);
+
+  GS_INLINE uint32_t dc_table_at(uint32_t shift) const {
+    return dc_tables_ >> shift & 3 * 2 * kTableBytes;
+  }
+
+  GS_INLINE Symbol entry_at(uint32_t offset) const {
+    return {settled(
+        *reinterpret_cast<const uint16_t*>(reinterpret_cast<const char*>(entries_) + offset))};
   }
 
   GS_INLINE void move_to(uint32_t bit) {
-    if (((bit ^ bit_) & 32) != 0) {
-      high_ = low_;
-      low_ = ahead_;
-      ahead_ = words_[bit / 32 + 2];
-    }
+    move_up_if((bit ^ bit_) & 32, held_, words_ + 2 + bit / 32);
     bit_ = bit;
   }
 
-  const Symbol* entries_;
+  const uint16_t* entries_;
   const uint32_t* words_;
-  uint32_t table_pairs_;
-  uint32_t phases_;
+  uint32_t dc_tables_;  // two bits for each phase, placed so that they make an offset in bytes
+  uint32_t last_shift_;
 
   uint32_t bit_;
   uint32_t coefficient_;
-  uint32_t phase_;
-  uint32_t high_;
-  uint32_t low_;
-  uint32_t ahead_;
-  uint32_t ac_table_;
-  uint32_t table_;
+  uint32_t shift_;    // twice the phase
+  uint32_t held_[3];  // the word with the next bit, and two more
+  uint32_t table_;    // its offset in bytes
   uint32_t blocks_ = 0;
 };
 

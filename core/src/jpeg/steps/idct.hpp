@@ -64,18 +64,20 @@ struct TransformBlocks {
     const uint32_t block = mcu * plane.mcu_blocks + plane.first_block +
                            y % plane.down * plane.across + x % plane.across;
     const int16_t* coefficients = plane.coefficients + size_t{block} * kBlockSamples;
-    GS_UNROLL
-    for (int first = 0; first < kBlockSamples; first += kBlockSide) {
-      const auto row = load_aligned<4>(coefficients + first);
-      const auto steps = load_aligned<4>(plane.quantiser + first);
+    const auto stored = load_aligned<kBlockSamples / 2>(coefficients);
+    const auto steps = load_aligned<kBlockSamples / 2>(plane.quantiser);
+    const auto place = [&](int index, uint32_t coefficient) {
+      values[index] = static_cast<int16_t>(coefficient) * steps.half(index);
+    };
+    if (plane.dc.in_mcu == nullptr) {
       GS_UNROLL
-      for (int column = 0; column < kBlockSide; ++column)
-        values[first + column] = static_cast<int16_t>(row.half(column)) * steps.half(column);
+      for (int index = 0; index < kBlockSamples; ++index) place(index, stored.half(index));
+      return;
     }
-    if (plane.dc.in_mcu != nullptr) {
-      values[0] = static_cast<int16_t>(predicted_dc(plane.dc, plane.component, mcu, block)) *
-                  uint32_t{plane.quantiser[0]};
-    }
+    place(0, predicted_dc(plane.dc, plane.component, mcu, block));
+    constexpr auto kPlaces = zigzag();
+    GS_UNROLL
+    for (int index = 1; index < kBlockSamples; ++index) place(kPlaces[index], stored.half(index));
   }
 
   static GS_INLINE void transform(const Work& plane, uint32_t x, uint32_t y) {

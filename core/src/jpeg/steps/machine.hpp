@@ -48,9 +48,31 @@ GS_INLINE void store_aligned(void* to, const Words<kCount>& words) {
   *static_cast<Words<kCount>*>(to) = words;
 }
 
-GS_INLINE void prefetch(const void* address) {
-  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+// Keeps the loads that made `value`, which are only there to fill the L1 cache. A prefetch
+// instruction would not fill it.
+GS_INLINE void keep_loads(uint32_t value) {
+  if (value == 0x5EED5EED) __nanosleep(0);
 }
+
+// Unless `flag` is 0, drops the first word and loads a new last one. Nothing waits for that until
+// it is used.
+GS_INLINE void move_up_if(uint32_t flag, uint32_t (&words)[3], const uint32_t* from) {
+  asm volatile(
+      "{ .reg .pred wanted; setp.ne.u32 wanted, %3, 0;"
+      "  selp.u32 %0, %1, %0, wanted; selp.u32 %1, %2, %1, wanted;"
+      "  @wanted ld.global.u32 %2, [%4]; }"
+      : "+r"(words[0]), "+r"(words[1]), "+r"(words[2])
+      : "r"(flag), "l"(from));
+}
+
+// Has the compiler work the value out here, and in 32 bits, which takes fewer instructions than 16.
+GS_INLINE uint32_t settled(uint32_t value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
+// For a loop that all threads enter. Those that run as one are brought back into step.
+GS_INLINE bool any_in_step(bool is_true) { return __any_sync(~0U, is_true); }
 
 // The upper word of high:low << (shift % 32).
 GS_INLINE uint32_t shift_in(uint32_t high, uint32_t low, uint32_t shift) {
@@ -79,7 +101,18 @@ void store_aligned(void* to, const Words<kCount>& words) {
   std::memcpy(to, &words, sizeof words);
 }
 
-inline void prefetch(const void* /*address*/) {}
+inline void keep_loads(uint32_t /*value*/) {}
+
+inline void move_up_if(uint32_t flag, uint32_t (&words)[3], const uint32_t* from) {
+  if (flag == 0) return;
+  words[0] = words[1];
+  words[1] = words[2];
+  words[2] = *from;
+}
+
+inline uint32_t settled(uint32_t value) { return value; }
+
+inline bool any_in_step(bool is_true) { return is_true; }
 
 inline uint32_t shift_in(uint32_t high, uint32_t low, uint32_t shift) {
   return (uint64_t{high} << 32 | low) << shift % 32 >> 32;

@@ -6,8 +6,7 @@
 
 namespace gs::jpeg {
 
-// Links only lead forward, so zeroed memory is a link that is not known, too.
-constexpr bool is_known(Link link) { return link.node != 0 && link.node != kNoNode; }
+constexpr bool is_known(Link link) { return link.node != 0; }
 
 // The links of one tile.
 struct alignas(16) TileLinks {
@@ -57,23 +56,35 @@ struct JoinTiles {
       copy_together(team, crossings.at, scan.crossings + first * kNodesPerBoundary,
                     tiles * kNodesPerBoundary * sizeof(Link));
       team.each([&](uint32_t thread) {
-        if (thread != 0) return;
-        while (way.node < lesser(end, (first + tiles) * kTileNodes)) {
-          const uint32_t tile = way.node / kTileNodes;
-          scan.tile_entries[tile] = way;
-          if (const uint32_t slot = way.node % kTileNodes; slot < kNodesPerBoundary)
-            way = way.then(crossings.at[(tile - first) * kNodesPerBoundary + slot]);
-          while (way.node < lesser(end, (tile + 1) * kTileNodes))
-            way = way.then(true_link(scan, way.node));
-        }
+        if (thread == 0)
+          way = walk(scan, crossings, way, lesser(end, (first + tiles) * kTileNodes));
       });
     }
   }
 
  private:
-  // Where all others gave up, this thread decodes by itself.
+  static GS_INLINE Link walk(const Work& scan, const TileLinks& crossings, Link way, uint32_t end) {
+    while (way.node < end) {
+      const uint32_t tile = way.node / kTileNodes;
+      const uint32_t slot = way.node % kTileNodes;
+      scan.tile_entries[tile] = way;
+      const Link crossing =
+          crossings.at[tile % kTileBoundaries * kNodesPerBoundary + slot % kNodesPerBoundary];
+      const uint32_t tile_end = lesser(end, (tile + 1) * kTileNodes);
+      if (slot < kNodesPerBoundary && crossing.node >= tile_end) {
+        way = way.then(crossing);
+        continue;
+      }
+      while (way.node < tile_end) way = way.then(true_link(scan, way.node));
+    }
+    return way;
+  }
+
+  // Where a follower gave up, this thread goes on by itself.
   static GS_INLINE Link true_link(const Work& scan, uint32_t node) {
-    if (!is_known(scan.links[node])) follow(scan, *scan.codebook, node, kNoNode);
+    if (!is_known(scan.links[node])) {
+      for (Follower follower(scan, *scan.codebook, node); follower.step();) continue;
+    }
     return scan.links[node];
   }
 };

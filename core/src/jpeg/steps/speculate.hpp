@@ -89,42 +89,62 @@ struct GuessStates {
 };
 
 // Decodes on from a node until it meets another, and links them. Where there is room on the way it
-// makes new nodes, for others to meet. It gives up after `patience` boundaries without room.
-GS_INLINE void follow(const ScanWork& scan, const Codebook& codebook, uint32_t node,
-                      uint32_t patience) {
-  uint32_t boundary = node / kNodesPerBoundary;
-  const Boundary start = scan.boundaries[boundary];
-  Cursor cursor(scan, codebook, start.bit, scan.states[node]);
-  uint32_t linked_blocks = 0;
-  while (++boundary - node / kNodesPerBoundary <= patience) {
-    const uint32_t first_node = boundary * kNodesPerBoundary;
-    const Boundary next = scan.boundaries[boundary];
-    if (next.interval != start.interval) {
-      scan.links[node] = {first_node, Link::kRestarted};
-      return;
+// makes new nodes, for others to meet.
+class Follower {
+ public:
+  GS_INLINE Follower(const ScanWork& scan, const Codebook& codebook, uint32_t node)
+      : scan_(scan),
+        node_(node),
+        boundary_(node / kNodesPerBoundary),
+        interval_(scan.boundaries[boundary_].interval),
+        next_(scan.boundaries[boundary_ + 1]),
+        cursor_(scan, codebook, scan.boundaries[boundary_].bit, scan.states[node]) {}
+
+  // Since its last node.
+  GS_INLINE uint32_t pieces_passed() const { return boundary_ - node_ / kNodesPerBoundary; }
+
+  // Goes to the next boundary. False once the link is made.
+  GS_INLINE bool step() {
+    const uint32_t first_node = ++boundary_ * kNodesPerBoundary;
+    const Boundary end = next_;
+    if (end.interval != interval_) {
+      scan_.links[node_] = {first_node, Link::kRestarted};
+      return false;
     }
-    prefetch(scan.states + first_node);
-    cursor.skim_to(next.bit);
-    const uint32_t state = cursor.state_at(next.bit);
+    next_ = scan_.boundaries[boundary_ + 1];
+    const uint32_t first_state = scan_.states[first_node];
+    cursor_.skim_to(end.bit);
+    keep_loads(first_state);
+
+    const uint32_t state = cursor_.state_at(end.bit);
     for (uint32_t other = first_node; other < first_node + kNodesPerBoundary; ++other) {
-      uint32_t found = scan.states[other];
-      if (found == 0) found = set_if_zero(scan.states[other], state);
+      uint32_t found = scan_.states[other];
+      if (found == 0) found = set_if_zero(scan_.states[other], state);
       if (found != 0 && found != state) continue;
-      scan.links[node] = {other, cursor.blocks() - linked_blocks};
-      if (found == state) return;
-      node = other;
-      linked_blocks = cursor.blocks();
-      break;
+      scan_.links[node_] = {other, cursor_.blocks() - linked_blocks_};
+      node_ = other;
+      linked_blocks_ = cursor_.blocks();
+      return found == 0;
     }
+    return true;
   }
-  scan.links[node] = {kNoNode, 0};
-}
+
+ private:
+  const ScanWork& scan_;
+  uint32_t node_;
+  uint32_t boundary_;
+  uint32_t interval_;
+  Boundary next_;
+  Cursor cursor_;
+  uint32_t linked_blocks_ = 0;
+};
 
 struct FollowGuesses {
   using Work = ScanWork;
   using Shared = Codebook;
 
-  // It keeps the work in step with the data, whatever the data is.
+  // A follower that finds no room for so many pieces gives up. That keeps the work in proportion to
+  // the data, whatever the data is.
   static constexpr uint32_t kPatience = 256;
 
   static constexpr uint32_t parts(const Work& scan) {
@@ -138,7 +158,9 @@ struct FollowGuesses {
     copy_together(team, &codebook, scan.codebook, scan.codebook_bytes);
     team.each([&](uint32_t thread) {
       const uint32_t index = part * kTeamSize + thread;
-      if (index < guesses) follow(scan, codebook, scan.guessed[index], kPatience);
+      Follower follower(scan, codebook, scan.guessed[lesser(index, guesses - 1)]);
+      for (bool goes_on = index < guesses; any_in_step(goes_on);)
+        goes_on = goes_on && follower.step() && follower.pieces_passed() < kPatience;
     });
   }
 };

@@ -14,6 +14,21 @@ constexpr int kBlockSide = 8;
 constexpr int kBlockSamples = kBlockSide * kBlockSide;
 constexpr int kMaxMcuBlocks = 10;
 
+// The place in a block, row by row, of each coefficient in the order of coding.
+constexpr std::array<uint8_t, kBlockSamples> zigzag() {
+  std::array<uint8_t, kBlockSamples> places{};
+  int next = 0;
+  for (int diagonal = 0; diagonal < 2 * kBlockSide - 1; ++diagonal) {
+    for (int along = 0; along <= diagonal; ++along) {
+      const int row = diagonal % 2 == 0 ? diagonal - along : along;
+      const int column = diagonal - row;
+      if (row < kBlockSide && column < kBlockSide) places[next++] = row * kBlockSide + column;
+    }
+  }
+  return places;
+}
+constexpr auto kZigzag = zigzag();
+
 // So that the place of a bit fits in 32 bits.
 constexpr size_t kMaxScanBytes = 1 << 28;
 
@@ -30,25 +45,26 @@ constexpr int kCodebookEntries = 10 * kQuickEntries;
 
 // What a code stands for; or, for the first bits of a long code, where to look up the others.
 struct Symbol {
-  uint16_t packed;
+  uint32_t packed;  // in 16 bits
 
   static constexpr Symbol of(int code_bits, int value_bits, int advance) {
-    return {static_cast<uint16_t>((code_bits + value_bits) | value_bits << 5 | advance << 9)};
+    return {static_cast<uint32_t>((code_bits + value_bits) | value_bits << 5 | advance << 9)};
   }
-  static constexpr Symbol invalid() { return of(kLongestCode + 1, 0, kBlockSamples); }
-  static constexpr Symbol subtable_at(int entry) { return {static_cast<uint16_t>(entry)}; }
+  static constexpr Symbol invalid() { return of(kLongestCode + 1, 0, kBlockSamples + 32); }
+  static constexpr Symbol subtable_at(int entry) { return {static_cast<uint32_t>(entry)}; }
 
   constexpr uint32_t bits() const { return packed & 31U; }  // code and value together
   constexpr uint32_t value_bits() const { return packed >> 5 & 15U; }
   constexpr uint32_t advance() const { return packed >> 9; }  // in coefficients
   constexpr bool is_subtable() const { return bits() == 0; }
-  constexpr bool is_invalid() const { return packed == invalid().packed; }
+
+  // It holds for the bitwise or of several, too.
+  constexpr bool is_invalid() const { return (advance() & 32) != 0; }
 };
 
 // A quick table for DC and one for AC from each pair of Huffman tables, then the subtables.
 struct alignas(16) Codebook {
-  uint8_t zigzag[kBlockSamples];
-  Symbol entries[kCodebookEntries];
+  uint16_t entries[kCodebookEntries];  // of Symbol
 };
 
 // ---- Pieces ------------------------------------------------------------------------------------
@@ -63,17 +79,17 @@ struct alignas(8) Boundary {
 };
 
 constexpr uint32_t kNodesPerBoundary = 16;
-constexpr uint32_t kNoNode = ~0U;
 
 // The boundaries whose links one team holds at once.
-constexpr uint32_t kTileBoundaries = 128;
+constexpr uint32_t kTileBoundaries = 64;
 constexpr uint32_t kTileNodes = kTileBoundaries * kNodesPerBoundary;
 
 struct alignas(8) Link {
   // Set if the way leads into a new interval. The count is then from that interval's start.
   static constexpr uint32_t kRestarted = 1U << 31;
 
-  uint32_t node;    // boundary * kNodesPerBoundary + slot, or kNoNode if it is not known
+  uint32_t
+      node;  // boundary * kNodesPerBoundary + slot; 0 if it is not known, as links lead forward
   uint32_t blocks;  // that end on the way
 
   constexpr Link then(Link next) const {
@@ -119,7 +135,7 @@ struct ScanCounts {
 
 // Where a decode finds each block's DC.
 struct DcTables {
-  int16_t* in_mcu;     // [block]: a difference, and then the sum of those in its MCU so far
+  int16_t* in_mcu;     // [block]: the sum of the differences in its MCU so far
   DcSums* before_mcu;  // [mcu]: within its run of kTeamSize MCUs
   DcSums* before_run;  // [run]
   uint32_t interval_mcus;
@@ -159,7 +175,7 @@ struct ScanWork {
   Link* tile_entries;  // [tile]: from the scan's start to the first true node there
   Link* entries;       // [boundary]: likewise
 
-  int16_t* coefficients;  // [block][row][column], in the order of coding
+  int16_t* coefficients;  // [block][coefficient], both in the order of coding
   DcTables dc;
   Damage* damage;
 
@@ -171,8 +187,8 @@ struct ScanWork {
 // One component, from coefficients to samples.
 struct PlaneWork {
   const int16_t* coefficients;
-  const uint16_t* quantiser;
-  DcTables dc;  // null if the coefficients hold their DC
+  const uint16_t* quantiser;  // row by row
+  DcTables dc;  // null for blocks from libjpeg, which are row by row and hold their own DC
   uint32_t mcus_across;
   uint32_t mcu_blocks;
   uint32_t first_block;  // of this component's, in the MCU
