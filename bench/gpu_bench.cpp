@@ -19,10 +19,6 @@ std::string our_filter(const Job& job) {
   return text;
 }
 
-std::optional<double> ratio(std::optional<double> a, std::optional<double> b) {
-  return a && b ? std::optional(*a / *b) : std::nullopt;
-}
-
 void time_job(const Device& device, const Job& job, const GpuSettings& settings) {
   const Rig rig(job);
   const auto time = [&](const Contender& contender) {
@@ -68,10 +64,7 @@ void watch_memory_on_gpu(int frames) {
       "`cuda_scale`, " + rig.job.label(), frames, [&] { filter(frame++ % kBuffers); },
       [&] {
         test::cuda::wait_for(rig.stream.get());
-        size_t unused = 0;
-        size_t total = 0;
-        check_cuda(cudaMemGetInfo(&unused, &total));
-        return static_cast<double>(total - unused) / kMebibyte;
+        return device_mebibytes();
       });
 }
 

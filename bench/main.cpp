@@ -41,6 +41,19 @@ int run(int argc, char** argv) {
       ->callback([&] { watch_memory_on_gpu(frames); })
       ->add_option("frames", frames)
       ->check(CLI::PositiveNumber);
+
+  std::vector<std::string> files;
+  std::vector<int> batches{1, 128};
+  CLI::App* jpeg = app.add_subcommand("jpeg", "JPEG decoding on the GPU beside nvJPEG");
+  jpeg->callback([&] { time_jpeg(files, batches, settings.peers); });
+  jpeg->add_option("files", files)->required();
+  jpeg->add_option("--batches", batches)->delimiter(',')->check(CLI::PositiveNumber);
+  jpeg->add_flag("!--no-peers", settings.peers, "Time only gpuscale");
+  app.add_subcommand("jpeg-memory", "Memory in use over 20,000 decodes, good and broken")
+      ->callback([&] { watch_jpeg_memory(files[0], 20'000); })
+      ->add_option("file", files)
+      ->required()
+      ->expected(1);
 #endif
 
   CLI11_PARSE(app, argc, argv);

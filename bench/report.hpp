@@ -15,6 +15,10 @@ inline double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
+inline std::optional<double> ratio(std::optional<double> a, std::optional<double> b) {
+  return a && b ? std::optional(*a / *b) : std::nullopt;
+}
+
 // A dash for what could not be measured.
 inline std::string figure(std::optional<double> value, int decimals = 1) {
   if (!value) return "-";

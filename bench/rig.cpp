@@ -4,6 +4,7 @@
 #include <cstring>
 #include <random>
 
+#include "memory_watch.hpp"
 #include "report.hpp"
 
 namespace gpuscale::bench {
@@ -39,6 +40,13 @@ std::vector<uint8_t> noise(size_t size, bool floats) {
 
 void check_cuda(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+}
+
+double device_mebibytes() {
+  size_t unused = 0;
+  size_t total = 0;
+  check_cuda(cudaMemGetInfo(&unused, &total));
+  return static_cast<double>(total - unused) / kMebibyte;
 }
 
 FrameRing::FrameRing(const test::Description& description) : first_(sized<gpuscale_frame>()) {

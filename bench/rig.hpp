@@ -19,6 +19,9 @@ using Contender = std::function<void(int buffer)>;
 
 void check_cuda(cudaError_t status);
 
+// In use on the GPU, by any process.
+double device_mebibytes();
+
 // kBuffers frames of random pixels in device memory.
 class FrameRing {
  public:

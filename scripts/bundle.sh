@@ -9,7 +9,7 @@ bundle=${1:?usage: bundle.sh FOLDER [BUILD_DIR]}
 build=${2:-$(dirname "${BASH_SOURCE[0]}")/../build}
 
 # These belong to the other machine: its C and C++ runtimes, and its CUDA toolkit.
-its_own='^(ld-linux|lib(c|m|dl|rt|pthread|mvec|gcc_s|stdc\+\+)\.so|libnpp)'
+its_own='^(ld-linux|lib(c|m|dl|rt|pthread|mvec|gcc_s|stdc\+\+)\.so|libnpp|libnvjpeg)'
 
 mkdir -p "$bundle/bin" "$bundle/lib"
 install -s -t "$bundle/bin" "$build"/bin/*
