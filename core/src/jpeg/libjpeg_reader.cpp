@@ -78,6 +78,12 @@ void LibjpegReader::note_progress() {
   // The entropy decoder reads ahead, and may hold the marker of the very segment that is faulty.
   const size_t unread = source_.bytes_in_buffer + (info_.unread_marker != 0 ? 2 : 0);
   sound_bytes_ = file_.size() - (ran_dry_ ? 0 : unread);
+
+  // No path reads past the only scan of a Huffman-coded file, so that all judge it alike.
+  if (info_.arith_code == 0 && info_.input_iMCU_row == info_.total_iMCU_rows &&
+      jpeg_has_multiple_scans(&info_) == 0) {
+    info_.unread_marker = marker::kEndOfImage;
+  }
 }
 
 std::string LibjpegReader::damage() const {
@@ -110,6 +116,11 @@ void LibjpegReader::read_header(const Header& header) {
 
 void LibjpegReader::check_is_whole() {
   // Arithmetic coding takes the end of the data for a run of zeros, so only the marker can tell.
+  call([&](j_decompress_ptr info) {
+    if (info->arith_code == 0) return;
+    note_progress();
+    while (jpeg_input_complete(info) == 0) jpeg_consume_input(info);
+  });
   bool is_whole = !(ran_dry_ && info_.arith_code != 0);
   for (int index = 0; index < info_.num_components; ++index) {
     is_whole &= info_.comp_info[index].quant_table != nullptr;  // set by its first scan

@@ -36,7 +36,7 @@ class ScanFinder {
       // With one scan, the usual case, the host never looks at the coded data.
       if (scans[0].components.size() == header_.components.size()) break;
     }
-    expect(scanned_.size() == header_.components.size());
+    expect(scanned_.size() == header_.components.size() && !segments.is_cut());
     return scans;
   }
 
@@ -48,13 +48,16 @@ class ScanFinder {
 
   void read_tables(const Segment& segment) {
     Fields fields(segment.body);
+    const auto read_one_or_more = [&](void (ScanFinder::*read)(Fields&)) {
+      do {
+        (this->*read)(fields);
+      } while (!fields.rest().empty());
+    };
     switch (segment.marker) {
       case marker::kHuffmanTables:
-        while (!fields.rest().empty()) read_huffman_table(fields);
-        return;
+        return read_one_or_more(&ScanFinder::read_huffman_table);
       case marker::kQuantisationTables:
-        while (!fields.rest().empty()) read_quantiser(fields);
-        return;
+        return read_one_or_more(&ScanFinder::read_quantiser);
       case marker::kRestartInterval:
         restart_interval_ = fields.word();
         return expect(fields.rest().empty());

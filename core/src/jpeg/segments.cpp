@@ -1,5 +1,6 @@
 #include "jpeg/segments.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/error.hpp"
@@ -54,12 +55,14 @@ std::optional<int> Segments::next_marker() {
 
 std::optional<Segment> Segments::next() {
   const std::optional<int> code = next_marker();
-  if (!code || *code == marker::kEndOfImage || rest_.size() < 2) return std::nullopt;
-  Fields fields(rest_);
-  const size_t length = std::max(fields.word() - 2, 0);
-  if (length > fields.rest().size()) return std::nullopt;
-  const Segment segment{*code, fields.take(length)};
-  rest_ = fields.rest();
+  if (!code || *code == marker::kEndOfImage) return std::nullopt;
+  constexpr int kLengthBytes = 2;  // which the length counts
+  const size_t length =
+      std::max(rest_.size() < kLengthBytes ? 0 : Fields(rest_).word(), kLengthBytes);
+  is_cut_ = length > rest_.size();
+  if (is_cut_) return std::nullopt;
+  const Segment segment{*code, rest_.first(length).subspan(kLengthBytes)};
+  rest_ = rest_.subspan(length);
   return segment;
 }
 

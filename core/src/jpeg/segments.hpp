@@ -63,6 +63,9 @@ class Segments {
   // Passes over junk and coded data. Empty at the end of the image, or where the file is cut.
   std::optional<Segment> next();
 
+  // Whether next() has stopped in the middle of a segment.
+  bool is_cut() const { return is_cut_; }
+
   // All that follows the latest segment.
   Bytes rest() const { return rest_; }
 
@@ -70,6 +73,7 @@ class Segments {
   std::optional<int> next_marker();
 
   Bytes rest_;
+  bool is_cut_ = false;
 };
 
 }  // namespace gs::jpeg
