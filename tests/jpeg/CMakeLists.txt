@@ -1,9 +1,9 @@
 add_executable(gpuscale_jpeg_tests
   ../core/harness/devices.cpp ../core/harness/refusal.cpp ../core/harness/stream_gate.cpp
   harness/batch.cpp harness/edits.cpp harness/encoder.cpp harness/reference.cpp harness/ways.cpp
-  host_run.cpp
-  batch_test.cpp coding_test.cpp corpus_test.cpp damage_test.cpp gpu_test.cpp markers_test.cpp
-  synchronisation_test.cpp)
+  fuzz/check.cpp host_run.cpp
+  arguments_test.cpp batch_test.cpp coding_test.cpp corpus_test.cpp damage_test.cpp fuzz_test.cpp
+  gpu_test.cpp header_test.cpp markers_test.cpp synchronisation_test.cpp)
 target_link_libraries(gpuscale_jpeg_tests
                       PRIVATE gpuscale_jpeg gpuscale_test_support GTest::gtest_main)
 

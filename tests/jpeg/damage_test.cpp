@@ -160,6 +160,23 @@ TEST_P(EveryWay, CorruptBytesAreJudgedAsLibjpegDoes) {
   EXPECT_GT(exact, 30);
 }
 
+// Arithmetic decoding itself runs on past any marker without complaint.
+TEST_P(EveryWay, AStrayMarkerInAnArithmeticScanIsDamage) {
+  const File file = encode({.arithmetic = true});
+  const Samples samples = {{"", inserted(file, file.size() - 100, {0xFF, kSoi})}};
+  EXPECT_TRUE(is_damaged(decode(samples)[0], "two SOI"));
+  const Result saved = decode(samples, Leniency::kLenient)[0];
+  EXPECT_EQ(saved.status, GPUSCALE_OK);
+  EXPECT_TRUE(
+      same_planes(saved.planes, decode_reference(samples[0].file, samples[0].pixels).planes));
+}
+
+TEST_P(EveryWay, ACutTableAfterSeparateScansIsDamage) {
+  const File file = encode(Recipe{}.separate_scans());
+  const File tail = {0xFF, kDri, 0x40};
+  EXPECT_TRUE(is_damaged(decode({{"", join({cut(file, file.size() - 2), tail})}})[0]));
+}
+
 TEST_P(EveryWay, FaultyTablesAndScanHeadersAreDamage) {
   const File file = encode({});
   const size_t huffman = find_marker(file, kDht).start;
@@ -173,6 +190,8 @@ TEST_P(EveryWay, FaultyTablesAndScanHeadersAreDamage) {
       {"an unknown component", overwritten(file, scan + 5, {9})},
       {"an undefined table", overwritten(file, scan + 6, {0x22})},
       {"an MCU of 18 blocks", overwritten(file, find_marker(file, kSof0).start + 11, {0x44})},
+      {"Huffman tables of length 0", inserted(file, scan, {0xFF, kDht, 0, 0})},
+      {"quantisers of length 1", inserted(file, scan, {0xFF, kDqt, 0, 1})},
       {"a second start", inserted(file, scan, {0xFF, kSoi, 0, 2})}};
   const std::vector<Result> results = decode(samples);
   for (size_t index = 0; index < samples.size(); ++index)

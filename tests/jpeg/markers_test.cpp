@@ -26,6 +26,14 @@ File before_every_marker(File file, const File& bytes) {
   return file;
 }
 
+File with_one_component_id(File file) {
+  for (int component = 0; component < 3; ++component) {
+    file[find_marker(file, kSof0).start + 10 + 3 * component] = 1;
+    file[find_marker(file, kSos).start + 5 + 2 * component] = 1;
+  }
+  return file;
+}
+
 TEST_P(EveryWay, WebcamFramesHaveNoHuffmanTables) {
   const File frame = encode({.sampling = {{2, 1}}, .restart_interval = 3});
   expect_exact(
@@ -97,12 +105,14 @@ TEST_P(EveryWay, AQuantiserMayChangeBetweenScans) {
 }
 
 TEST_P(EveryWay, ComponentsWithTheSameIdGoToLibjpeg) {
-  File file = encode({});
-  for (int component = 0; component < 3; ++component) {
-    file[find_marker(file, kSof0).start + 10 + 3 * component] = 1;
-    file[find_marker(file, kSos).start + 5 + 2 * component] = 1;
-  }
-  expect_exact({{"", file, GPUSCALE_JPEG_PATH_HYBRID}});
+  expect_exact({{"", with_one_component_id(encode({})), GPUSCALE_JPEG_PATH_HYBRID}});
+}
+
+TEST_P(EveryWay, NothingAfterTheOnlyScanIsRead) {
+  const File file = encode({});
+  const File unended = inserted(file, file.size() - 2, {0xFF, kSoi});
+  expect_exact(
+      {{"plain", unended}, {"odd", with_one_component_id(unended), GPUSCALE_JPEG_PATH_HYBRID}});
 }
 
 }  // namespace

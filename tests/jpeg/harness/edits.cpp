@@ -43,6 +43,31 @@ File segment(int code, const File& body) {
   return join({big_endian(0xFF00 + code), big_endian(body.size() + 2), body});
 }
 
+File tiff_with_orientation(int orientation, ByteOrder order) {
+  const auto half = [&](size_t value) {
+    File bytes = big_endian(value);
+    if (order == ByteOrder::kLittle) std::ranges::reverse(bytes);
+    return bytes;
+  };
+  const auto word = [&](size_t value) {
+    return order == ByteOrder::kBig ? join({half(0), half(value)}) : join({half(value), half(0)});
+  };
+  const auto entry = [&](int tag, int value) {
+    constexpr int kShortType = 3;
+    return join({half(tag), half(kShortType), word(1), half(value), half(0)});
+  };
+  return join({bytes_of(order == ByteOrder::kBig ? "MM" : "II"), half(42), word(8), half(2),
+               entry(0x0100, 5), entry(0x0112, orientation), word(0)});
+}
+
+File exif_segment(const File& tiff) {
+  return segment(kApp0 + 1, join({bytes_of("Exif"), {0, 0}, tiff}));
+}
+
+File icc_segment(uint8_t number, uint8_t count, const File& part) {
+  return segment(kApp0 + 2, join({bytes_of("ICC_PROFILE"), {0, number, count}, part}));
+}
+
 File cut(FileView file, size_t length) { return {file.begin(), file.begin() + length}; }
 
 File replaced(FileView file, size_t start, size_t end, const File& bytes) {

@@ -11,7 +11,6 @@ namespace gpuscale::test {
 // T.81's names for the markers.
 enum MarkerCode : uint8_t {
   kSof0 = 0xC0,
-  kSof1 = 0xC1,
   kDht = 0xC4,
   kRst0 = 0xD0,
   kSoi = 0xD8,
@@ -39,6 +38,13 @@ Marker find_marker(FileView file, int code, int occurrence = 0);
 File bytes_of(std::string_view text);
 File join(std::initializer_list<File> parts);
 File segment(int code, const File& body);
+
+enum class ByteOrder { kLittle, kBig };
+
+// The orientation is the second of two entries.
+File tiff_with_orientation(int orientation, ByteOrder order);
+File exif_segment(const File& tiff);
+File icc_segment(uint8_t number, uint8_t count, const File& part);
 
 File cut(FileView file, size_t length);
 File replaced(FileView file, size_t start, size_t end, const File& bytes);

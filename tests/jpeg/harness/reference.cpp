@@ -134,11 +134,18 @@ Reference decode_reference(FileView file, gpuscale_jpeg_pixels pixels) {
     reference.planes = pixels == GPUSCALE_JPEG_PLANES
                            ? read_planes(info)
                            : read_rgb(info, pixels == GPUSCALE_JPEG_RGB24 ? 3 : 4);
+    // Only what follows an arithmetic scan shows that a stray marker has ended it.
+    while (info.arith_code != 0 && jpeg_input_complete(&info) == 0) jpeg_consume_input(&info);
+    const auto is_unscanned = [](const jpeg_component_info& component) {
+      return component.quant_table == nullptr;
+    };
+    reference.lacks_scans =
+        (source.ran_out() && (info.progressive_mode != 0 || info.arith_code != 0)) ||
+        std::any_of(info.comp_info, info.comp_info + info.num_components, is_unscanned);
   } catch (const LibjpegError& error) {
     reference.is_fractional = info.err->msg_code == JERR_FRACT_SAMPLE_NOTIMPL;
     if (!reference.is_fractional && reference.damage.empty()) reference.damage = error.what();
   }
-  reference.ran_out = source.ran_out();
   return reference;
 }
 

@@ -8,10 +8,10 @@
 namespace gpuscale::test {
 
 struct Reference {
-  Planes planes;                  // empty if libjpeg gave up
+  Planes planes;                  // empty if libjpeg gave up before the last row
   std::string damage;             // the first error, or warning that pixels are lost
   bool has_invalid_code = false;  // if that is the first damage
-  bool ran_out = false;           // it read past the file's end
+  bool lacks_scans = false;       // or may, for want of an end marker; libjpeg takes no notice
   bool is_fractional = false;     // so libjpeg makes no RGB; that is no damage
 };
 
