@@ -50,7 +50,9 @@ std::vector<Route> run_wave(std::span<const Route> routes, const HostRun& how) {
   wave.fill_tasks();
 
   auto launch = wave.launches().begin();
-#define GS_RUN_STEP(Step) run_step<Step>(*launch++, {how.backwards});
+  bool backwards = how.backwards;
+#define GS_RUN_STEP(Step) \
+  run_step<Step>(*launch++, {std::exchange(backwards, backwards != how.alternating)});
   GS_FOR_EACH_JPEG_STEP(GS_RUN_STEP)
 #undef GS_RUN_STEP
 

@@ -89,6 +89,8 @@ TEST_P(EveryWay, NoiseAtFullQuality) {
   expect_exact(samples);
 }
 
+// The true decoder finds no room, and gives up, only where others have gone first: on a GPU, and
+// in the alternating order.
 TEST_P(EveryWay, AScanThatNeverSynchronises) {
   const File file = never_synchronising(512);
   ASSERT_GT(file.size() / piece_bytes(GetParam()), gs::jpeg::FollowGuesses::kPatience * 5 / 4);

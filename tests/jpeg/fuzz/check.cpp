@@ -60,7 +60,8 @@ struct Decode {
     const size_t choice = job.file.size() / 6;
     gs::jpeg::run_on_host({&job, 1}, {.piece_shift = static_cast<uint32_t>(5 + choice / 2 % 4),
                                       .lenient = lenient,
-                                      .backwards = choice % 2 == 0});
+                                      .backwards = choice % 2 == 0,
+                                      .alternating = choice / 8 % 2 == 0});
     return *this;
   }
 

@@ -14,7 +14,7 @@ constexpr Way kWays[] = {
     kCpuWay,
     {"Steps32Backwards", Way::Kind::kSteps, true, {.piece_shift = 5, .backwards = true}},
     {"Steps64", Way::Kind::kSteps, false, {.piece_shift = 6}},
-    {"Steps128", Way::Kind::kSteps, true, {.piece_shift = 7}},
+    {"Steps128Alternating", Way::Kind::kSteps, true, {.piece_shift = 7, .alternating = true}},
     {"Steps256Backwards", Way::Kind::kSteps, false, {.piece_shift = 8, .backwards = true}},
     kGpuToDevice,
     kGpuToHost};
