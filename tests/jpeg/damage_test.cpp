@@ -20,7 +20,7 @@ Samples small_samples() {
   recipes[2].separate_scans();
   recipes[3].progressive = true;
   recipes[4].arithmetic = true;
-  return Samples(recipes.begin(), recipes.end());
+  return {recipes.begin(), recipes.end()};
 }
 
 Samples every_cut(const Sample& whole) {

@@ -1,6 +1,7 @@
 // The fuzzer's checks, on a few mutations and on what it has found.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <map>
 
 #include "jpeg/fuzz/check.hpp"
@@ -44,6 +45,15 @@ TEST(Fuzz, MutationsAgreeWithLibjpeg) {
   }
   for (const Verdict verdict : {Verdict::kNoHeader, Verdict::kRefused, Verdict::kCompared})
     EXPECT_GT(counts[verdict], 300);
+}
+
+TEST(Fuzz, AFillByteBeforeAStuffedOneIsPassedOver) {
+  const File file = encode({.quality = 95});
+  const size_t place = find_bytes(file, {0xFF, 0});
+  ASSERT_LT(place, file.size());
+  // With this much to come, libjpeg takes its fast way.
+  const File padded = join({inserted(file, place, {0xFF}), File(4000)});
+  EXPECT_EQ(check_against_libjpeg(padded), Verdict::kCompared);
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 // What can be known of a file without decoding it.
-#include <algorithm>
 #include <gpuscale/gpuscale.hpp>
 #include <numeric>
 
@@ -134,7 +133,7 @@ TEST(Metadata, ExifPointsIntoTheFile) {
   const File xmp = segment(kApp0 + 1, bytes_of("http://ns.adobe.com/xap/1.0/"));
   const File file = with_segments(join({xmp, exif_segment(tiff), exif_segment({1, 2, 3})}));
   const gpuscale_jpeg_info info = read_jpeg_header(file);
-  EXPECT_EQ(info.exif, std::ranges::search(file, tiff).data());
+  EXPECT_EQ(info.exif, file.data() + find_bytes(file, tiff));
   EXPECT_EQ(info.exif_bytes, tiff.size());
   EXPECT_EQ(info.orientation, 8);
 }

@@ -1,6 +1,5 @@
 #include "jpeg/fuzz/check.hpp"
 
-#include <algorithm>
 #include <optional>
 
 #include "jpeg/harness/edits.hpp"
@@ -74,6 +73,12 @@ struct Decode {
   Planes planes;
 };
 
+// libjpeg's fast way, which the reference avoids, lets invalid codes pass. It also leaves stray
+// coefficients where a fill byte stands before a stuffed one.
+bool misleads_fast_libjpeg(FileView file, const Reference& reference) {
+  return reference.has_invalid_code || find_bytes(file, {0xFF, 0xFF, 0}) < file.size();
+}
+
 Verdict judge(const Decode& decode, const Reference& reference) {
   const gs::jpeg::Job& job = decode.job;
   if (job.has_failed()) {
@@ -84,8 +89,8 @@ Verdict judge(const Decode& decode, const Reference& reference) {
             "only we see damage: " + job.message);
     return Verdict::kRefused;
   }
-  // Outside the reference, libjpeg's fast way lets invalid codes pass.
-  if (reference.has_invalid_code && job.path != GPUSCALE_JPEG_PATH_GPU) return Verdict::kAccepted;
+  if (job.path != GPUSCALE_JPEG_PATH_GPU && misleads_fast_libjpeg(job.file, reference))
+    return Verdict::kAccepted;
   require(reference.damage.empty(), "only libjpeg sees damage: " + reference.damage);
   if (reference.is_fractional || !has_defined_pixels(job.file)) return Verdict::kAccepted;
   require(decode.planes == reference.planes, "the pixels differ from libjpeg's");

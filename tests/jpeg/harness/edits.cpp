@@ -31,6 +31,10 @@ Marker find_marker(FileView file, int code, int occurrence) {
   throw std::invalid_argument("the file has no such marker");
 }
 
+size_t find_bytes(FileView file, const File& bytes) {
+  return std::search(file.begin(), file.end(), bytes.begin(), bytes.end()) - file.begin();
+}
+
 File bytes_of(std::string_view text) { return {text.begin(), text.end()}; }
 
 File join(std::initializer_list<File> parts) {

@@ -35,6 +35,9 @@ std::vector<Marker> markers_of(FileView file);
 // Counts from 0, and throws if there are too few.
 Marker find_marker(FileView file, int code, int occurrence = 0);
 
+// The file's size if they are not there.
+size_t find_bytes(FileView file, const File& bytes);
+
 File bytes_of(std::string_view text);
 File join(std::initializer_list<File> parts);
 File segment(int code, const File& body);
