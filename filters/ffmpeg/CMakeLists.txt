@@ -1,4 +1,4 @@
-# Builds FFmpeg with our filters in it, and offers its libraries as FFmpeg::avcodec and so on.
+# Builds FFmpeg with our filters and decoder in it, and offers its libraries as FFmpeg::avcodec and so on.
 
 set(GPUSCALE_FFMPEG_SOURCE "" CACHE PATH "FFmpeg's source folder or tarball; empty: fetch it")
 set(GPUSCALE_NV_CODEC_HEADERS_SOURCE "" CACHE PATH "The same for nv-codec-headers")
@@ -31,13 +31,14 @@ foreach(library file IN ZIP_LISTS libraries library_files)
 endforeach()
 
 # The AVFrame adapter, for the CLI. FFmpeg's build compiles a copy of its own.
-add_library(gpuscale_av STATIC cuda_frames.c frames.c scaler.c tags.c)
+add_library(gpuscale_av STATIC cuda_frames.c frames.c jpeg_frames.c jpeg_packet.c scaler.c tags.c)
 target_include_directories(gpuscale_av INTERFACE ${PROJECT_SOURCE_DIR}/filters)
 target_link_libraries(gpuscale_av PUBLIC gpuscale FFmpeg::avutil)
 
-# Nothing links this. It puts the filters under our warnings, and under clang-tidy.
+# Nothing links this. It puts the rest under our warnings, and under clang-tidy.
 add_library(gpuscale_filters_lint OBJECT
-  filter.c filter_formats.c filter_options.c filter_size.c vf_gpuscale.c)
+  filter.c filter_formats.c filter_options.c filter_size.c mjpeg_cuda.c mjpeg_output.c
+  vf_gpuscale.c)
 target_compile_definitions(gpuscale_filters_lint PRIVATE HAVE_AV_CONFIG_H)
 target_include_directories(gpuscale_filters_lint SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/ffmpeg/ffmpeg)
 target_link_libraries(gpuscale_filters_lint PRIVATE gpuscale FFmpeg::avfilter)

@@ -31,6 +31,15 @@ struct CUstream_st* gpuscale_av_cuda_stream(const AVBufferRef* hw_frames) {
   return cuda_of(hw_frames)->stream;
 }
 
+AVBufferRef* gpuscale_av_cuda_device_of(const AVBufferRef* hw_frames) {
+  return frames_of(hw_frames)->device_ref;
+}
+
+struct CUctx_st* gpuscale_av_cuda_device_context(const AVBufferRef* hw_device) {
+  const AVCUDADeviceContext* cuda = ((const AVHWDeviceContext*)hw_device->data)->hwctx;
+  return cuda->cuda_ctx;
+}
+
 int gpuscale_av_cuda_device(struct CUctx_st* context, AVBufferRef** hw_device) {
   *hw_device = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA);
   if (!*hw_device) return AVERROR(ENOMEM);
@@ -63,20 +72,19 @@ int gpuscale_av_cuda_check_layout(void* log_context, const AVBufferRef* neighbou
   return AVERROR(ENOSYS);
 }
 
-int gpuscale_av_cuda_pool(AVBufferRef** pool, const AVBufferRef* neighbours,
-                          enum AVPixelFormat layout, int width, int height) {
-  const AVHWFramesContext* home = frames_of(neighbours);
+int gpuscale_av_cuda_pool(AVBufferRef** pool, AVBufferRef* hw_device, enum AVPixelFormat layout,
+                          int width, int height) {
   width = FFALIGN(width, kSurfaceAlignment);
   height = FFALIGN(height, kSurfaceAlignment);
 
   const AVHWFramesContext* old = *pool ? frames_of(*pool) : NULL;
-  if (old && old->device_ctx == home->device_ctx && old->sw_format == layout &&
+  if (old && old->device_ref->data == hw_device->data && old->sw_format == layout &&
       old->width == width && old->height == height) {
     return 0;
   }
 
   av_buffer_unref(pool);
-  *pool = av_hwframe_ctx_alloc(home->device_ref);
+  *pool = av_hwframe_ctx_alloc(hw_device);
   if (!*pool) return AVERROR(ENOMEM);
   AVHWFramesContext* frames = frames_of(*pool);
   frames->format = AV_PIX_FMT_CUDA;

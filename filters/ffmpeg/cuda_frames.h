@@ -10,6 +10,10 @@
 struct CUctx_st* gpuscale_av_cuda_context(const AVBufferRef* hw_frames);
 struct CUstream_st* gpuscale_av_cuda_stream(const AVBufferRef* hw_frames);
 
+// The device that holds these frames, and the context in which a device works.
+AVBufferRef* gpuscale_av_cuda_device_of(const AVBufferRef* hw_frames);
+struct CUctx_st* gpuscale_av_cuda_device_context(const AVBufferRef* hw_device);
+
 // Makes an FFmpeg device that works in `context`, which must outlive it and its frames.
 int gpuscale_av_cuda_device(struct CUctx_st* context, AVBufferRef** hw_device);
 
@@ -17,10 +21,10 @@ int gpuscale_av_cuda_device(struct CUctx_st* context, AVBufferRef** hw_device);
 int gpuscale_av_cuda_check_layout(void* log_context, const AVBufferRef* neighbours,
                                   enum AVPixelFormat layout);
 
-// Makes `*pool` hold such pictures on the device of `neighbours`. A pool that does so already is
-// kept, and NULL is a pool that does not.
-int gpuscale_av_cuda_pool(AVBufferRef** pool, const AVBufferRef* neighbours,
-                          enum AVPixelFormat layout, int width, int height);
+// Makes `*pool` hold such pictures on `hw_device`. A pool that does so already is kept, and
+// NULL is a pool that does not.
+int gpuscale_av_cuda_pool(AVBufferRef** pool, AVBufferRef* hw_device, enum AVPixelFormat layout,
+                          int width, int height);
 
 // Gives an empty frame a picture from the pool.
 int gpuscale_av_cuda_frame(AVFrame* frame, AVBufferRef* pool, int width, int height);

@@ -161,8 +161,9 @@ static int create_scaler(AVFilterContext* context) {
 
 static int update_pool(AVFilterLink* outlink, const AVBufferRef* neighbours) {
   const struct GpuscaleFilter* filter = outlink->src->priv;
-  return gpuscale_av_cuda_pool(&ff_filter_link(outlink)->hw_frames_ctx, neighbours,
-                               filter->output_layout, outlink->w, outlink->h);
+  return gpuscale_av_cuda_pool(&ff_filter_link(outlink)->hw_frames_ctx,
+                               gpuscale_av_cuda_device_of(neighbours), filter->output_layout,
+                               outlink->w, outlink->h);
 }
 
 int ff_gpuscale_config_output(AVFilterLink* outlink) {

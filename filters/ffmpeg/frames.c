@@ -21,6 +21,10 @@ int gpuscale_av_check(void* log_context, gpuscale_status status) {
       return AVERROR(ENODEV);
     case GPUSCALE_ERROR_OUT_OF_MEMORY:
       return AVERROR(ENOMEM);
+    case GPUSCALE_ERROR_DAMAGED:
+      return AVERROR_INVALIDDATA;
+    case GPUSCALE_ERROR_TOO_LARGE:
+      return AVERROR(EFBIG);
     default:
       return AVERROR_EXTERNAL;
   }

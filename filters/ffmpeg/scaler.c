@@ -3,7 +3,6 @@
 
 #include <libavutil/avstring.h>
 #include <libavutil/error.h>
-#include <libavutil/hwcontext.h>
 #include <libavutil/log.h>
 #include <libavutil/mem.h>
 #include <string.h>
@@ -45,7 +44,7 @@ static void drop_wrapped_device(struct GpuscaleAvScaler* scaler) {
 
 static int wrap_device(struct GpuscaleAvScaler* scaler, const AVBufferRef* hw_frames) {
   drop_wrapped_device(scaler);
-  scaler->wrapped_owner = av_buffer_ref(((const AVHWFramesContext*)hw_frames->data)->device_ref);
+  scaler->wrapped_owner = av_buffer_ref(gpuscale_av_cuda_device_of(hw_frames));
   if (!scaler->wrapped_owner) return AVERROR(ENOMEM);
   return gpuscale_av_check(scaler->log_context,
                            gpuscale_device_wrap(gpuscale_av_cuda_context(hw_frames),
@@ -148,9 +147,10 @@ static int copy_props(const struct GpuscaleAvScaler* scaler, const AVFrame* sour
   if (scaler->target.alpha_mode != AVALPHA_MODE_UNSPECIFIED) {
     output->alpha_mode = scaler->target.alpha_mode;
   }
-  gpuscale_av_write_tags(output, gpuscale_av_layout(output->format, output->hw_frames_ctx),
-                         &scaler->plan_output);
+  const enum AVPixelFormat layout = gpuscale_av_layout(output->format, output->hw_frames_ctx);
+  gpuscale_av_write_tags(output, layout, &scaler->plan_output);
 
+  gpuscale_av_drop_unfit_profile(output, layout);
   if (!scaler->plan_keeps_light) {
     gpuscale_av_drop_light_data(&output->side_data, &output->nb_side_data);
   }

@@ -4,6 +4,7 @@
 #include <libavutil/dovi_meta.h>
 #include <libavutil/mastering_display_metadata.h>
 #include <libavutil/pixdesc.h>
+#include <string.h>
 
 // Both sides number these alike, so they pass as they are.
 #define SAME_NUMBER(ours, theirs) _Static_assert((int)(ours) == (int)(theirs), #ours)
@@ -114,6 +115,17 @@ void gpuscale_av_write_tags(AVFrame* frame, enum AVPixelFormat layout,
     frame->alpha_mode = AVALPHA_MODE_PREMULTIPLIED;
   } else if (frame->alpha_mode == AVALPHA_MODE_PREMULTIPLIED) {
     frame->alpha_mode = AVALPHA_MODE_STRAIGHT;
+  }
+}
+
+void gpuscale_av_drop_unfit_profile(AVFrame* frame, enum AVPixelFormat layout) {
+  enum { kSpaceOffset = 16, kSpaceBytes = 4 };
+  const AVFrameSideData* profile = av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE);
+  if (!profile || profile->size < kSpaceOffset + kSpaceBytes) return;
+  const uint8_t* space = profile->data + kSpaceOffset;
+  const int has_colour = av_pix_fmt_desc_get(layout)->nb_components >= 3;
+  if (!memcmp(space, "CMYK", kSpaceBytes) || (has_colour && !memcmp(space, "GRAY", kSpaceBytes))) {
+    av_frame_remove_side_data(frame, AV_FRAME_DATA_ICC_PROFILE);
   }
 }
 

@@ -13,6 +13,9 @@ enum AVColorSpace gpuscale_av_color_space(int32_t matrix);
 void gpuscale_av_read_tags(gpuscale_image* image, const AVFrame* frame, enum AVPixelFormat layout);
 void gpuscale_av_write_tags(AVFrame* frame, enum AVPixelFormat layout, const gpuscale_image* image);
 
+// Removes an ICC profile for CMYK, and one for grey unless the pixels are.
+void gpuscale_av_drop_unfit_profile(AVFrame* frame, enum AVPixelFormat layout);
+
 // For a frame or a link: removes HDR metadata and ICC profiles.
 void gpuscale_av_drop_light_data(AVFrameSideData*** side_data, int* count);
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Adds gpuscale's filters to an FFmpeg source tree; configure it with --enable-libgpuscale afterwards.
-# Running it again touches only the files that have changed.
+# Adds gpuscale's filters and its decoder to an FFmpeg source tree; configure it with
+# --enable-libgpuscale afterwards. Running it again touches only the files that have changed.
 #   add-filters.sh FFMPEG_TREE
 set -euo pipefail
 
@@ -25,12 +25,22 @@ insert_before() {
   sed -i "$((number - 1))r /dev/stdin" "$file" <<<"$line"
 }
 
-mkdir -p "$tree/libavfilter/gpuscale"
-install -C -m 644 -t "$tree/libavfilter/gpuscale" "$glue"/*.[ch]
-# FFmpeg compiles every source in that folder, so one left from an older release must go.
-for copy in "$tree"/libavfilter/gpuscale/*.[ch]; do
-  [[ -f $glue/${copy##*/} ]] || rm -f "$copy" "${copy%.?}".[od]
-done
+# copy_sources LIBRARY FILE...: makes these the only sources in LIBRARY/gpuscale. FFmpeg compiles
+# all that is in that folder, so one left from an older release must go.
+copy_sources() {
+  local folder=$tree/$1/gpuscale copy
+  shift
+  mkdir -p "$folder"
+  install -C -m 644 -t "$folder" "$@"
+  for copy in "$folder"/*.[ch]; do
+    [[ " ${*##*/} " == *" ${copy##*/} "* ]] || rm -f "$copy" "${copy%.?}".[od]
+  done
+}
+
+# FFmpeg's libraries export only their own names, so each gets a copy of the AVFrame adapter.
+adapter=("$glue"/{cuda_frames,frames,tags}.[ch])
+copy_sources libavfilter "${adapter[@]}" "$glue"/{filter*,scaler,vf_gpuscale}.[ch]
+copy_sources libavcodec "${adapter[@]}" "$glue"/{jpeg,mjpeg}_*.[ch]
 
 insert_before configure '  --enable-libgsm' \
   '  --enable-libgpuscale     enable CUDA scaling via libgpuscale [no]'
@@ -45,3 +55,11 @@ for filter in "${filters[@]}"; do
   insert_before libavfilter/allfilters.c 'extern const FFFilter ff_vf_curves;' \
     "extern const FFFilter ff_vf_$filter;"
 done
+
+insert_before configure 'mjpeg_cuvid_decoder_deps=' 'mjpeg_cuda_decoder_deps="libgpuscale ffnvcodec"'
+# shellcheck disable=SC2016  # make expands these
+insert_before libavcodec/Makefile 'OBJS-$(CONFIG_MJPEG_DECODER)' \
+  'OBJS-$(CONFIG_MJPEG_CUDA_DECODER) += $(patsubst $(SRC_PATH)/libavcodec/%.c,%.o,$(wildcard $(SRC_PATH)/libavcodec/gpuscale/*.c))'
+# The first in this list is the default, so this comes after FFmpeg's own.
+insert_before libavcodec/allcodecs.c 'extern const FFCodec ff_mjpeg_cuvid_decoder;' \
+  'extern const FFCodec ff_mjpeg_cuda_decoder;'

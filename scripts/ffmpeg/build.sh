@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds FFmpeg with gpuscale's filters into BUILD_DIR/{bin,lib,include}. CMake calls this once
+# Builds FFmpeg with our filters and decoder into BUILD_DIR/{bin,lib,include}. CMake calls this once
 # libgpuscale is in BUILD_DIR/lib. A second run rebuilds only what has changed.
 #   build.sh BUILD_DIR [FFMPEG_SOURCE] [NV_CODEC_HEADERS_SOURCE]     a source is a folder or a tarball
 set -euo pipefail
@@ -65,7 +65,7 @@ options=(
   # RPATH, unlike RUNPATH, also finds the libraries that a bundled library needs.
   '--extra-ldflags=-Wl,--disable-new-dtags,-rpath-link,../../lib'
 )
-configuration="${options[*]} $(cat configure libavfilter/allfilters.c | cksum)"
+configuration="${options[*]} $(cat configure libavcodec/allcodecs.c libavfilter/allfilters.c | cksum)"
 if [[ ! -f ../configured || $(<../configured) != "$configuration" ]]; then
   echo "Building FFmpeg $(<RELEASE); the first time, this takes about 12 minutes divided by the number of cores"
   logged ./configure "${options[@]}"
