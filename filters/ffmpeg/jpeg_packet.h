@@ -4,7 +4,6 @@
 
 #include <gpuscale/gpuscale.h>
 #include <libavcodec/defs.h>
-#include <stdint.h>
 
 // Fields look like any other JPEG, so only the container can give them away.
 struct GpuscaleAvJpegStream {

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "mjpeg_output.h"
 
-#include <string.h>
-
 #include "cuda_frames.h"
 #include "jpeg_frames.h"
 #include "libavcodec/decode.h"
@@ -50,15 +48,13 @@ static int allocate(AVCodecContext* context, const struct GpuscaleAvJpeg* jpeg, 
 }
 
 // The orientation in it becomes a display matrix.
-static int attach_exif(AVCodecContext* context, const gpuscale_jpeg_info* info, AVFrame* frame) {
-  if (!info->exif) return 0;
-  AVBufferRef* exif = av_buffer_alloc(info->exif_bytes);
-  if (!exif) return AVERROR(ENOMEM);
-  memcpy(exif->data, info->exif, info->exif_bytes);
-  if (ff_decode_exif_attach_buffer(context, frame, &exif, AV_EXIF_TIFF_HEADER) < 0) {
-    av_log(context, AV_LOG_WARNING, "Leaving out EXIF data that cannot be read\n");
-  }
-  return 0;
+static void attach_exif(AVCodecContext* context, const gpuscale_jpeg_info* info, AVFrame* frame) {
+  AVExifMetadata exif = {0};
+  int error =
+      av_exif_parse_buffer(context, info->exif, info->exif_bytes, &exif, AV_EXIF_TIFF_HEADER);
+  if (error >= 0) error = ff_decode_exif_attach_ifd(context, frame, &exif);
+  av_exif_free(&exif);
+  if (error < 0) av_log(context, AV_LOG_WARNING, "Leaving out EXIF data that cannot be read\n");
 }
 
 int ff_gpuscale_mjpeg_prepare_frame(AVCodecContext* context, struct GpuscaleAgreedPicture* agreed,
@@ -80,5 +76,6 @@ int ff_gpuscale_mjpeg_prepare_frame(AVCodecContext* context, struct GpuscaleAgre
   context->colorspace = frame->colorspace;
   context->color_range = frame->color_range;
   context->chroma_sample_location = frame->chroma_location;
-  return attach_exif(context, &jpeg->info, frame);
+  if (jpeg->info.exif) attach_exif(context, &jpeg->info, frame);
+  return 0;
 }
