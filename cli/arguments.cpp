@@ -13,26 +13,29 @@ constexpr const char* kExamples = R"(Examples:
   gpuscale in.mp4 --factor 2 -o out.mp4
   gpuscale in.mkv --size 1280x-2 --kernel spline36 -o out.mkv
   gpuscale hdr.mp4 --tonemap bt2390 --format yuv420p -o sdr.mp4
-  gpuscale photo.jpg --size 512x512 --fit cover --linear -o thumb.png)";
+  gpuscale photo.jpg --size 512x512 --fit cover --linear -o thumb.png
+  gpuscale photo.jpg --format rgb24 -o photo.ppm)";
 
 constexpr std::array kSwitchValues = {"0", "1", "false", "true"};
 
+bool is_switch(const std::string& flag) { return flag == "--linear" || flag == "--lenient"; }
+
 void add_core_option(CLI::App& app, TypedOptions& options, const std::string& name,
-                     const char* help) {
+                     const char* help, const char* group) {
   const auto set = [&options, name](const std::string& value) { options[name] = value; };
   app.add_option_function<std::string>(flag_of(name), set, help)
-      ->type_name(name == "linear" ? "[0|1]" : "VALUE")
-      ->group("Picture");
+      ->type_name(is_switch(flag_of(name)) ? "[0|1]" : "VALUE")
+      ->group(group);
 }
 
-// A bare --linear gets its value here, because CLI11 would take a file's name for an optional one.
+// A bare switch gets its value here, because CLI11 would take a file's name for an optional one.
 // The result is in reverse order, as CLI11 wants it.
 std::vector<std::string> words_of(int argc, const char* const* argv) {
   std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
   const auto end = std::ranges::find(words, "--");
   for (auto word = words.begin(); word != end; ++word) {
     const bool has_value = word + 1 != end && std::ranges::count(kSwitchValues, word[1]) != 0;
-    if (*word == "--linear" && !has_value) *word += "=1";
+    if (is_switch(*word) && !has_value) *word += "=1";
   }
   std::ranges::reverse(words);
   return words;
@@ -45,9 +48,16 @@ void add_options(CLI::App& app, Arguments& arguments) {
       ->type_name("FILE");
   app.add_flag("--explain", arguments.explain, "print the decoder, the plan and the encoder");
   app.add_flag("--devices", arguments.list_devices, "list the GPUs, or say why there is none");
-#define ADD_CORE_OPTION(name, help) add_core_option(app, arguments.options, #name, help);
+#define ADD_CORE_OPTION(name, help) add_core_option(app, arguments.options, #name, help, group);
+  const char* group = "Picture";
   GPUSCALE_FOR_EACH_OPTION(ADD_CORE_OPTION)
+  group = "JPEG input";
+  GPUSCALE_FOR_EACH_JPEG_OPTION(ADD_CORE_OPTION)
 #undef ADD_CORE_OPTION
+  app.add_flag_callback(
+         "--no-autorotate", [&arguments] { arguments.autorotate = false; },
+         "leave the EXIF orientation as metadata, and the pixels as they are stored")
+      ->group(group);
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ struct Arguments {
   std::filesystem::path input;
   std::filesystem::path output;
   TypedOptions options;
+  bool autorotate = true;
   bool explain = false;
   bool list_devices = false;
 };

@@ -30,7 +30,7 @@ int check(int result, std::string_view failure) {
     std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
     cause = av_make_error_string(text.data(), text.size(), result);
   }
-  throw AvError(std::string(failure) + ": " + cause);
+  throw AvError(failure, cause, result);
 }
 
 Frame make_frame() { return Frame(allocated(av_frame_alloc())); }

@@ -42,6 +42,16 @@ using Packet = Owned<AVPacket, av_packet_free>;
 class AvError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+  AvError(std::string_view failure, const std::string& cause, int code)
+      : std::runtime_error(std::string(failure) + ": " + cause), cause_(cause), code_(code) {}
+
+  // These two are set by check(). The code is an AVERROR.
+  [[nodiscard]] const std::string& cause() const { return cause_; }
+  [[nodiscard]] int code() const { return code_; }
+
+ private:
+  std::string cause_;
+  int code_ = 0;
 };
 
 // Silences FFmpeg's log. The first error that a failing call logs becomes the cause in check().

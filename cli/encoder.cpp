@@ -12,6 +12,7 @@ extern "C" {
 #include <vector>
 
 #include "encoder_format.hpp"
+#include "icc_profile.hpp"
 #include "jpeg_orientation.hpp"
 #include "layouts.hpp"
 
@@ -50,6 +51,17 @@ void swap_bytes(AVFrame& frame) {
   frame.format = av_pix_fmt_swap_endianness(layout_of(frame));
 }
 
+void add_missing_metadata(AVPacket& packet, const AVCodecContext& encoder) {
+  const auto find = [&](AVFrameSideDataType type) {
+    return av_frame_side_data_get(encoder.decoded_side_data, encoder.nb_decoded_side_data, type);
+  };
+  const AVFrameSideData* rotation = find(AV_FRAME_DATA_DISPLAYMATRIX);
+  if (rotation && encoder.codec_id == AV_CODEC_ID_MJPEG) add_jpeg_orientation(packet, *rotation);
+  if (const AVFrameSideData* profile = find(AV_FRAME_DATA_ICC_PROFILE)) {
+    add_icc_profile(packet, encoder.codec_id, *profile);
+  }
+}
+
 }  // namespace
 
 Encoder::Encoder(const Container& container, const AVFrame& first, AVRational frame_rate)
@@ -76,15 +88,12 @@ void Encoder::encode(Frame frame, const Sink& sink) {
   }
   check(avcodec_send_frame(context_.get(), frame.get()), kFailure);
 
-  const AVFrameSideData* rotation = av_frame_side_data_get(
-      context_->decoded_side_data, context_->nb_decoded_side_data, AV_FRAME_DATA_DISPLAYMATRIX);
   while (true) {
     Packet packet = make_packet();
     const int result = avcodec_receive_packet(context_.get(), packet.get());
     if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return;
     check(result, kFailure);
-    if (rotation && context_->codec_id == AV_CODEC_ID_MJPEG)
-      add_jpeg_orientation(*packet, *rotation);
+    add_missing_metadata(*packet, *context_);
     packet->time_base = context_->time_base;
     sink(std::move(packet));
   }

@@ -4,7 +4,10 @@ extern "C" {
 #include <libavutil/dovi_meta.h>
 }
 
+#include <algorithm>
+#include <cstdint>
 #include <span>
+#include <utility>
 
 namespace gpuscale::cli {
 namespace {
@@ -19,21 +22,69 @@ bool is_dolby_vision_ipt(const AVCodecParameters& stream) {
          (record.dv_profile == 10 && record.dv_bl_signal_compatibility_id == 0);
 }
 
+bool starts_as_jpeg(AVIOContext* file, std::string_view failure) {
+  constexpr uint32_t kJpegStart = 0xffd8;
+  constexpr uint32_t kJpegLsStart = 0xffd8fff7;
+  const uint32_t start = avio_rb32(file);
+  check(file->error, failure);
+  check(static_cast<int>(avio_seek(file, 0, SEEK_SET)), failure);  // within the buffer, in a pipe
+  return start >> 16 == kJpegStart && start != kJpegLsStart;
+}
+
+// This demuxer goes by the extension when the content says nothing.
+bool is_named_as_jpeg(const AVFormatContext& context) {
+  return std::string_view(context.iformat->name) == "image2" &&
+         context.streams[0]->codecpar->codec_id == AV_CODEC_ID_MJPEG;
+}
+
 }  // namespace
 
-Input::Input(const std::filesystem::path& path)
+// Only the name tells a raw stream from a photo that has more pictures after its own. Neither is
+// probed, because libavcodec would refuse some that the core decodes.
+Input::Input(const std::filesystem::path& path, const Options& options)
     : name_(path.string()),
       failure_("cannot read " + name_),
       file_(open_file(path, AVIO_FLAG_READ, failure_)) {
+  if (starts_as_jpeg(file_.get(), failure_)) {
+    is_jpeg_file_ = av_match_ext(plain_name(path).c_str(), "mjpeg,mjpg") == 0;
+    open(path, av_find_input_format(is_jpeg_file_ ? "jpeg_pipe" : "mjpeg"));
+  } else {
+    open(path, nullptr);
+    is_jpeg_file_ = is_named_as_jpeg(*context_);
+    if (!is_jpeg_file_) check(avformat_find_stream_info(context_.get(), nullptr), failure_);
+  }
+
+  const int index = av_find_best_stream(context_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+  if (index < 0) throw AvError(name_ + " holds no video and no picture");
+  video_ = context_->streams[index];
+  if (is_jpeg_file_) load_jpeg_file(options);
+}
+
+void Input::open(const std::filesystem::path& path, const AVInputFormat* demuxer) {
   AVFormatContext* context = allocated(avformat_alloc_context());
   context->pb = file_.get();
-  check(avformat_open_input(&context, plain_name(path).c_str(), nullptr, nullptr), failure_);
+  check(avformat_open_input(&context, plain_name(path).c_str(), demuxer, nullptr), failure_);
   context_.reset(context);
-  check(avformat_find_stream_info(context, nullptr), failure_);
+}
 
-  const int index = av_find_best_stream(context, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
-  if (index < 0) throw AvError(name_ + " holds no video and no picture");
-  video_ = context->streams[index];
+// As one packet, past the demuxer, whose parser would walk every byte to look for more pictures.
+void Input::load_jpeg_file(const Options& options) {
+  constexpr int kStepBytes = 1 << 20;
+  jpeg_file_ = make_packet();
+  while (avio_feof(file_.get()) == 0) {
+    const int result =
+        av_append_packet(file_.get(), jpeg_file_.get(), std::max(kStepBytes, jpeg_file_->size / 4));
+    check(result == AVERROR_EOF ? 0 : result, failure_);
+  }
+  check(file_->error, failure_);
+  jpeg_file_->pts = 0;
+  jpeg_file_->time_base = video_->time_base;
+
+  try {
+    read_jpeg_header({jpeg_file_->data, static_cast<size_t>(jpeg_file_->size)}, options);
+  } catch (const Error& error) {
+    if (error.status() != GPUSCALE_ERROR_UNSUPPORTED) throw AvError(failure_ + ": " + error.what());
+  }
 }
 
 std::vector<const AVStream*> Input::audio() const {
@@ -56,6 +107,7 @@ void Input::complete_tags(AVFrame& frame) const {
 }
 
 Packet Input::read() {
+  if (is_jpeg_file_) return std::move(jpeg_file_);
   Packet packet = make_packet();
   const int result = av_read_frame(context_.get(), packet.get());
   if (result == AVERROR_EOF) {

@@ -27,8 +27,6 @@ Buffer make_cuda_device(const Device& device) {
 }
 
 const AVCodec* find_nvdec_decoder(AVCodecID codec) {
-  // For one photo NVDEC takes longer to start than the CPU takes to finish.
-  if (codec == AV_CODEC_ID_MJPEG) return nullptr;
   void* position = nullptr;
   while (const AVCodec* candidate = av_codec_iterate(&position)) {
     if (candidate->id == codec && drives_nvdec(candidate)) return candidate;

@@ -48,6 +48,11 @@ void add_format(TypedOptions& typed, const AVCodec& encoder, const gpuscale_imag
   }
 
   std::vector<AVPixelFormat> layouts = encoder_layouts(encoder);
+  // Few programs open a TIFF in YUV, and FFmpeg always marks one as limited range.
+  if (encoder.id == AV_CODEC_ID_TIFF) {
+    std::erase_if(layouts,
+                  [](AVPixelFormat layout) { return !is_rgb(layout) && !is_grey(layout); });
+  }
   const auto choose = [&] {
     const bool is_taken = std::ranges::count(layouts, wanted) != 0;
     typed["format"] =
@@ -106,6 +111,21 @@ TypedOptions complete_options(const Container& container, TypedOptions typed, co
   typed.merge(fixed_tags(container.video_encoder()));
   add_tone_mapping(typed, container, source);
   return typed;
+}
+
+bool only_converts_to_rgb(const Container& container, TypedOptions typed, const AVFrame& frame) {
+  for (const char* name : {"in_matrix", "in_range", "in_chroma_loc"}) {
+    if (typed.contains(name)) return false;
+  }
+  const gpuscale_image source = gpuscale_av_describe(&frame);
+  if (!typed.contains("format")) {
+    add_format(typed, container.video_encoder(), source, layout_of(frame));
+  }
+  const gpuscale_image output = derive_output(source, parse(typed));
+  for (const char* name : {"size", "factor", "fit", "pad_color"}) typed.erase(name);
+  const gpuscale_image unscaled = derive_output(source, parse(typed));
+  return is_rgb(av_get_pix_fmt(output.format)) && output.width == unscaled.width &&
+         output.height == unscaled.height;
 }
 
 }  // namespace gpuscale::cli

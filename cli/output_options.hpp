@@ -15,4 +15,7 @@ void check_options_suit(const Container& container, const TypedOptions& typed);
 TypedOptions complete_options(const Container& container, TypedOptions typed, const AVFrame& first,
                               AVPixelFormat stream_layout);
 
+// Whether the output is RGB at the frame's own size, with the frame's own tags believed.
+bool only_converts_to_rgb(const Container& container, TypedOptions typed, const AVFrame& frame);
+
 }  // namespace gpuscale::cli

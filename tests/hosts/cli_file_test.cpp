@@ -79,11 +79,11 @@ TEST_F(CliFiles, APaletteIsScaledAsRgb) {
   expect_scaled(decode("out.png", {"rgb24", 128, 96}), decode("in.png", {"rgb24", 64, 48}));
 }
 
-TEST_F(CliFiles, AJpegKeepsItsOrientation) {
+TEST_F(CliFiles, AJpegKeepsAnOrientationThatIsNotApplied) {
   ffmpeg(h264_clip("96x64") + "upright.mp4");
   ffmpeg("-display_rotation 90 -i upright.mp4 -c copy in.mp4");
   scale("in.mp4 -o first.jpg");
-  scale("first.jpg --factor 2 -o second.jpg");
+  scale("first.jpg --factor 2 --no-autorotate -o second.jpg");
   EXPECT_THAT(probe("second.jpg", "frame=width:frame_side_data=rotation"),
               ElementsAre("width=192", "rotation=90"));
 }

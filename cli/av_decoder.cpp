@@ -1,4 +1,4 @@
-#include "decoder.hpp"
+#include "av_decoder.hpp"
 
 #include <utility>
 
@@ -6,7 +6,7 @@
 
 namespace gpuscale::cli {
 
-Decoder::Decoder(const Input& input, AVBufferRef* cuda_device)
+AvDecoder::AvDecoder(const Input& input, AVBufferRef* cuda_device)
     : stream_(input.video()), failure_("cannot decode " + input.name()) {
   const AVCodec* nvdec = cuda_device ? find_nvdec_decoder(stream_.codecpar->codec_id) : nullptr;
   nvdec_on_trial_ = nvdec != nullptr;
@@ -17,7 +17,7 @@ Decoder::Decoder(const Input& input, AVBufferRef* cuda_device)
   }
 }
 
-void Decoder::decode(Packet packet, const Sink& sink) {
+void AvDecoder::decode(Packet packet, const Sink& sink) {
   if (!nvdec_on_trial_) return feed(packet.get(), sink);
 
   try {
@@ -36,21 +36,25 @@ void Decoder::decode(Packet packet, const Sink& sink) {
   if (!nvdec_on_trial_) trial_packets_.clear();
 }
 
-AVPixelFormat Decoder::software_format() const {
+std::string AvDecoder::text() const {
+  return std::string(context_->codec->name) + (on_nvdec_ ? " on NVDEC" : " in software");
+}
+
+AVPixelFormat AvDecoder::stream_layout() const {
   return context_->pix_fmt == AV_PIX_FMT_CUDA ? context_->sw_pix_fmt : context_->pix_fmt;
 }
 
 // If NVDEC cannot start, libavcodec asks again without offering it.
-AVPixelFormat Decoder::choose_format(AVCodecContext* context, const AVPixelFormat* offers) {
+AVPixelFormat AvDecoder::choose_format(AVCodecContext* context, const AVPixelFormat* offers) {
   for (; *offers != AV_PIX_FMT_NONE; ++offers) {
     if (*offers == AV_PIX_FMT_CUDA && nvdec_keeps_picture(*context)) return *offers;
     if ((av_pix_fmt_desc_get(*offers)->flags & AV_PIX_FMT_FLAG_HWACCEL) == 0) break;
   }
-  static_cast<Decoder*>(context->opaque)->nvdec_refused_ = true;
+  static_cast<AvDecoder*>(context->opaque)->nvdec_refused_ = true;
   return *offers;
 }
 
-void Decoder::open(const AVCodec& codec, AVBufferRef* cuda_device) {
+void AvDecoder::open(const AVCodec& codec, AVBufferRef* cuda_device) {
   context_.reset(allocated(avcodec_alloc_context3(&codec)));
   check(avcodec_parameters_to_context(context_.get(), stream_.codecpar), failure_);
   context_->pkt_timebase = stream_.time_base;
@@ -65,14 +69,14 @@ void Decoder::open(const AVCodec& codec, AVBufferRef* cuda_device) {
   check(avcodec_open2(context_.get(), &codec, nullptr), failure_);
 }
 
-void Decoder::open_in_software() {
+void AvDecoder::open_in_software() {
   const AVCodecID id = stream_.codecpar->codec_id;
   const AVCodec* codec = avcodec_find_decoder(id);
   if (codec == nullptr) throw AvError(failure_ + ": no decoder for " + avcodec_get_name(id));
   open(*codec, nullptr);
 }
 
-void Decoder::feed(const AVPacket* packet, const Sink& sink) {
+void AvDecoder::feed(const AVPacket* packet, const Sink& sink) {
   check(avcodec_send_packet(context_.get(), packet), failure_);
   while (!(nvdec_on_trial_ && nvdec_refused_)) {
     Frame frame = make_frame();
@@ -80,6 +84,7 @@ void Decoder::feed(const AVPacket* packet, const Sink& sink) {
     if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return;
     check(result, failure_);
     nvdec_on_trial_ = false;
+    on_nvdec_ = frame->format == AV_PIX_FMT_CUDA;
     frame->pts = frame->best_effort_timestamp;
     frame->time_base = stream_.time_base;
     sink(std::move(frame));

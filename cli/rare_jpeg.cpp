@@ -1,0 +1,41 @@
+#include "rare_jpeg.hpp"
+
+#include <utility>
+
+namespace gpuscale::cli {
+
+RareJpegDecoder::RareJpegDecoder(const AVStream& stream, const TypedOptions& typed,
+                                 std::string failure)
+    : failure_(std::move(failure)),
+      lenient_(typed.contains("lenient") &&
+               (typed.at("lenient") == "1" || typed.at("lenient") == "true")),
+      context_(allocated(avcodec_alloc_context3(avcodec_find_decoder(AV_CODEC_ID_MJPEG)))) {
+  check(avcodec_parameters_to_context(context_.get(), stream.codecpar), failure_);
+  context_->pkt_timebase = stream.time_base;
+  context_->thread_count = 1;  // so that each packet gives its frame at once
+  if (typed.contains("max_pixels")) context_->max_pixels = std::stoll(typed.at("max_pixels"));
+  check(avcodec_open2(context_.get(), nullptr, nullptr), failure_);
+}
+
+// libavcodec does not say when it has patched a picture up, so the strict way is tried first.
+Frame RareJpegDecoder::decode(const AVPacket& packet, std::string& damage) {
+  try {
+    return attempt(packet, AV_EF_EXPLODE);
+  } catch (const AvError& error) {
+    if (!lenient_) throw;
+    damage = error.cause();
+  }
+  return attempt(packet, 0);
+}
+
+Frame RareJpegDecoder::attempt(const AVPacket& packet, int error_recognition) {
+  context_->err_recognition = error_recognition;
+  Frame frame = make_frame();
+  check(avcodec_send_packet(context_.get(), &packet), failure_);
+  const int result = avcodec_receive_frame(context_.get(), frame.get());
+  check(result == AVERROR(EAGAIN) ? AVERROR_INVALIDDATA : result, failure_);
+  frame->pts = frame->best_effort_timestamp;
+  return frame;
+}
+
+}  // namespace gpuscale::cli
