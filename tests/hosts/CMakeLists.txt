@@ -10,16 +10,22 @@ add_custom_command(
   VERBATIM)
 add_custom_target(gpuscale_golden DEPENDS golden.stamp)
 
+find_package(JPEG REQUIRED)
+
 add_executable(gpuscale_host_tests
   harness/clips.cpp
   harness/dolby_vision.cpp
   harness/host_test.cpp
+  harness/jpeg.cpp
+  harness/jpeg_test.cpp
   harness/process.cpp
   harness/route.cpp
   cli_colour_test.cpp
   cli_failure_test.cpp
   cli_file_test.cpp
   cli_framing_test.cpp
+  cli_jpeg_test.cpp
+  cli_mjpeg_test.cpp
   cli_stream_test.cpp
   corpus_test.cpp
   filter_colour_test.cpp
@@ -27,7 +33,10 @@ add_executable(gpuscale_host_tests
   filter_option_test.cpp
   filter_stream_test.cpp
   golden_test.cpp
+  mjpeg_api_test.cpp
+  mjpeg_decoder_test.cpp
   zscale_test.cpp)
-target_link_libraries(gpuscale_host_tests PRIVATE gpuscale_test_support GTest::gmock_main)
+target_link_libraries(gpuscale_host_tests PRIVATE
+  gpuscale_test_support FFmpeg::avcodec FFmpeg::avutil GTest::gmock_main JPEG::JPEG)
 add_dependencies(gpuscale_host_tests ffmpeg gpuscale_cli gpuscale_golden)
 gtest_discover_tests(gpuscale_host_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

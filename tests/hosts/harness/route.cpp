@@ -26,6 +26,7 @@ std::ostream& operator<<(std::ostream& out, const Route& route) {
   out << route.path;
   if (route.frames == Frames::kUploaded) out << "_uploaded";
   if (route.frames == Frames::kNvdec) out << "_nvdec";
+  if (route.frames == Frames::kDecoded) out << "_decoded";
   return out;
 }
 
@@ -84,10 +85,11 @@ void RouteTest::expect_route(const std::string& log, const Outcome& outcome) con
   for (const std::string& line : split(log, '\n')) {
     if (line.find("scaler: ") != std::string::npos) plans.push_back(line);
   }
+  const std::string path = route().path == "auto" ? "(general|tensor)" : route().path;
   const std::string wanted =
-      route().path + " path, from " + (route().has_cuda_frames() ? "CUDA" : "software") + " frames";
+      path + " path, from " + (route().has_cuda_frames() ? "CUDA" : "software") + " frames$";
   EXPECT_FALSE(plans.empty()) << outcome;
-  EXPECT_THAT(plans, testing::Each(testing::EndsWith(wanted))) << outcome;
+  EXPECT_THAT(plans, testing::Each(testing::ContainsRegex(wanted))) << outcome;
 }
 
 }  // namespace gpuscale::test

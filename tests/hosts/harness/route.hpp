@@ -9,10 +9,11 @@
 
 namespace gpuscale::test {
 
-enum class Frames { kSoftware, kUploaded, kNvdec };
+// kDecoded is CUDA frames from our own JPEG decoder.
+enum class Frames { kSoftware, kUploaded, kNvdec, kDecoded };
 
 struct Route {
-  std::string path;  // cpu, general or tensor
+  std::string path;  // cpu, general, tensor, or auto for either of those two
   Frames frames;
 
   bool on_gpu() const { return path != "cpu"; }
@@ -50,7 +51,6 @@ class RouteTest : public HostTest {
   Outcome run_filter(const FilterJob& job) const;
   Outcome run_cli(const std::string& arguments) const;
 
- private:
   void expect_route(const std::string& log, const Outcome& outcome) const;
 };
 
