@@ -85,7 +85,8 @@ if(GPUSCALE_HAS_CUDA)
     src/cuda/tables.cpp
     src/cuda/tensor_path.cpp
     src/cuda/tensor_precision.cpp
-    src/cuda/wave_memory.cpp)
+    src/cuda/wave_memory.cpp
+    src/cuda/window_source.cpp)
   target_link_libraries(gpuscale PRIVATE gpuscale_cuda_headers ${CMAKE_DL_LIBS})
   gpuscale_embed_kernels(gpuscale src/cuda/kernels/bars.cu gs_bars_kernels)
   gpuscale_embed_kernels(gpuscale src/cuda/kernels/general.cu gs_general_kernels)

@@ -10,6 +10,8 @@ struct Span {
   int count = 0;
 
   constexpr int end() const { return first + count; }
+
+  bool operator==(const Span&) const = default;
 };
 
 // The smallest span that holds both; an empty one adds nothing.

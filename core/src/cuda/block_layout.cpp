@@ -47,7 +47,11 @@ BlockRead::BlockRead(const Stage& stage, const Pass& of_pass, int index, BandedR
       read(&of_pass.reads[index]),
       x(outline_band(stage.axes[read->x_axis], Direction::kAlong)),
       y(outline_band(stage.axes[read->y_axis], Direction::kDown)),
-      banded(&in_params) {}
+      banded(&in_params) {
+  const Axis& x_axis = stage.axes[read->x_axis];
+  banded->copies =
+      counts_up(x_axis) && x_axis.first[0] % kQuad == 0 && counts_up(stage.axes[read->y_axis]);
+}
 
 BlockLayout::BlockLayout(const Pass& first, std::span<const BlockRead> reads, BlockShape shape)
     : first_(&first),
@@ -66,10 +70,10 @@ BlockLayout::BlockLayout(const Pass& first, std::span<const BlockRead> reads, Bl
     widen_windows(each.y, share_of(*each.pass).down, 1, planes_[index].rows);
   }
   for (Plane& plane : planes_) {
-    plane.offset = shared_bytes_;
+    plane.offset = round_up<int64_t>(shared_bytes_, kWindowAlignment);
     plane.pitch = conflict_free_pitch(longest(plane.columns) * plane.read->shape.pixel_bytes(),
                                       plane.read->shape);
-    shared_bytes_ += int64_t{plane.pitch} * longest(plane.rows);
+    shared_bytes_ = plane.offset + int64_t{plane.pitch} * longest(plane.rows);
   }
   // A step may run on into whatever follows its window, but not off the end.
   for (const BlockRead& each : reads) {
@@ -85,19 +89,26 @@ BlockShape BlockLayout::share_of(const Pass& pass) const {
   return {shape_.across * first_->step_x / pass.step_x, shape_.down * first_->step_y / pass.step_y};
 }
 
+bool BlockLayout::have_like_windows(const Read& a, const Read& b) const {
+  const Plane& of_a = planes_[index_of(a)];
+  const Plane& of_b = planes_[index_of(b)];
+  return of_a.columns == of_b.columns && of_a.rows == of_b.rows;
+}
+
 size_t BlockLayout::index_of(const Read& read) const {
   return std::ranges::find(planes_, read.plane,
                            [](const Plane& plane) { return plane.read->plane; }) -
          planes_.begin();
 }
 
-std::vector<int> BlockLayout::fill_in(const TableSource& tables, int threads,
-                                      Window* windows) const {
-  std::vector<int> sources;
+std::vector<WindowSource> BlockLayout::fill_in(const TableSource& tables, int threads,
+                                               Window* windows) const {
+  std::vector<WindowSource> sources;
   for (const Plane& plane : planes_) {
     const PlaneShape& shape = plane.read->shape;
     Window& window = windows[sources.size()];
-    sources.push_back(plane.read->plane);
+    sources.push_back({plane.read->plane, shape.height});
+    window.box_rows = longest(plane.rows);
     window.row_bytes = shape.row_bytes();
     window.shared = {shape.sample, shape.pixel_bytes(), static_cast<int>(plane.offset),
                      plane.pitch};
@@ -112,10 +123,7 @@ std::vector<int> BlockLayout::fill_in(const TableSource& tables, int threads,
   }
   for (const auto& [pass, read, x, y, banded] : reads_) {
     const size_t index = index_of(*read);
-    const Axis& x_axis = tables.stage.axes[read->x_axis];
     banded->shared = windows[index].shared;
-    banded->copies = counts_up(x_axis) && x_axis.first[0] % kQuad == 0 &&
-                     counts_up(tables.stage.axes[read->y_axis]);
     fill_in_band(tables, read->x_axis, Direction::kAlong, x, share_of(*pass).across,
                  planes_[index].columns, banded->x);
     fill_in_band(tables, read->y_axis, Direction::kDown, y, share_of(*pass).down,

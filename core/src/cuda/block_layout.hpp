@@ -6,6 +6,7 @@
 #include "cuda/band.hpp"
 #include "cuda/tables.hpp"
 #include "cuda/tensor_precision.hpp"
+#include "cuda/window_source.hpp"
 
 namespace gs::cuda {
 
@@ -45,8 +46,11 @@ class BlockLayout {
   // The part of a block that `pass` covers, in its own groups.
   BlockShape share_of(const Pass& pass) const;
 
+  // Whether two reads find their samples at the same places of their windows.
+  bool have_like_windows(const Read& a, const Read& b) const;
+
   // Fills in each read, and a window for each source plane. Returns those planes, in order.
-  std::vector<int> fill_in(const TableSource& tables, int threads, Window* windows) const;
+  std::vector<WindowSource> fill_in(const TableSource& tables, int threads, Window* windows) const;
 
  private:
   struct Plane {
@@ -64,7 +68,7 @@ class BlockLayout {
   int blocks_across_;
   int blocks_down_;
   std::vector<Plane> planes_;
-  int64_t shared_bytes_ = 0;
+  int64_t shared_bytes_ = kWindowAlignment;
 };
 
 }  // namespace gs::cuda

@@ -42,7 +42,8 @@ namespace gs::cuda {
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
   X(cuStreamCreate)                              \
   X(cuStreamDestroy)                             \
-  X(cuStreamWaitEvent)
+  X(cuStreamWaitEvent)                           \
+  X(cuTensorMapEncodeTiled)
 
 struct Driver {
 #define GS_MEMBER(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)

@@ -56,6 +56,7 @@ class Gpu {
 
   // These go by the code that was loaded, which may be for an older GPU than this one.
   bool has_tensor_kernels() const { return architecture_ >= 80; }
+  bool has_copy_engine() const { return architecture_ >= 90; }
   bool kernels_can_start_early() const { return architecture_ >= 90; }
 
   // The context must be current.

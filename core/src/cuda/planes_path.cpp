@@ -53,7 +53,7 @@ class PlanesPath final : public TensorPath {
     for (int index = 0, block_row = 0; index < params_.job_count; ++index) {
       PlaneJob& job = params_.jobs[index];
       const BlockLayout layout = layout_of(reads[index], warps);
-      source_planes_[index] = layout.fill_in(tables, warps.across * kWarpSize, &job.window)[0];
+      sources_[index] = layout.fill_in(tables, warps.across * kWarpSize, &job.window)[0];
       tables.upload.add(stage.dither, job.destination.dither);
       job.first_block_row = block_row;
       job.blocks_across = layout.blocks_across();
@@ -65,7 +65,7 @@ class PlanesPath final : public TensorPath {
   void run(const Frame& source, const Frame& output, CUstream stream) const override {
     PlanesParams params = params_;
     for (int job = 0; job < params.job_count; ++job) {
-      params.jobs[job].window.source = source.planes[source_planes_[job]];
+      attach_windows({&sources_[job], 1}, source, may_map_, &params.jobs[job].window);
       params.jobs[job].destination.locate(targets_[job], output);
     }
     launch_(&params, stream);
@@ -87,7 +87,7 @@ class PlanesPath final : public TensorPath {
   }
 
   PlanesParams params_;
-  int source_planes_[kMaxPlanes] = {};  // [job]
+  WindowSource sources_[kMaxPlanes];  // [job]
   Target targets_[kMaxPlanes];
 };
 

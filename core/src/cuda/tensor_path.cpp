@@ -10,35 +10,38 @@ namespace {
 constexpr BlockShape kBlockShapes[] = {{4, 8}, {4, 4}, {4, 2}, {4, 1},
                                        {2, 2}, {2, 1}, {1, 2}, {1, 1}};
 
-int resident_blocks(CUfunction kernel, int threads, int64_t shared_bytes) {
+int most_shared_bytes(const Gpu& gpu) {
+  return gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+}
+
+}  // namespace
+
+int blocks_at_once(const Gpu& gpu, CUfunction kernel, int threads, int64_t shared_bytes) {
+  if (shared_bytes > most_shared_bytes(gpu)) return 0;
   int blocks = 0;
   check(
       driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes),
       "query a kernel");
-  return blocks;
+  return blocks * gpu.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
 }
-
-}  // namespace
 
 BlockShape TensorPath::choose_launch(const Gpu& gpu, const void* fatbin, const std::string& kernel,
                                      Precision precision, const Measure& measure) {
   CUfunction function = gpu.kernel(fatbin, kernel);
   // Plans share the kernel, so it gets the limit and not this plan's need.
-  const int most_shared = gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
   check(driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                    most_shared),
+                                    most_shared_bytes(gpu)),
         "allow a kernel its shared memory");
-  const int multiprocessors = gpu.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
 
   // The shape that keeps the most warps at work, with a little credit for each step up in size.
   std::optional<BlockShape> best;
   double best_score = 0;
   for (const BlockShape shape : kBlockShapes) {
     const std::optional<GridSize> size = measure(shape);
-    if (!size || size->shared_bytes > most_shared) continue;
-    const int at_once =
-        std::min(size->blocks,
-                 multiprocessors * resident_blocks(function, size->threads, size->shared_bytes));
+    if (!size) continue;
+    const double at_once =
+        std::min<double>(size->blocks / size->least_rounds,
+                         blocks_at_once(gpu, function, size->threads, size->shared_bytes));
     const double score = at_once * size->threads * shape.down / (shape.down + 1.0) * shape.across /
                          (shape.across + 1.0);
     if (score <= best_score) continue;
@@ -54,6 +57,7 @@ BlockShape TensorPath::choose_launch(const Gpu& gpu, const void* fatbin, const s
              static_cast<unsigned>(size.threads),
              static_cast<unsigned>(size.shared_bytes),
              gpu.kernels_can_start_early()};
+  may_map_ = gpu.has_copy_engine();
   text_ = concat("cuda tensor (", to_text(precision), "; ", kernel, ", ", size.across, "x",
                  size.down, " blocks, ", size.shared_bytes, " shared bytes)");
   return *best;

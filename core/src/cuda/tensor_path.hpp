@@ -19,7 +19,14 @@ struct GridSize {
   int blocks = 0;  // that have work to do
   int threads = 0;
   int64_t shared_bytes = 0;
+
+  // Blocks that all run at once also all wait for their windows at once, so there should be this
+  // many times as many.
+  double least_rounds = 1.5;
 };
+
+// On the whole GPU; 0 if a block does not fit.
+int blocks_at_once(const Gpu& gpu, CUfunction kernel, int threads, int64_t shared_bytes);
 
 class TensorPath : public Runner {
  public:
@@ -35,6 +42,7 @@ class TensorPath : public Runner {
                            Precision precision, const Measure& measure);
 
   Launch launch_;
+  bool may_map_ = false;
   DeviceMemory tables_;
 
  private:
@@ -48,7 +56,7 @@ inline const char* sample_name(const SampleFormat& sample) {
 bool planes_kernel_serves(const Stage& stage, Precision precision);
 std::unique_ptr<Runner> make_planes_path(const Gpu& gpu, TableSource tables);
 
-// Throws GPUSCALE_ERROR_UNSUPPORTED for a pass with too many reads.
+// Throws GPUSCALE_ERROR_UNSUPPORTED for a pass whose channels the kernel has no places for.
 std::unique_ptr<Runner> make_pixels_path(const Gpu& gpu, TableSource tables);
 
 }  // namespace gs::cuda

@@ -21,6 +21,7 @@ struct Destination {
   SampleFormat sample;
   int lanes = 0;
   bool interleaved = false;
+  bool is_four_bytes = false;  // RGBA and its like, which take so little time that choices count
   const float* dither = nullptr;
 
   void describe(const Pass& pass) {
@@ -29,6 +30,7 @@ struct Destination {
     sample = pass.target.sample;
     lanes = pass.target.lanes;
     interleaved = pass.target.interleaved;
+    is_four_bytes = pass.target.channels() == kLanes && sample.type == SampleType::kByte;
   }
 
   void locate(const Target& target, const Frame& frame) {

@@ -215,8 +215,12 @@ extern "C" __global__ void __launch_bounds__(kGeneralThreads, 2)
   for (int read = 0; read < params.pass.read_count; ++read) {
     add_read(params, read, place, slab, lanes);
   }
-  if (params.relights) lanes.relight(params.light, params.pass.recodes, params.destination.lanes);
-  lanes.write(params.destination, place.x, place.y);
+  if (params.relights) {
+    lanes.relight_and_write(params.light, params.pass.recodes, params.destination, place.x,
+                            place.y);
+  } else {
+    lanes.write(params.destination, place.x, place.y);
+  }
 }
 
 }  // namespace gs::cuda

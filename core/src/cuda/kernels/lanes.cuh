@@ -18,26 +18,53 @@ struct Lanes {
     for (int i = 0; i < kPixels; ++i) step(at[0][i], at[1][i], at[2][i]);
   }
 
-  GS_INLINE void relight(const Light& light, const Recode (&recodes)[kLanes], int lanes) {
+  // In both, the quads start at (x, y), and may reach past the picture.
+
+  GS_INLINE void relight_and_write(const Light& light, const Recode (&recodes)[kLanes],
+                                   const Destination& destination, int x, int y) {
+    float offsets[kPixels] = {};
+    if (destination.dither != nullptr) load_dither(destination.dither, x, y, offsets);
     convert_light(light, *this);
-    const Lanes lit = *this;
+    Lanes codes{};
 #pragma unroll
     for (int lane = 0; lane < kLanes; ++lane) {
-      if (lane > 0 && lane >= lanes) break;
+      if (lane > 0 && lane >= destination.lanes) break;
 #pragma unroll
       for (int i = 0; i < kPixels; ++i)
-        at[lane][i] = recodes[lane](lit.at[0][i], lit.at[1][i], lit.at[2][i], lit.at[3][i]);
+        codes.at[lane][i] = recodes[lane](at[0][i], at[1][i], at[2][i], at[3][i]) + offsets[i];
+    }
+    codes.store(destination, x, y);
+  }
+
+  GS_INLINE void write(const Destination& destination, int x, int y) {
+    if (destination.dither != nullptr) {
+      float offsets[kPixels];
+      load_dither(destination.dither, x, y, offsets);
+#pragma unroll
+      for (int i = 0; i < kLanes * kPixels; ++i)
+        at[i / kPixels][i % kPixels] += offsets[i % kPixels];
+    }
+    store(destination, x, y);
+  }
+
+ private:
+  static GS_INLINE void load_dither(const float* pattern, int x, int y, float (&offsets)[kPixels]) {
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      const DitherQuad quad(pattern, x, y + row * kRowGap);
+#pragma unroll
+      for (int i = 0; i < kQuad; ++i) offsets[row * kQuad + i] = quad.at[i];
     }
   }
 
-  // The quads start at (x, y), and may reach past the picture.
-  GS_INLINE void write(const Destination& destination, int x, int y) {
-    if (destination.dither != nullptr) add_dither(destination.dither, x, y);
+  GS_INLINE void store(const Destination& destination, int x, int y) const {
+    if (destination.is_four_bytes) return write_plane<uint8_t, kLanes>(destination, 0, x, y);
     with_sample(destination.sample.type, [&](auto sample) {
       using Sample = decltype(sample);
       if (destination.interleaved) {
         with_channels(destination.lanes, [&](auto channels) {
-          if constexpr (channels() > 1) write_plane<Sample, channels()>(destination, 0, x, y);
+          if constexpr (channels() > 1 && (channels() < kLanes || sizeof(Sample) > 1))
+            write_plane<Sample, channels()>(destination, 0, x, y);
         });
         return;
       }
@@ -46,17 +73,6 @@ struct Lanes {
         if (lane < destination.lanes) write_plane<Sample, 1>(destination, lane, x, y);
       }
     });
-  }
-
- private:
-  GS_INLINE void add_dither(const float* pattern, int x, int y) {
-#pragma unroll
-    for (int row = 0; row < kRows; ++row) {
-      const DitherQuad offsets(pattern, x, y + row * kRowGap);
-#pragma unroll
-      for (int i = 0; i < kLanes * kQuad; ++i)
-        at[i / kQuad][row * kQuad + i % kQuad] += offsets.at[i % kQuad];
-    }
   }
 
   template <class Sample, int kChannels>

@@ -21,8 +21,8 @@ GS_INLINE int thread_in_warp() { return threadIdx.x % kWarpSize; }
 GS_INLINE int own_row() { return thread_in_warp() / 4; }
 GS_INLINE int own_quad() { return thread_in_warp() % 4; }
 
-// The shuffle tells the compiler that the whole warp has the same value.
-GS_INLINE int warp_in_block() { return __shfl_sync(~0U, threadIdx.x / kWarpSize, 0); }
+// The reduction tells the compiler that the whole warp has the same value.
+GS_INLINE int warp_in_block() { return __reduce_max_sync(~0U, threadIdx.x / kWarpSize); }
 
 // One thread's share of a 16x8 matrix of sums.
 struct Sums {
@@ -65,48 +65,51 @@ struct Weights {
 
 // Where a thread finds its part of one group of output columns.
 struct ColumnStart {
-  const Fragment* fragments = nullptr;
+  int fragment = 0;
   int offset = 0;  // in shared memory
 
   ColumnStart() = default;
 
   GS_INLINE ColumnStart(const BandedRead& read, int index) {
     const Group group = read.x.groups[index];
-    fragments = read.x.fragments + (group.fragment + thread_in_warp());
+    fragment = group.fragment + thread_in_warp();
     offset = read.shared.offset + own_row() * read.shared.pitch +
              (group.start + own_quad() * kQuad) * read.shared.pixel_bytes;
   }
 };
 
+// Thread i holds the i-th row group of its block, which saves a load on the way to each one's
+// weights.
+class RowGroups {
+ public:
+  RowGroups() = default;
+
+  GS_INLINE RowGroups(const Band& band, int block_y, int count)
+      : held_(band.groups[block_y * count + min(thread_in_warp(), count - 1)]) {}
+
+  GS_INLINE Group operator[](int index) const {
+    return {__shfl_sync(~0U, held_.start, index), __shfl_sync(~0U, held_.fragment, index)};
+  }
+
+ private:
+  Group held_;
+};
+
 // The first product for one group of output columns. With kSteps above 0 the band has that many
 // steps and its weights stay in registers; with 0 they are fetched as needed.
-template <class Sample, int kChannels, Precision kPrecision, int kSteps>
+template <class Reader, Precision kPrecision, int kSteps>
 class ColumnGroup {
  public:
+  static constexpr int kChannels = Reader::kChannels;
+
   GS_INLINE ColumnGroup(const BandedRead& read, ColumnStart start)
-      : unpacker_(read.shared.sample),
+      : reader_(read.shared),
         steps_(read.x.steps),
         pitch_(read.shared.pitch),
         offset_(start.offset),
-        fragments_(start.fragments) {
+        fragments_(read.x.fragments + start.fragment) {
 #pragma unroll
     for (int step = 0; step < kSteps; ++step) resident_[step].load(fragments_, step, kWithLost);
-  }
-
-  // The finished tiles, for a read that copies.
-  GS_INLINE void copy(int row, Tile (&tiles)[kChannels]) const {
-#pragma unroll
-    for (int lower = 0; lower < 2; ++lower) {
-      Operand pixels[kChannels];
-      unpacker_.load(shared_memory + offset_ + (row + lower * kHalfGroup) * pitch_, pixels);
-#pragma unroll
-      for (int i = 0; i < 2 * kChannels; ++i) {
-        const float2 pair =
-            __half22float2(reinterpret_cast<const __half2&>(pixels[i / 2].pairs[i % 2]));
-        tiles[i / 2].halves[i % 2].at[2 * lower] = pair.x;
-        tiles[i / 2].halves[i % 2].at[2 * lower + 1] = pair.y;
-      }
-    }
   }
 
   // Filters the window's rows [row, row + 16).
@@ -128,7 +131,6 @@ class ColumnGroup {
   }
 
  private:
-  static constexpr int kPixelBytes = kChannels * sizeof(Sample);
   static constexpr bool kWithLost = kPrecision >= Precision::kSplitWeights;
 
   GS_INLINE void add_step(const Weights& weights, const uint8_t* from, int step,
@@ -136,7 +138,7 @@ class ColumnGroup {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
       Operand pixels[kChannels];
-      unpacker_.load(from + half * kHalfGroup * pitch_ + step * kGroup * kPixelBytes, pixels);
+      reader_.load(from + half * kHalfGroup * pitch_ + step * kGroup * Reader::kPixelBytes, pixels);
 #pragma unroll
       for (int channel = 0; channel < kChannels; ++channel) {
         Sums& sums = tiles[channel].halves[half];
@@ -146,7 +148,7 @@ class ColumnGroup {
     }
   }
 
-  Unpacker<Sample, kChannels> unpacker_;
+  Reader reader_;
   int steps_;
   int pitch_;
   int offset_;
@@ -154,27 +156,38 @@ class ColumnGroup {
   Weights resident_[kSteps > 0 ? kSteps : 1];
 };
 
-// Rounds columns [8 * half, 8 * half + 8) of the first product to fp16, and leaves in `along` what
-// the rounding lost.
-GS_INLINE Operand take_operand(Tile& along, int half) {
+// Rounds columns [8 * half, 8 * half + 8) of the first product to fp16.
+GS_INLINE Operand round_to_operand(const Tile& along, int half) {
   Operand operand;
 #pragma unroll
   for (int pair = 0; pair < 2; ++pair) {
-    float* values = along.halves[pair].at + 2 * half;
+    const float* values = along.halves[pair].at + 2 * half;
     const __half2 rounded = __floats2half2_rn(values[0], values[1]);
-    values[0] -= __low2float(rounded);
-    values[1] -= __high2float(rounded);
     operand.pairs[pair] = reinterpret_cast<const uint32_t&>(rounded);
   }
   return operand;
 }
 
+// Leaves in `along` what that rounding lost. A product with minus the identity takes far fewer
+// instructions than widening and subtracting each value.
+GS_INLINE void keep_what_is_lost(Tile& along, const Operand (&rounded)[2]) {
+  constexpr uint32_t kMinusOne = 0xBC00;
+  const uint32_t diagonal = own_quad() == own_row() / 2 ? kMinusOne << own_row() % 2 * 16 : 0;
+#pragma unroll
+  for (int pair = 0; pair < 2; ++pair) {
+    float* at = along.halves[pair].at;
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
+        "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+        : "+f"(at[0]), "+f"(at[1]), "+f"(at[2]), "+f"(at[3])
+        : "r"(rounded[0].pairs[pair]), "r"(rounded[1].pairs[pair]), "r"(diagonal));
+  }
+}
+
 // Makes one group of output rows for each of the column groups. Code for kHalf serves kSplitDown
 // too.
-template <class Sample, int kChannels, Precision kPrecision, int kSteps, int kGroups>
-GS_INLINE void resample(
-    const ColumnGroup<Sample, kChannels, kPrecision, kSteps> (&columns)[kGroups], const Band& band,
-    Group rows, Tile (&tiles)[kGroups][kChannels]) {
+template <class Reader, Precision kPrecision, int kSteps, int kGroups, int kChannels>
+GS_INLINE void resample(const ColumnGroup<Reader, kPrecision, kSteps> (&columns)[kGroups],
+                        const Band& band, Group rows, Tile (&tiles)[kGroups][kChannels]) {
   const bool with_lost = kPrecision >= Precision::kSplitWeights || band.parts > 1;
   const Fragment* fragments = band.fragments + (rows.fragment + thread_in_warp());
   int step = 0;
@@ -188,13 +201,19 @@ GS_INLINE void resample(
       Tile along[kChannels];
       columns[group].filter(rows.start + step * kGroup, along);
 #pragma unroll
-      for (int i = 0; i < 2 * kChannels; ++i) {
-        Sums& sums = tiles[group][i / 2].halves[i % 2];
-        Operand& value = values[group][i / 2][i % 2];
-        value = take_operand(along[i / 2], i % 2);
-        sums.add(weights.rounded, value);
-        if constexpr (kPrecision == Precision::kSplit)
-          sums.add(weights.rounded, take_operand(along[i / 2], i % 2));
+      for (int channel = 0; channel < kChannels; ++channel) {
+        Sums(&sums)[2] = tiles[group][channel].halves;
+#pragma unroll
+        for (int half = 0; half < 2; ++half) {
+          values[group][channel][half] = round_to_operand(along[channel], half);
+          sums[half].add(weights.rounded, values[group][channel][half]);
+        }
+        if constexpr (kPrecision == Precision::kSplit) {
+          keep_what_is_lost(along[channel], values[group][channel]);
+#pragma unroll
+          for (int half = 0; half < 2; ++half)
+            sums[half].add(weights.rounded, round_to_operand(along[channel], half));
+        }
       }
     }
     if (!with_lost) continue;

@@ -69,28 +69,35 @@ GS_INLINE void store_aligned(uint8_t* to, const Words<kCount>& words) {
   }
 }
 
-template <class Unit, int kPixelBytes, int kCount>
-GS_INLINE void store_units(uint8_t* to, ptrdiff_t step, const Words<kCount>& words, int pixels) {
+template <class Unit, int kBytes, int kCount>
+GS_INLINE void store_units(uint8_t* to, const Words<kCount>& words) {
   __builtin_assume(__isGlobal(to));
 #pragma unroll
-  for (int byte = 0; byte < 4 * kCount; byte += sizeof(Unit)) {
-    if (byte / kPixelBytes >= pixels) break;
-    *reinterpret_cast<Unit*>(to + byte / kPixelBytes * step + byte % kPixelBytes) =
-        words.at[byte / 4] >> (byte % 4 * 8);
-  }
+  for (int byte = 0; byte < kBytes; byte += sizeof(Unit))
+    *reinterpret_cast<Unit*>(to + byte) = words.at[byte / 4] >> (byte % 4 * 8);
 }
 
-// For a ragged edge, an odd address or a quarter turn. Out of line, to keep these from swelling
-// every loop that stores. Writes no more than `pixels`, which may be zero or less.
+template <int kBytes, int kCount>
+GS_INLINE void drop_first(Words<kCount>& words) {
+  const auto word = [&](int index) { return index < kCount ? words.at[index] : 0; };
+#pragma unroll
+  for (int i = 0; i < kCount; ++i)
+    words.at[i] = __funnelshift_r(word(i + kBytes / 4), word(i + kBytes / 4 + 1), kBytes % 4 * 8);
+}
+
+// For a ragged edge, an odd address or a quarter turn. A loop keeps it small; a call would cost the
+// whole kernel registers. Writes no more than `pixels`, which may be zero or less.
 template <int kPixelBytes, int kCount>
-__device__ __noinline__ void store_each_pixel(uint8_t* to, ptrdiff_t step, Words<kCount> words,
-                                              int pixels) {
+GS_INLINE void store_each_pixel(uint8_t* to, ptrdiff_t step, Words<kCount> words, int pixels) {
   using Unit = std::conditional_t<kPixelBytes % 4 == 0, uint32_t,
                                   std::conditional_t<kPixelBytes % 2 == 0, uint16_t, uint8_t>>;
-  if ((reinterpret_cast<uintptr_t>(to) | step) % sizeof(Unit) == 0) {
-    store_units<Unit, kPixelBytes>(to, step, words, pixels);
-  } else {
-    store_units<uint8_t, kPixelBytes>(to, step, words, pixels);
+  constexpr int kPixels = 4 * kCount / kPixelBytes;
+  const bool is_aligned = (reinterpret_cast<uintptr_t>(to) | step) % sizeof(Unit) == 0;
+#pragma unroll(kPixelBytes == 1 ? kPixels : 1)
+  for (int pixel = 0; pixel < kPixels; ++pixel, to += step) {
+    if (pixel < pixels && is_aligned) store_units<Unit, kPixelBytes>(to, words);
+    if (pixel < pixels && !is_aligned) store_units<uint8_t, kPixelBytes>(to, words);
+    drop_first<kPixelBytes>(words);
   }
 }
 

@@ -1,6 +1,8 @@
 // What the host passes to the tensor-core kernels.
 #pragma once
 
+#include <cuda.h>
+
 #include "cuda/kernels/destination.hpp"
 
 namespace gs::cuda {
@@ -54,17 +56,27 @@ struct SharedPlane {
 
 // How that part gets there.
 struct Window {
+  // From sm_90 on, the copy engine does it if `is_mapped`: a box of `box_rows` whole pitches, in
+  // elements of 2^`element_shift` bytes.
+  CUtensorMap map{};
+  bool is_mapped = false;
+  int box_rows = 0;
+  int element_shift = 0;
+
   PlaneView source;
   int row_bytes = 0;
   SharedPlane shared;
   const Span* columns = nullptr;  // [block across], in bytes
   const Span* rows = nullptr;     // [block down]
 
-  // The block's threads cover this many chunks of this many rows at a time.
+  // Otherwise the block's threads cover this many chunks of this many rows at a time.
   int chunks_across = 0;
   int rows_at_once = 0;
   int across_inverse = 0;  // 2^16 / chunks_across, rounded up
 };
+
+// The windows start at multiples of this, after as many bytes for the copy engine's barriers.
+constexpr int kWindowAlignment = 128;
 
 // A Read, from a window.
 struct BandedRead {
@@ -72,6 +84,8 @@ struct BandedRead {
   Band x;
   Band y;
   bool copies = false;  // each output is the source sample at its own place in the group
+
+  constexpr bool is_used() const { return x.steps != 0; }
 };
 
 // One plane of one or two channels, scaled to a plane of as many. Jobs lie one below the other in
@@ -92,26 +106,34 @@ struct PlanesParams {
   PlaneJob jobs[kMaxPlanes];
 };
 
-// The pixel kernel takes one read of any width, or a single channel and then up to two more.
-constexpr int kMaxPixelReads = 3;
-
+// The pixel kernel has a place for one read of any width but two, for two channels that share their
+// weights, and for one more channel. A place that a job has no use for has no steps.
 struct PassJob {
   int strips = 0;  // warps of the block
   int row_groups = 0;
-  int read_count = 0;
-  BandedRead reads[kMaxPixelReads];
-  // The channels of all the reads, in their order.
-  alignas(16) float mix[kLanes][kMaxChannels] = {};
+  BandedRead first;
+  BandedRead pair;
+  int pair_gap = 0;  // in shared memory, if its channels lie in two planes
+  BandedRead last;
+  alignas(16) float mix[kMaxChannels][kLanes] = {};  // of the channels in that order
   float bias[kLanes] = {};
-  bool mixes_last_lane = false;  // otherwise it is its bias alone
   Recode recodes[kLanes];
   Destination destination;
 };
 
+constexpr int kMaxPasses = 2;
+
+// In shared memory, each with room for a block's windows. A second is there only if it is needed.
+constexpr int kBuffers = 2;
+
 struct PixelsParams {
+  int blocks = 0;
+  int blocks_across = 0;
+  uint64_t across_inverse = 0;  // 2^40 / blocks_across, rounded up
+  int buffer_bytes = 0;
   int window_count = 0;
   Window windows[kMaxPlanes];
-  PassJob jobs[2];  // the warps that the first does not take do the second
+  PassJob jobs[kMaxPasses];  // the warps that the first does not take do the second
   Light light;
 };
 

@@ -2,6 +2,7 @@
 // A warp loads the weights of one strip of columns, and walks down it.
 #if __CUDA_ARCH__ >= 800
 
+#include "cuda/kernels/engine.cuh"
 #include "cuda/kernels/products.cuh"
 #include "cuda/kernels/store.cuh"
 
@@ -59,6 +60,28 @@ GS_INLINE void write_tiles(const PlaneJob& job, Tile (&tiles)[kGroups][kChannels
   }
 }
 
+// Waits for earlier work, and then for the window.
+GS_INLINE void fetch_window(const Window& window, const WindowCopy& copy) {
+#if __CUDA_ARCH__ >= 900
+  if (window.is_mapped) {
+    if (warp_in_block() == 0) {
+      const Buffer buffer(0, 0);
+      const int x = copy.columns().first >> window.element_shift;
+      buffer.set_up(1);
+      Buffer::prefetch(window, x, copy.rows().first);
+      wait_for_earlier_work();
+      buffer.fetch(window, x, copy.rows().first);
+      buffer.await(0);
+    }
+    wait_for_earlier_work();
+    return __syncthreads();
+  }
+#endif
+  wait_for_earlier_work();
+  copy.start(window);
+  WindowCopy::finish();
+}
+
 GS_INLINE int own_strip() { return (blockIdx.x * blockDim.x + threadIdx.x) / kWarpSize; }
 
 template <class Columns, int... kIndex>
@@ -73,19 +96,15 @@ struct Strip {
 
 template <class Sample, class Output, int kChannels, Precision kPrecision, int kSteps>
 GS_INLINE void scale_plane(const PlaneJob& job, int row_groups) {
-  using Columns = ColumnGroup<Sample, kChannels, kPrecision, kSteps>;
+  using Columns = ColumnGroup<Unpacker<Sample, kChannels>, kPrecision, kSteps>;
   using OwnStrip = std::conditional_t<kChannels == 1, Strip<Columns, 0, 1>, Strip<Columns, 0>>;
 
   const int block_y = blockIdx.y - job.first_block_row;
   const WindowCopy copy(job.window, blockIdx.x, block_y);
   const OwnStrip strip(job.read);
-  // Thread i holds the block's i-th row group, which saves a load on the way to each one's weights.
-  const Group held =
-      job.read.y.groups[block_y * row_groups + min(thread_in_warp(), row_groups - 1)];
+  const RowGroups rows(job.read.y, block_y, row_groups);
 
-  wait_for_earlier_work();
-  copy.start(job.window);
-  WindowCopy::finish();
+  fetch_window(job.window, copy);
 
   const int left = own_strip() * OwnStrip::kGroups * kGroup;
   if (left >= job.destination.width) return;
@@ -93,9 +112,8 @@ GS_INLINE void scale_plane(const PlaneJob& job, int row_groups) {
   const int turns = min(row_groups, (job.destination.height - top + kGroup - 1) / kGroup);
 #pragma unroll 1
   for (int turn = 0; turn < turns; ++turn) {
-    const Group rows{__shfl_sync(~0U, held.start, turn), __shfl_sync(~0U, held.fragment, turn)};
     Tile tiles[OwnStrip::kGroups][kChannels];
-    resample(strip.columns, job.read.y, rows, tiles);
+    resample(strip.columns, job.read.y, rows[turn], tiles);
     write_tiles<Output>(job, tiles, left, top + turn * kGroup + own_row());
   }
 }

@@ -13,15 +13,20 @@ struct Operand {
   uint32_t pairs[2];
 };
 
-template <class Sample, int kChannels>
+template <class Sample, int kChannelCount>
 class Unpacker {
  public:
+  static constexpr int kChannels = kChannelCount;
   static constexpr int kPixelBytes = kChannels * sizeof(Sample);
 
-  GS_INLINE explicit Unpacker(const SampleFormat& format)
-      : shift_(format.shift),
-        mask_(kIsByte ? twice(0xFF) : twice((1 << format.depth) - 1)),
-        centre_(kPairOf1024 | twice(kIsByte ? 128 : 1 << (format.depth - 1))) {}
+  struct alignas(kChannels == 3 ? kQuad : kQuad * kPixelBytes) Quad {
+    uint32_t words[kPixelBytes];
+  };
+
+  GS_INLINE explicit Unpacker(const SharedPlane& plane)
+      : shift_(plane.sample.shift),
+        mask_(kIsByte ? twice(0xFF) : twice((1 << plane.sample.depth) - 1)),
+        centre_(kPairOf1024 | twice(kIsByte ? 128 : 1 << (plane.sample.depth - 1))) {}
 
   GS_INLINE void load(const uint8_t* from, Operand (&operands)[kChannels]) const {
     const Quad quad = *reinterpret_cast<const Quad*>(from);
@@ -40,10 +45,6 @@ class Unpacker {
  private:
   static constexpr bool kIsByte = sizeof(Sample) == 1;
   static constexpr uint32_t kPairOf1024 = 0x64006400;
-
-  struct alignas(kChannels == 3 ? kQuad * sizeof(Sample) : std::min(kQuad * kPixelBytes, 16)) Quad {
-    uint32_t words[kPixelBytes];
-  };
 
   static GS_INLINE uint32_t twice(uint32_t half) { return half * 0x10001; }
 
@@ -72,6 +73,29 @@ class Unpacker {
   int shift_;
   uint32_t mask_;
   uint32_t centre_;
+};
+
+// The same for two planes of one channel.
+template <class Sample>
+class TwoPlanes {
+ public:
+  static constexpr int kChannels = 2;
+  static constexpr int kPixelBytes = sizeof(Sample);
+
+  GS_INLINE TwoPlanes(const SharedPlane& first, int gap) : unpacker_(first), gap_(gap) {}
+
+  GS_INLINE void load(const uint8_t* from, Operand (&operands)[kChannels]) const {
+#pragma unroll
+    for (int plane = 0; plane < kChannels; ++plane) {
+      Operand only[1];
+      unpacker_.load(from + plane * gap_, only);
+      operands[plane] = only[0];
+    }
+  }
+
+ private:
+  Unpacker<Sample, 1> unpacker_;
+  int gap_;
 };
 
 }  // namespace gs::cuda

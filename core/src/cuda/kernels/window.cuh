@@ -9,13 +9,20 @@ namespace gs::cuda {
 
 extern __shared__ __align__(128) uint8_t shared_memory[];
 
+GS_INLINE uint32_t shared_address(int offset) {
+  return static_cast<uint32_t>(__cvta_generic_to_shared(shared_memory)) + offset;
+}
+
+// One window of one block.
 class WindowCopy {
  public:
-  WindowCopy() = default;
-
   GS_INLINE WindowCopy(const Window& window, int block_x, int block_y)
       : columns_(load_span(window.columns + block_x)), rows_(load_span(window.rows + block_y)) {}
 
+  GS_INLINE Span columns() const { return columns_; }
+  GS_INLINE Span rows() const { return rows_; }
+
+  // All the block's threads take part.
   GS_INLINE void start(const Window& window) const {
     const int first_row = threadIdx.x * window.across_inverse >> 16;
     if (first_row >= window.rows_at_once) return;
@@ -30,8 +37,7 @@ class WindowCopy {
       const int before = columns_.first + offset;
       const int left = window.row_bytes - before;
       const uint8_t* from = window.source.row(rows_.first + first_row) + before;
-      const uint32_t top = static_cast<uint32_t>(__cvta_generic_to_shared(shared_memory)) +
-                           window.shared.offset + offset;
+      const uint32_t top = shared_address(window.shared.offset + offset);
       const uint32_t end = top + rows_.count * window.shared.pitch;
       uint32_t to = top + first_row * window.shared.pitch;
       if (aligned && left >= kChunkBytes) {
