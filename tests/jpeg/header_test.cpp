@@ -90,6 +90,7 @@ TEST(Header, RefusesWhatCannotBeDecoded) {
   };
   EXPECT_TRUE(is_refused(changed(1, 0xC3), GPUSCALE_ERROR_UNSUPPORTED, "lossless"));
   EXPECT_TRUE(is_refused(changed(1, 0xC5), GPUSCALE_ERROR_UNSUPPORTED, "hierarchical"));
+  EXPECT_TRUE(is_refused(changed(1, 0xF7), GPUSCALE_ERROR_UNSUPPORTED, "JPEG-LS"));
   EXPECT_TRUE(is_refused(changed(4, 12), GPUSCALE_ERROR_UNSUPPORTED, "12-bit"));
   EXPECT_TRUE(is_refused(claiming_size(file, 8, 0), GPUSCALE_ERROR_UNSUPPORTED, "DNL"));
   EXPECT_TRUE(is_refused(replaced(file, frame.start, frame.end,

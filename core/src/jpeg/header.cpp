@@ -138,6 +138,7 @@ Header read_header(Bytes file, int64_t max_pixels) {
   Segments segments(file);
   while (const std::optional<Segment> segment = segments.next()) {
     hints.note(*segment);
+    if (segment->marker == marker::kLsFrame) throw unsupported("JPEG-LS is not supported");
     if (starts_frame(segment->marker)) {
       if (header) throw damaged("the JPEG has two frame headers");
       header = read_frame(*segment);

@@ -30,6 +30,7 @@ constexpr int kNumberOfLines = 0xDC;
 constexpr int kRestartInterval = 0xDD;
 constexpr int kFirstApplication = 0xE0;
 constexpr int kLastApplication = 0xEF;
+constexpr int kLsFrame = 0xF7;
 constexpr int kComment = 0xFE;
 }  // namespace marker
 
