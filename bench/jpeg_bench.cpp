@@ -44,13 +44,14 @@ std::optional<double> time_nvjpeg(const JpegRig& rig, NvjpegBackend backend) {
 
 void time_file(const Device& device, const std::string& path, int batch, bool peers) {
   const JpegRig rig(read_file(path), batch);
-  const auto ours = time_ours(device, rig, "1");
-  const auto threaded = batch > 1 ? time_ours(device, rig, "0") : std::nullopt;
+  const auto ours = time_ours(device, rig, "0");
+  const auto one_thread = time_ours(device, rig, "1");
   const auto engines = peers ? time_nvjpeg(rig, NvjpegBackend::kEngines) : std::nullopt;
   const auto cuda = peers ? time_nvjpeg(rig, NvjpegBackend::kCuda) : std::nullopt;
   const auto best = engines && cuda ? std::min(engines, cuda) : std::max(engines, cuda);
-  print_row({label_of(path), std::to_string(batch), figure(ours), figure(threaded), figure(engines),
-             figure(cuda), figure(ratio(best, ours)), figure(ratio(best, threaded))});
+  print_row({label_of(path), std::to_string(batch), figure(ours), figure(one_thread),
+             figure(engines), figure(cuda), figure(ratio(best, ours)),
+             figure(ratio(best, one_thread))});
 }
 
 }  // namespace
@@ -58,8 +59,8 @@ void time_file(const Device& device, const std::string& path, int batch, bool pe
 void time_jpeg(const std::vector<std::string>& paths, const std::vector<int>& batches, bool peers) {
   const Device device(Options{{"backend", "cuda"}});
   print_heading(std::string(list_gpus().front().name) + ", microseconds an image",
-                {"File", "Batch", "gpuscale", "gpuscale, all cores", "nvJPEG, engines",
-                 "nvJPEG, CUDA", "Best nvJPEG / gpuscale", "The same, all cores"});
+                {"File", "Batch", "gpuscale", "`threads=1`", "nvJPEG, engines", "nvJPEG, CUDA",
+                 "Best nvJPEG / gpuscale", "The same, `threads=1`"});
   for (const int batch : batches) {
     for (const std::string& path : paths) time_file(device, path, batch, peers);
   }

@@ -31,13 +31,16 @@ set(GPUSCALE_GENCODE "")
 foreach(architecture IN LISTS GPUSCALE_CUDA_ARCHITECTURES)
   if(known_architectures MATCHES "sm_${architecture}\n")
     list(APPEND GPUSCALE_GENCODE -gencode=arch=compute_${architecture},code=sm_${architecture})
-    set(newest ${architecture})
+    # The PTX also has to serve GPUs that lie between those listed, such as sm_110.
+    if(NOT ptx OR architecture LESS_EQUAL 90)
+      set(ptx ${architecture})
+    endif()
   endif()
 endforeach()
 if(NOT GPUSCALE_GENCODE)
   message(FATAL_ERROR "${GPUSCALE_NVCC} knows none of: ${GPUSCALE_CUDA_ARCHITECTURES}")
 endif()
-list(APPEND GPUSCALE_GENCODE -gencode=arch=compute_${newest},code=compute_${newest})
+list(APPEND GPUSCALE_GENCODE -gencode=arch=compute_${ptx},code=compute_${ptx})
 
 # Compiles SOURCE to a fatbin, which TARGET sees as `extern "C" const unsigned long long SYMBOL[]`.
 function(gpuscale_embed_kernels target source symbol)

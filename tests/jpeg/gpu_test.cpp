@@ -95,7 +95,7 @@ TEST_F(OnGpu, ADecoderWorksInTheCallersContext) {
   std::async(std::launch::async, on_a_new_thread).get();
 }
 
-// A wave has 2^26 pixels, or 16 of these, so each of the decoder's two slots is used again.
+// A wave has 2^26 pixels, or 16 of these, so each of the decoder's slots is used again.
 TEST_F(OnGpu, ALargeBatchGoesInWaves) {
   Samples kinds;
   for (const int seed : {1, 2}) {

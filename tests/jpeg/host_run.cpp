@@ -46,7 +46,7 @@ std::vector<Route> run_wave(std::span<const Route> routes, const HostRun& how) {
     uint8_t* memory = buffers.emplace_back(bytes, zone == Zone::kZeroed ? 0 : kNoise).data();
     return Buffer{memory, memory};
   });
-  for (size_t picture = 0; picture < wave.size(); ++picture) wave.fill(picture);
+  for (size_t share = 0; share < wave.shares(); ++share) wave.fill(share);
   wave.fill_tasks();
 
   auto launch = wave.launches().begin();

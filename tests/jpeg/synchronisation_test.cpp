@@ -1,7 +1,8 @@
 // Scans in which a decoder that starts at a wrong bit is slow to fall into step, or never does.
 #include "jpeg/harness/edits.hpp"
+#include "jpeg/harness/reference.hpp"
 #include "jpeg/harness/ways.hpp"
-#include "jpeg/steps/speculate.hpp"
+#include "jpeg/steps/route.hpp"
 
 namespace gpuscale::test {
 namespace {
@@ -95,6 +96,17 @@ TEST_P(EveryWay, AScanThatNeverSynchronises) {
   const File file = never_synchronising(512);
   ASSERT_GT(file.size() / piece_bytes(GetParam()), gs::jpeg::FollowGuesses::kPatience * 5 / 4);
   expect_exact({as_planes({"", file})});
+}
+
+TEST_P(EveryWay, TheCpuTakesOverFromALongSerialWalk) {
+  const Sample sample = as_planes({"", never_synchronising(1024)});
+  ASSERT_GT(sample.file.size(), gs::jpeg::JoinTiles::kMostSerialBytes * 5 / 4);
+  const Result result = decode({sample}).at(0);
+  EXPECT_EQ(result.status, GPUSCALE_OK);
+  EXPECT_TRUE(same_planes(result.planes, decode_reference(sample.file, sample.pixels).planes));
+  if (GetParam().steps.alternating) {
+    EXPECT_EQ(result.path, GPUSCALE_JPEG_PATH_CPU);
+  }
 }
 
 // One team joins the tiles, and holds the crossings of only so many at once.

@@ -288,7 +288,7 @@ GPUSCALE_API gpuscale_status gpuscale_plan_create(const gpuscale_device* device,
                                                   const gpuscale_options* options,
                                                   gpuscale_plan** plan);
 
-/* Waits for the runs that are still queued. */
+/* Waits for all work in its CUDA context, since runs may still be queued on any stream. */
 GPUSCALE_API void gpuscale_plan_destroy(gpuscale_plan* plan);
 
 GPUSCALE_API gpuscale_path gpuscale_plan_path(const gpuscale_plan* plan);
@@ -371,10 +371,10 @@ typedef struct gpuscale_jpeg_job {
  * call.
  *
  * On a GPU the work goes on `stream`, after what is already there, and later work on that stream
- * sees the pictures in device memory. Host frames, and what `lenient` saves of a damaged file, are
+ * sees the pictures in device memory. Host frames, and a job whose outcome has the CPU path, may be
  * there only after gpuscale_jpeg_finish. A large batch goes in parts, and the call then sleeps
- * until all but the last two are done. The CPU takes host frames only, and does all its work here.
- */
+ * until all but the last three are done. The CPU takes host frames only, and does all its work
+ * here. */
 GPUSCALE_API gpuscale_status gpuscale_jpeg_start(gpuscale_jpeg_decoder* decoder,
                                                  const gpuscale_jpeg_job* jobs, size_t count,
                                                  struct CUstream_st* stream);

@@ -13,7 +13,11 @@ void ThreadPool::share(Job job) {
   // While another caller's job is open the cores are busy, and this one works alone.
   if (open_job_ == nullptr && job.wanted > 0) {
     open_job_ = &job;
-    job_posted_.notify_all();
+    if (job.wanted >= std::ssize(workers_)) {
+      job_posted_.notify_all();
+    } else {
+      for (int worker = 0; worker < job.wanted; ++worker) job_posted_.notify_one();
+    }
   }
   lock.unlock();
   job.call(job.work);

@@ -37,7 +37,10 @@ uint32_t piece_shift_for(std::span<const Route> routes) {
   return std::clamp<uint32_t>(std::bit_width(bytes / kEnoughPieces), 5, 8);
 }
 
-// One wave in flight. While the GPU works on it, the host fills the other slot.
+// So that filling, uploading and decoding all overlap.
+constexpr int kSlots = 3;
+
+// One wave in flight.
 struct Slot {
   explicit Slot(CUcontext context)
       : memory(context), uploaded(make_event(context)), done(make_event(context)) {}
@@ -55,14 +58,14 @@ class JpegDecoder final : public jpeg::Decoder {
       : gpu_(std::move(gpu)),
         lenient_(options.lenient),
         each_(options.threads),
-        slots_{Slot(gpu_->context()), Slot(gpu_->context())},
+        slots_{Slot(gpu_->context()), Slot(gpu_->context()), Slot(gpu_->context())},
         upload_stream_(make_stream(gpu_->context())) {
     const ContextScope scope(gpu_->context());
     for (const char* name : kKernelNames) kernels_.push_back(gpu_->kernel(gs_jpeg_kernels, name));
   }
 
   ~JpegDecoder() override {
-    if (slots_[0].wave || slots_[1].wave) abandon();
+    if (is_busy()) abandon();
   }
 
   JpegDecoder(const JpegDecoder&) = delete;
@@ -79,15 +82,19 @@ class JpegDecoder final : public jpeg::Decoder {
 
   void finish() override {
     in_context([&] {
-      while (slots_[0].wave || slots_[1].wave) {
-        retire(slots_[next_slot_]);
-        retire(slots_[1 - next_slot_]);
+      while (is_busy()) {
+        for (int later = 0; later < kSlots; ++later) retire(slots_[(next_slot_ + later) % kSlots]);
         queue_all();
       }
+      for (Slot& slot : slots_) slot.memory.trim();
     });
   }
 
  private:
+  bool is_busy() const {
+    return std::ranges::any_of(slots_, [](const Slot& slot) { return slot.wave.has_value(); });
+  }
+
   // After a fault nothing stays queued, and no job counts as done.
   template <class Work>
   void in_context(const Work& work) {
@@ -111,10 +118,11 @@ class JpegDecoder final : public jpeg::Decoder {
   void queue_all() {
     while (has_waiting()) {
       Slot& slot = slots_[next_slot_];
-      next_slot_ = 1 - next_slot_;
+      next_slot_ = (next_slot_ + 1) % kSlots;
       retire(slot);
       take_routes(slot.routes);
-      if (lay_out(slot)) queue(slot, slots_[next_slot_].wave.has_value());
+      const bool follows_a_wave = is_busy();
+      if (lay_out(slot)) queue(slot, follows_a_wave);
     }
   }
 
@@ -157,7 +165,7 @@ class JpegDecoder final : public jpeg::Decoder {
   void queue(Slot& slot, bool follows_a_wave) {
     jpeg::Wave& wave = *slot.wave;
     slot.memory.clear(stream_);
-    each_(wave.size(), [&](size_t picture) { wave.fill(picture); });
+    each_(wave.shares(), [&](size_t share) { wave.fill(share); });
     wave.fill_tasks();
 
     if (follows_a_wave) {
@@ -203,7 +211,7 @@ class JpegDecoder final : public jpeg::Decoder {
   bool lenient_;
   cpu::EachInParallel each_;
   std::vector<CUfunction> kernels_;  // [step]
-  Slot slots_[2];
+  Slot slots_[kSlots];
   Stream upload_stream_;
 
   std::span<jpeg::Job> jobs_;

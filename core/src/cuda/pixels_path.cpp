@@ -8,7 +8,7 @@
 namespace gs::cuda {
 namespace {
 
-constexpr double kLeastRounds = 3;
+constexpr double kLeastRounds = 2.5;
 
 bool is_packed(const Stage& stage) { return stage.recipe.source.plane_shape(0).channels > 2; }
 

@@ -47,7 +47,9 @@ jpeg::Allocate WaveMemory::reserve() {
     }
     return address;
   };
-  grow(device_, device_bytes_, place(kOnDevice, &Region::device, 0),
+  const size_t needed = place(kOnDevice, &Region::device, 0);
+  most_needed_ = std::max(most_needed_, needed);
+  grow(device_, device_bytes_, needed,
        [&](size_t bytes) { return allocate_on_device(context_, bytes); });
   grow(pinned_, pinned_bytes_, place(kOnHost, &Region::host, 0),
        [&](size_t bytes) { return allocate_pinned(context_, bytes); });
@@ -56,6 +58,14 @@ jpeg::Allocate WaveMemory::reserve() {
   // Kernels reach pinned memory by the host's address.
   regions_[static_cast<int>(Zone::kFlags)].device = region(Zone::kFlags).host;
   return hand_out();
+}
+
+void WaveMemory::trim() {
+  constexpr size_t kAlwaysKept = 128 << 20;
+  if (device_bytes_ <= std::max(kAlwaysKept, 8 * std::exchange(most_needed_, 0))) return;
+  device_ = {};
+  pinned_ = {};
+  device_bytes_ = pinned_bytes_ = 0;
 }
 
 void WaveMemory::clear(CUstream stream) const {

@@ -1,4 +1,4 @@
-// The buffers of one wave of JPEGs at a time. They only grow.
+// The buffers of one wave of JPEGs at a time.
 #pragma once
 
 #include <array>
@@ -15,6 +15,10 @@ class WaveMemory {
   // A wave is laid out twice: first with this, and then with reserve()'s.
   jpeg::Allocate measure();
   jpeg::Allocate reserve();
+
+  // Gives back large buffers that no wave since the last call has had much use for. None may be in
+  // flight.
+  void trim();
 
   void clear(CUstream stream) const;
   void upload(CUstream stream) const;
@@ -34,6 +38,7 @@ class WaveMemory {
   std::array<Region, jpeg::kZones> regions_;
   size_t pinned_bytes_ = 0;
   size_t device_bytes_ = 0;
+  size_t most_needed_ = 0;  // on the device, since trim()
   PinnedMemory pinned_;
   DeviceMemory device_;
 };

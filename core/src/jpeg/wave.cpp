@@ -29,8 +29,9 @@ Route choose_route(Job& job) {
   return route;
 }
 
-void Wave::fill(size_t picture) {
-  Picture& own = pictures_[picture];
+void Wave::fill(size_t share) {
+  if (share >= pictures_.size()) return copy(later_parts_[share - pictures_.size()]);
+  Picture& own = pictures_[share];
   Job& job = *own.route->job;
   job.attempt([&] {
     switch (job.path) {
@@ -45,12 +46,16 @@ void Wave::fill(size_t picture) {
   });
 }
 
+void Wave::copy(const Part& part) {
+  stream_copy(part.to, part.from.data(), std::min(part.from.size(), kPartBytes));
+}
+
 void Wave::fill_scans(const Picture& picture) {
   *picture.damage = {};
   for (size_t index = 0; index < picture.scans.size(); ++index) {
     const Scan& scan = picture.route->scans[index];
     uint8_t* const start = picture.scans[index].stuffed;
-    stream_copy(std::fill_n(start, kRunBytes, 0), scan.data.data(), scan.data.size());
+    copy({std::fill_n(start, kRunBytes, 0), scan.data});
     uint8_t* end = start + kRunBytes + scan.data.size();
     *end++ = 0xFF;
     *end++ = marker::kEndOfImage;
@@ -67,9 +72,11 @@ void Wave::fill_tasks() const {
 }
 
 void Wave::collect(size_t picture) {
-  const Picture& own = pictures_[picture];
+  Picture& own = pictures_[picture];
   Job& job = *own.route->job;
   if (own.was_retried || job.has_failed() || job.path == GPUSCALE_JPEG_PATH_CPU) return;
+  own.needs_retry |= own.damage != nullptr && own.damage->too_serial != 0;
+  if (own.needs_retry) return;
   job.attempt([&] {
     if (own.damage != nullptr) check_damage(*own.damage);
     if (!job.output.on_device) copy_planes(job.shapes(), own.downloaded, job.output);

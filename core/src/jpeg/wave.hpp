@@ -49,8 +49,9 @@ class Wave {
 
   size_t size() const { return pictures_.size(); }
 
-  // The host's work for one picture. Threads may fill different ones at once.
-  void fill(size_t picture);
+  // The host's work comes in shares, which threads may do at once.
+  size_t shares() const { return pictures_.size() + later_parts_.size(); }
+  void fill(size_t share);
 
   // The rest of the upload.
   void fill_tasks() const;
@@ -65,6 +66,14 @@ class Wave {
   std::vector<Route> take_retries();
 
  private:
+  // One core cannot copy as fast as the GPU decodes, so a scan is copied in parts of this size.
+  static constexpr size_t kPartBytes = 1 << 17;
+
+  struct Part {
+    uint8_t* to;
+    Bytes from;  // to the scan's end
+  };
+
   struct ScanUpload {
     uint8_t* stuffed;
     uint8_t* codebook;
@@ -100,12 +109,14 @@ class Wave {
   template <class Step>
   void add_launch(const std::vector<typename Step::Work>& works, const void* uploaded);
 
+  static void copy(const Part& part);
   static void fill_scans(const Picture& picture);
 
   uint32_t piece_shift_;
   bool lenient_;
   Allocate allocate_;
   std::vector<Picture> pictures_;
+  std::vector<Part> later_parts_;  // each scan's first is in its picture's share
   std::vector<ScanWork> scans_;
   std::vector<PlaneWork> planes_;
   std::vector<ColourWork> colours_;

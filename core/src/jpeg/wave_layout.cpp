@@ -138,6 +138,8 @@ void Wave::add_scan(Picture& picture, const Scan& scan, const Frame& planes, Dam
   const Buffer stuffed = allocate_(Zone::kUpload, bytes + 2 * kRunBytes);
   const Buffer codebook = allocate_(Zone::kUpload, work.codebook_bytes);
   picture.scans.push_back({stuffed.host, codebook.host});
+  for (size_t at = kPartBytes; at < scan.data.size(); at += kPartBytes)
+    later_parts_.push_back({stuffed.host + kRunBytes + at, scan.data.subspan(at)});
   work.stuffed = stuffed.device + kRunBytes;
   work.codebook = reinterpret_cast<const Codebook*>(codebook.device);
 

@@ -10,6 +10,13 @@ namespace gs::cuda {
 
 #if __CUDA_ARCH__ >= 900
 
+// Older toolkits know only the second spelling, which on sm_120 becomes a call into the driver.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+#define GS_OWN_SHARED "shared::cta"
+#else
+#define GS_OWN_SHARED "shared::cluster"
+#endif
+
 // Room for all the windows of one block. Its bookkeeping lies at the start of shared memory.
 class Buffer {
  public:
@@ -32,7 +39,8 @@ class Buffer {
                  "r"(window.box_rows * window.shared.pitch)
                  : "memory");
     asm volatile(
-        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes "
+        "cp.async.bulk.tensor.2d." GS_OWN_SHARED
+        ".global.mbarrier::complete_tx::bytes "
         "[%0], [%1, {%2, %3}], [%4];" ::"r"(shared_address(offset_ + window.shared.offset)),
         "l"(&window.map), "r"(x), "r"(y), "r"(barrier())
         : "memory");

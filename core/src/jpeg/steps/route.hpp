@@ -45,25 +45,33 @@ struct JoinTiles {
   using Work = ScanWork;
   using Shared = TileLinks;  // here, the crossings of as many tiles
 
+  // Some hundredths of a second. Only data that is made never to synchronise needs any.
+  static constexpr uint32_t kMostSerialBytes = 1 << 18;
+
   static constexpr uint32_t parts(const Work& /*scan*/) { return 1; }
 
   template <class Team>
   static GS_INLINE void run(Team& team, Shared& crossings, const Work scan, uint32_t /*part*/) {
     const uint32_t end = scan.counts->pieces * kNodesPerBoundary;
-    Link way{0, Link::kRestarted};  // only the first thread's counts
+    // Only the first thread's count.
+    Link way{0, Link::kRestarted};
+    uint32_t pieces_left = kMostSerialBytes >> scan.piece_shift;
     for (uint32_t first = 0; first * kTileNodes < end; first += kTileBoundaries) {
       const uint32_t tiles = lesser(kTileBoundaries, scan.tiles() - first);
       copy_together(team, crossings.at, scan.crossings + first * kNodesPerBoundary,
                     tiles * kNodesPerBoundary * sizeof(Link));
       team.each([&](uint32_t thread) {
         if (thread == 0)
-          way = walk(scan, crossings, way, lesser(end, (first + tiles) * kTileNodes));
+          way = walk(scan, crossings, way, lesser(end, (first + tiles) * kTileNodes), pieces_left);
       });
     }
   }
 
  private:
-  static GS_INLINE Link walk(const Work& scan, const TileLinks& crossings, Link way, uint32_t end) {
+  static constexpr uint32_t kPastAll = ~0U;
+
+  static GS_INLINE Link walk(const Work& scan, const TileLinks& crossings, Link way, uint32_t end,
+                             uint32_t& pieces_left) {
     while (way.node < end) {
       const uint32_t tile = way.node / kTileNodes;
       const uint32_t slot = way.node % kTileNodes;
@@ -75,17 +83,20 @@ struct JoinTiles {
         way = way.then(crossing);
         continue;
       }
-      while (way.node < tile_end) way = way.then(true_link(scan, way.node));
+      while (way.node < tile_end) way = way.then(true_link(scan, way.node, pieces_left));
     }
     return way;
   }
 
   // Where a follower gave up, this thread goes on by itself.
-  static GS_INLINE Link true_link(const Work& scan, uint32_t node) {
-    if (!is_known(scan.links[node])) {
-      for (Follower follower(scan, *scan.codebook, node); follower.step();) continue;
+  static GS_INLINE Link true_link(const Work& scan, uint32_t node, uint32_t& pieces_left) {
+    if (is_known(scan.links[node])) return scan.links[node];
+    for (Follower follower(scan, *scan.codebook, node); pieces_left > 0; --pieces_left) {
+      if (!follower.step()) return scan.links[node];
     }
-    return scan.links[node];
+    scan.damage->too_serial = 1;
+    scan.counts->pieces = 0;  // the later steps then do nothing
+    return {kPastAll, 0};
   }
 };
 

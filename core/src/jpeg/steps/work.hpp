@@ -126,6 +126,7 @@ struct Damage {
   uint8_t ends_early;
   uint8_t invalid_code;
   uint8_t wrong_marker;
+  uint8_t too_serial;  // no damage, but the CPU has to decode it
 };
 
 struct ScanCounts {

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Times whole ffmpeg processes that decode an AVI of copies of one JPEG, start-up included.
+#   mjpeg.sh FILE.jpg [FFMPEG]
+set -euo pipefail
+
+picture=${1:?usage: mjpeg.sh FILE.jpg [FFMPEG]}
+ffmpeg=${2:-$(dirname "${BASH_SOURCE[0]}")/../build/bin/ffmpeg}
+folder=$(mktemp -d)
+trap 'rm -r "$folder"' EXIT
+
+clip_frames=500
+cp -- "$picture" "$folder/frame.jpg"
+"$ffmpeg" -v error -loop 1 -i "$folder/frame.jpg" -frames:v "$clip_frames" -c copy "$folder/clip.avi"
+
+# time_decoder LABEL PLAYS INPUT_OPTION...
+time_decoder() {
+  local label=$1 plays=$2 start=${EPOCHREALTIME//[!0-9]/}
+  shift 2
+  "$ffmpeg" -v error -stream_loop $((plays - 1)) "$@" -i "$folder/clip.avi" -f null -
+  local frames=$((plays * clip_frames)) microseconds=$((${EPOCHREALTIME//[!0-9]/} - start))
+  echo "| $label | $frames | $((frames * 1000000 / microseconds)) |"
+}
+
+on_gpu=(-hwaccel cuda -hwaccel_output_format cuda)
+echo '| Decoder | Frames | Frames a second |'
+echo '| --- | --- | --- |'
+time_decoder "\`mjpeg_cuda\`" 20 "${on_gpu[@]}" -c:v mjpeg_cuda
+time_decoder "\`mjpeg\` with \`-hwaccel cuda\`" 1 "${on_gpu[@]}"
+time_decoder "\`mjpeg_cuvid\`" 1 "${on_gpu[@]}" -c:v mjpeg_cuvid
+time_decoder "\`mjpeg\` on the CPU" 1
