@@ -8,21 +8,22 @@
 
 namespace gs::cpu {
 
-// Shares items out among threads, which it starts only when there is more than one item.
+// Shares items out among threads, which it starts only when more than one is wanted.
 class EachInParallel {
  public:
   explicit EachInParallel(int threads) : threads_(threads_or_cores(threads)) {}
 
   // `work(index)` must not throw.
   template <class Work>
-  void operator()(size_t count, const Work& work) {
+  void operator()(size_t count, size_t most_threads, const Work& work) {
     std::atomic<size_t> next = 0;
     const auto take_turns = [&] {
       for (size_t index = next++; index < count; index = next++) work(index);
     };
-    if (count <= 1) return take_turns();
+    const size_t threads = std::min({count, most_threads, static_cast<size_t>(threads_)});
+    if (threads <= 1) return take_turns();
     if (!pool_) pool_.emplace(threads_);
-    pool_->share(static_cast<int>(std::min<size_t>(count, threads_)), take_turns);
+    pool_->share(static_cast<int>(threads), take_turns);
   }
 
  private:

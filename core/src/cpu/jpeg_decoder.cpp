@@ -12,7 +12,7 @@ class JpegDecoder final : public jpeg::Decoder {
       : lenient_(options.lenient), each_(options.threads) {}
 
   void start(std::span<jpeg::Job> jobs, CUstream_st* /*stream*/) override {
-    each_(jobs.size(), [&](size_t index) {
+    each_(jobs.size(), jobs.size(), [&](size_t index) {
       jpeg::Job& job = jobs[index];
       if (job.has_failed()) return;
       job.attempt([&] {

@@ -19,8 +19,12 @@ constexpr int64_t kWavePixels = 1 << 26;
 constexpr size_t kWaveBytes = 1 << 25;
 constexpr size_t kWavePictures = 1024;
 
-// The GPU is idle while the first wave is filled, so waves start this much smaller, and double.
-constexpr int kFirstWaveDivisor = 8;
+// The GPU is idle while the first wave is filled, and the host while the last is decoded. So a wave
+// has no more pixels for the GPU path than all before it, or than this.
+constexpr int64_t kSmallWavePixels = kWavePixels / 8;
+
+// Waking a thread takes about as long as copying this much.
+constexpr size_t kBytesForAThread = 2 << 20;
 
 #define GS_NAME(Step) "jpeg_" #Step,
 constexpr const char* kKernelNames[] = {GS_FOR_EACH_JPEG_STEP(GS_NAME)};
@@ -35,6 +39,13 @@ uint32_t piece_shift_for(std::span<const Route> routes) {
     for (const jpeg::Scan& scan : route.scans) bytes += scan.data.size();
   }
   return std::clamp<uint32_t>(std::bit_width(bytes / kEnoughPieces), 5, 8);
+}
+
+size_t threads_to_fill(std::span<const Route> routes) {
+  size_t bytes = 0;
+  for (const Route& route : routes)
+    bytes += route.job->path == GPUSCALE_JPEG_PATH_GPU ? route.job->file.size() : kBytesForAThread;
+  return bytes / kBytesForAThread;
 }
 
 // So that filling, uploading and decoding all overlap.
@@ -74,7 +85,7 @@ class JpegDecoder final : public jpeg::Decoder {
   void start(std::span<jpeg::Job> jobs, CUstream stream) override {
     jobs_ = jobs;
     next_job_ = 0;
-    wave_divisor_ = kFirstWaveDivisor;
+    queued_pixels_ = 0;
     stream_ = stream;
     next_slot_ = 0;
     in_context([&] { queue_all(); });
@@ -136,25 +147,32 @@ class JpegDecoder final : public jpeg::Decoder {
 
   void take_routes(std::vector<Route>& routes) {
     routes.clear();
+    const int64_t most_for_gpu = std::clamp(queued_pixels_, kSmallWavePixels, kWavePixels);
     int64_t pixels = 0;
     size_t bytes = 0;
     for (; has_waiting() && routes.size() < kWavePictures; waiting_.pop_front()) {
       const jpeg::Job& job = *waiting_.front().job;
-      pixels += job.header.pixels() * (job.path == GPUSCALE_JPEG_PATH_GPU ? wave_divisor_ : 1);
+      pixels += job.header.pixels();
       bytes += job.file.size();
-      if (!routes.empty() && (pixels > kWavePixels || bytes > kWaveBytes)) break;
+      const int64_t most = job.path == GPUSCALE_JPEG_PATH_GPU ? most_for_gpu : kWavePixels;
+      if (!routes.empty() && (pixels > most || bytes > kWaveBytes)) break;
+      queued_pixels_ += job.header.pixels();
       routes.push_back(std::move(waiting_.front()));
     }
-    wave_divisor_ = ceil_div(wave_divisor_, 2);
   }
 
   // A wave that there is no room for fails alone.
   bool lay_out(Slot& slot) const {
     const uint32_t piece_shift = piece_shift_for(slot.routes);
     try {
-      const jpeg::Wave trial(slot.routes, piece_shift, lenient_, slot.memory.measure());
-      slot.wave.emplace(slot.routes, piece_shift, lenient_, slot.memory.reserve());
-      return true;
+      while (true) {
+        jpeg::Wave wave(slot.routes, piece_shift, lenient_, slot.memory.hand_out());
+        if (slot.memory.has_room()) {
+          slot.wave.emplace(std::move(wave));
+          return true;
+        }
+        slot.memory.grow();
+      }
     } catch (const Error& error) {
       if (error.status() != GPUSCALE_ERROR_OUT_OF_MEMORY) throw;
       for (const Route& route : slot.routes) route.job->fail(current_failure());
@@ -165,7 +183,7 @@ class JpegDecoder final : public jpeg::Decoder {
   void queue(Slot& slot, bool follows_a_wave) {
     jpeg::Wave& wave = *slot.wave;
     slot.memory.clear(stream_);
-    each_(wave.shares(), [&](size_t share) { wave.fill(share); });
+    each_(wave.shares(), threads_to_fill(slot.routes), [&](size_t share) { wave.fill(share); });
     wave.fill_tasks();
 
     if (follows_a_wave) {
@@ -192,13 +210,9 @@ class JpegDecoder final : public jpeg::Decoder {
   void retire(Slot& slot) {
     if (!slot.wave) return;
     check(driver().cuEventSynchronize(slot.done.get()), "decode a JPEG");
-    const auto collect = [&](size_t picture) { slot.wave->collect(picture); };
-    if (std::ranges::all_of(slot.routes,
-                            [](const Route& route) { return route.job->output.on_device; })) {
-      for (size_t picture = 0; picture < slot.routes.size(); ++picture) collect(picture);
-    } else {
-      each_(slot.routes.size(), collect);
-    }
+    const auto downloads = std::ranges::count_if(
+        slot.routes, [](const Route& route) { return !route.job->output.on_device; });
+    each_(slot.routes.size(), downloads, [&](size_t picture) { slot.wave->collect(picture); });
     take_retries(*slot.wave);
     slot.wave.reset();
   }
@@ -219,7 +233,7 @@ class JpegDecoder final : public jpeg::Decoder {
   std::deque<Route> waiting_;
   size_t next_job_ = 0;
   int next_slot_ = 0;
-  int wave_divisor_ = 1;
+  int64_t queued_pixels_ = 0;
 };
 
 }  // namespace

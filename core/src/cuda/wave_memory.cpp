@@ -1,27 +1,19 @@
 #include "cuda/wave_memory.hpp"
 
+#include <algorithm>
+
 namespace gs::cuda {
-namespace {
 
 using jpeg::Zone;
 
-constexpr size_t kAlignment = 128;
-
-// With some to spare, so that the frames of a stream do not make it grow again and again.
-template <class Memory, class Allocate>
-void grow(Memory& memory, size_t& capacity, size_t needed, Allocate allocate) {
-  if (needed <= capacity) return;
-  capacity = 0;
-  memory = {};
-  constexpr size_t kMostSpare = 32 << 20;
-  const size_t bytes = needed + std::min(needed / 2, kMostSpare);
-  memory = allocate(bytes);
-  capacity = bytes;
+size_t WaveMemory::total(size_t Region::*size) const {
+  size_t bytes = 0;
+  for (const Region& each : regions_) bytes += each.*size;
+  return bytes;
 }
 
-}  // namespace
-
 jpeg::Allocate WaveMemory::hand_out() {
+  most_used_ = std::max(most_used_, total(&Region::used));
   for (Region& each : regions_) each.used = 0;
   return [this](Zone zone, size_t bytes) {
     Region& from = regions_[static_cast<int>(zone)];
@@ -31,41 +23,51 @@ jpeg::Allocate WaveMemory::hand_out() {
   };
 }
 
-jpeg::Allocate WaveMemory::measure() {
-  // Not null, because the layout does arithmetic on them.
-  for (Region& each : regions_) each.host = each.device = kAlignment;
-  return hand_out();
+bool WaveMemory::has_room() const {
+  return std::ranges::all_of(regions_,
+                             [](const Region& each) { return each.used <= each.capacity; });
 }
 
-jpeg::Allocate WaveMemory::reserve() {
+void WaveMemory::grow() {
+  // With some to spare, so that the frames of a stream do not make it grow again and again.
+  constexpr size_t kMostSpare = 32 << 20;
+  auto grown = regions_;
+  for (Region& each : grown) {
+    if (each.used > each.capacity)
+      each.capacity = round_up(each.used + std::min(each.used / 2, kMostSpare), kAlignment);
+  }
+
   constexpr Zone kOnHost[] = {Zone::kUpload, Zone::kDownload, Zone::kFlags};
   constexpr Zone kOnDevice[] = {Zone::kUpload, Zone::kDownload, Zone::kZeroed, Zone::kScratch};
   const auto place = [&](const auto& zones, auto Region::*side, uintptr_t address) {
     for (const Zone zone : zones) {
-      regions_[static_cast<int>(zone)].*side = address;
-      address += region(zone).used;
+      grown[static_cast<int>(zone)].*side = address;
+      address += grown[static_cast<int>(zone)].capacity;
     }
     return address;
   };
-  const size_t needed = place(kOnDevice, &Region::device, 0);
-  most_needed_ = std::max(most_needed_, needed);
-  grow(device_, device_bytes_, needed,
-       [&](size_t bytes) { return allocate_on_device(context_, bytes); });
-  grow(pinned_, pinned_bytes_, place(kOnHost, &Region::host, 0),
-       [&](size_t bytes) { return allocate_pinned(context_, bytes); });
+  release();
+  device_ = allocate_on_device(context_, place(kOnDevice, &Region::device, 0));
+  pinned_ = allocate_pinned(context_, place(kOnHost, &Region::host, 0));
   place(kOnDevice, &Region::device, device_.get());
   place(kOnHost, &Region::host, reinterpret_cast<uintptr_t>(pinned_.get()));
   // Kernels reach pinned memory by the host's address.
-  regions_[static_cast<int>(Zone::kFlags)].device = region(Zone::kFlags).host;
-  return hand_out();
+  Region& flags = grown[static_cast<int>(Zone::kFlags)];
+  flags.device = flags.host;
+  regions_ = grown;
+}
+
+void WaveMemory::release() {
+  regions_ = {};
+  device_ = {};
+  pinned_ = {};
 }
 
 void WaveMemory::trim() {
   constexpr size_t kAlwaysKept = 128 << 20;
-  if (device_bytes_ <= std::max(kAlwaysKept, 8 * std::exchange(most_needed_, 0))) return;
-  device_ = {};
-  pinned_ = {};
-  device_bytes_ = pinned_bytes_ = 0;
+  const size_t most_used = std::max(std::exchange(most_used_, 0), total(&Region::used));
+  for (Region& each : regions_) each.used = 0;
+  if (total(&Region::capacity) > std::max(kAlwaysKept, 8 * most_used)) release();
 }
 
 void WaveMemory::clear(CUstream stream) const {

@@ -12,9 +12,10 @@ class WaveMemory {
  public:
   explicit WaveMemory(CUcontext context) : context_(context) {}
 
-  // A wave is laid out twice: first with this, and then with reserve()'s.
-  jpeg::Allocate measure();
-  jpeg::Allocate reserve();
+  // For laying out one wave. Unless has_room() afterwards, grow() and lay it out again.
+  jpeg::Allocate hand_out();
+  bool has_room() const;
+  void grow();
 
   // Gives back large buffers that no wave since the last call has had much use for. None may be in
   // flight.
@@ -25,20 +26,23 @@ class WaveMemory {
   void download(CUstream stream) const;
 
  private:
+  static constexpr size_t kAlignment = 128;
+
+  // Not null even before there is memory, because a layout does arithmetic on them.
   struct Region {
     size_t used = 0;
-    uintptr_t host = 0;
-    CUdeviceptr device = 0;
+    size_t capacity = 0;
+    uintptr_t host = kAlignment;
+    CUdeviceptr device = kAlignment;
   };
 
-  jpeg::Allocate hand_out();
+  void release();
+  size_t total(size_t Region::*size) const;
   const Region& region(jpeg::Zone zone) const { return regions_[static_cast<int>(zone)]; }
 
   CUcontext context_;
   std::array<Region, jpeg::kZones> regions_;
-  size_t pinned_bytes_ = 0;
-  size_t device_bytes_ = 0;
-  size_t most_needed_ = 0;  // on the device, since trim()
+  size_t most_used_ = 0;  // since trim()
   PinnedMemory pinned_;
   DeviceMemory device_;
 };

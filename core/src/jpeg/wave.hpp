@@ -43,7 +43,7 @@ struct StepLaunch {
 
 class Wave {
  public:
-  // It touches no buffer yet, so a first wave can be made just to add up their sizes. Pieces have
+  // It touches no buffer yet, so it can be made again if they turn out not to fit. Pieces have
   // 2^`piece_shift` bytes.
   Wave(std::span<const Route> routes, uint32_t piece_shift, bool lenient, Allocate allocate);
 

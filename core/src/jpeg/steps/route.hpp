@@ -72,18 +72,27 @@ struct JoinTiles {
 
   static GS_INLINE Link walk(const Work& scan, const TileLinks& crossings, Link way, uint32_t end,
                              uint32_t& pieces_left) {
-    while (way.node < end) {
+    while ((way = cross(scan.tile_entries, crossings, way, end)).node < end) {
       const uint32_t tile = way.node / kTileNodes;
-      const uint32_t slot = way.node % kTileNodes;
       scan.tile_entries[tile] = way;
+      if (const uint32_t slot = way.node % kTileNodes; slot < kNodesPerBoundary)
+        way = way.then(crossings.at[tile % kTileBoundaries * kNodesPerBoundary + slot]);
+      while (way.node < lesser(end, (tile + 1) * kTileNodes))
+        way = way.then(true_link(scan, way.node, pieces_left));
+    }
+    return way;
+  }
+
+  // Over whole tiles, for as long as each crossing leads to the first boundary of the next.
+  static GS_INLINE Link cross(Link* tile_entries, const TileLinks& crossings, Link way,
+                              uint32_t end) {
+    if (way.node % kTileNodes >= kNodesPerBoundary) return way;
+    for (uint32_t tile = way.node / kTileNodes; (tile + 1) * kTileNodes <= end; ++tile) {
       const Link crossing =
-          crossings.at[tile % kTileBoundaries * kNodesPerBoundary + slot % kNodesPerBoundary];
-      const uint32_t tile_end = lesser(end, (tile + 1) * kTileNodes);
-      if (slot < kNodesPerBoundary && crossing.node >= tile_end) {
-        way = way.then(crossing);
-        continue;
-      }
-      while (way.node < tile_end) way = way.then(true_link(scan, way.node, pieces_left));
+          crossings.at[tile % kTileBoundaries * kNodesPerBoundary + way.node % kNodesPerBoundary];
+      if (crossing.node - (tile + 1) * kTileNodes >= kNodesPerBoundary) break;
+      tile_entries[tile] = way;
+      way = way.then(crossing);
     }
     return way;
   }
