@@ -35,6 +35,22 @@ TEST_P(EveryPath, ARunRepeatsExactly) {
   }
 }
 
+// Aligned rows go by the copy engine, and a block of threads then takes many blocks of a large
+// picture in turn. Rows at an odd address get a block of threads each.
+TEST_P(EveryGpuPath, TheSourcesAlignmentChangesNoBit) {
+  constexpr Resize kSame{3830, 2150, 3830, 2150};
+  constexpr Resize kHalved{3840, 2160, 1914, 1078};
+  for (const Job& job : {kSame.convert("nv12", "rgba"), kSame.convert("nv12", "yuv420p"),
+                         kHalved.convert("yuv420p", "rgb24"), kHalved.job("rgb24"),
+                         kHalved.convert("p010 transfer=pq", "nv12 transfer=bt709")}) {
+    const Picture source = noise(job.source);
+    with_plan(job, [&](const Plan& plan) {
+      EXPECT_TRUE(same_pixels(scale(plan, source, job.output),
+                              scale(plan, source, job.output, {memory(), {.offset = 2}})));
+    });
+  }
+}
+
 TEST(CpuThreads, TheirCountChangesNoBit) {
   constexpr Resize kResizes[] = {{320, 180, 501, 283}, {640, 360, 150, 171}, {500, 40, 900, 2}};
   for (const Resize& resize : kResizes) {
