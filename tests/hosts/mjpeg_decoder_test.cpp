@@ -26,10 +26,13 @@ std::string planes_of(const std::vector<std::string>& jpegs) {
 class MjpegCuda : public JpegTest {
  protected:
   // ffmpeg itself downloads the CUDA frames, unless `arguments` asks it to keep them.
+  std::string decoder_options() const {
+    return std::string(route().has_cuda_frames() ? "-hwaccel cuda " : "") +
+           "-c:v mjpeg_cuda -backend " + backend() + ' ';
+  }
+
   Outcome try_decode(const std::string& arguments) const {
-    return try_ffmpeg(std::string("-v verbose ") +
-                      (route().has_cuda_frames() ? "-hwaccel cuda " : "") +
-                      "-c:v mjpeg_cuda -backend " + backend() + ' ' + arguments);
+    return try_ffmpeg("-v verbose " + decoder_options() + arguments);
   }
 
   Outcome run_decoder(const std::string& arguments, const std::string& gpu_path = "gpu") const {
@@ -59,21 +62,27 @@ class MjpegCuda : public JpegTest {
     return frames;
   }
 
-  // Returns what showinfo says of each frame, but for the format, whose name CUDA frames change.
-  std::string expect_tags_as_ffmpeg(const std::string& input) const {
-    const auto shown = [](const Outcome& outcome) {
-      const std::regex frame_line(R"(showinfo.*?\] +((n:|color_range|side data|alpha).*))");
-      std::string text;
-      for (const std::string& line : split(outcome.err, '\n')) {
-        if (std::smatch match; std::regex_search(line, match, frame_line)) {
-          text += std::regex_replace(match.str(1), std::regex("fmt:\\w+"), "") + '\n';
-        }
+  // What showinfo says of each frame, but for the format, whose name CUDA frames change.
+  // It logs a line in pieces, so no other thread may log meanwhile: the run is not verbose, and
+  // `select` keeps the encoder from starting until the end.
+  std::string shown_frames(const std::string& options, const std::string& input) const {
+    const Outcome outcome = ffmpeg(options + "-noautorotate -i " + input +
+                                   " -vf showinfo=checksum=0,select=0 -f null -");
+    const std::regex frame_line(R"(showinfo.*?\] +((n:|color_range|side data|alpha).*))");
+    std::string text;
+    for (const std::string& line : split(outcome.err, '\n')) {
+      if (std::smatch match; std::regex_search(line, match, frame_line)) {
+        text += std::regex_replace(match.str(1), std::regex("fmt:\\w+"), "") + '\n';
       }
-      return text;
-    };
-    const std::string job = "-noautorotate -i " + input + " -vf showinfo=checksum=0 -f null -";
-    std::string ours = shown(run_decoder(job));
-    EXPECT_EQ(ours, shown(ffmpeg(job)));
+    }
+    return text;
+  }
+
+  std::string expect_tags_as_ffmpeg(const std::string& input) const {
+    run_decoder("-noautorotate -i " + input + " -f null -");
+    std::string ours = shown_frames(decoder_options(), input);
+    EXPECT_THAT(ours, HasSubstr("color_range"));
+    EXPECT_EQ(ours, shown_frames("", input));
     return ours;
   }
 };
@@ -191,8 +200,8 @@ TEST_P(MjpegCuda, WeavesFieldsInTheContainersOrder) {
   EXPECT_TRUE(run_decoder(std::string("-i bottom.avi") + kRaw).out == second_on_top + first_on_top);
   EXPECT_TRUE(run_decoder(std::string("-i top.mov") + kRaw).out == first_on_top + second_on_top);
   for (const auto& [file, flags] : {std::pair{"bottom.avi", "i:B"}, {"top.mov", "i:T"}}) {
-    const Outcome outcome = run_decoder(std::string("-i ") + file + " -vf showinfo -f null -");
-    EXPECT_EQ(count_lines_with(outcome.err, std::string("s:64x50 ") + flags), 2) << outcome;
+    const std::string shown = shown_frames(decoder_options(), file);
+    EXPECT_EQ(count_lines_with(shown, std::string("s:64x50 ") + flags), 2) << shown;
   }
 
   // FFmpeg's own decoder has the same order, and an IDCT that is within one code.

@@ -10,8 +10,8 @@ namespace {
 
 // The format in which CUDA frames hold a software format's pixels.
 std::string cuda_layout(const std::string& format, Frames frames) {
-  static const std::map<std::string, std::string> kFromNvdec = {{"yuv420p", "nv12"},
-                                                                {"yuv420p10le", "p010le"}};
+  static const std::map<std::string, std::string> kFromNvdec = {
+      {"yuv420p", "nv12"}, {"yuv420p10", "p010le"}, {"yuv420p10le", "p010le"}};
   if (frames == Frames::kNvdec) return kFromNvdec.at(format);
   return format == "rgb24" ? "bgr0" : format;
 }
