@@ -75,6 +75,19 @@ TEST(OutputTags, ATagThatAConversionReliedOnIsWritten) {
   EXPECT_EQ(derived("rgb24", "primaries=p3").tags.transfer, GPUSCALE_TRANSFER_SRGB);
 }
 
+TEST(KeepsLight, YuvWithAllTheTagsOfAJpegIsSrgb) {
+  const auto is_srgb = [](const char* source, gpuscale_chroma_loc siting) {
+    Description picture = describe(source, 64, 48);
+    picture.chroma_loc = siting;
+    return keeps_light(picture.image(), options_from("transfer=srgb"));
+  };
+  EXPECT_TRUE(is_srgb("yuv420p matrix=bt470bg range=full", GPUSCALE_CHROMA_LOC_CENTER));
+  EXPECT_TRUE(is_srgb("yuv444p matrix=bt601 range=full", GPUSCALE_CHROMA_LOC_CENTER));
+  EXPECT_FALSE(is_srgb("yuv420p matrix=bt601 range=full", GPUSCALE_CHROMA_LOC_LEFT));
+  EXPECT_FALSE(is_srgb("yuv420p matrix=bt601 range=limited", GPUSCALE_CHROMA_LOC_CENTER));
+  EXPECT_FALSE(is_srgb("yuv420p matrix=bt709 range=full", GPUSCALE_CHROMA_LOC_CENTER));
+}
+
 TEST(KeepsLight, OnlyNewPrimariesOrANewTransferOutdateTheMetadata) {
   const auto keeps = [](const char* source, const char* options) {
     return keeps_light(describe(source, 64, 48).image(), options_from(options));

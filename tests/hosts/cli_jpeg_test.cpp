@@ -91,6 +91,15 @@ TEST_P(CliJpeg, ThePlanesGoStraightToTheScaler) {
   }
 }
 
+TEST_P(CliJpeg, IsSrgbWhetherScaledOrNot) {
+  put("in.jpg", make_jpeg());
+  for (const std::string factor : {"1", "0.5"}) {
+    convert("in.jpg -o plain.ppm --factor " + factor);
+    convert("in.jpg -o srgb.ppm --transfer srgb --factor " + factor);
+    EXPECT_TRUE(get("srgb.ppm") == get("plain.ppm")) << factor;
+  }
+}
+
 TEST_P(CliJpeg, PlanesThatMakeNoFormatAreScaledAsRgb) {
   put("in.jpg", make_jpeg({.colour = JpegColour::kCmyk}));
   convert("in.jpg --factor 2 -o out.png");

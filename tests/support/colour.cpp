@@ -27,6 +27,12 @@ bool is_full_range(const Description& picture, bool if_untagged) {
 
 bool is_video(const Format& format) { return format.family == Family::kYuv && !format.is_jpeg(); }
 
+bool has_jpegs_tags(const Description& picture) {
+  return (picture.tags.matrix == 5 || picture.tags.matrix == 6) &&
+         picture.tags.range == GPUSCALE_RANGE_FULL &&
+         picture.chroma_loc == GPUSCALE_CHROMA_LOC_CENTER;
+}
+
 Triple luma_weights(int matrix) {
   const auto from_ends = [](double red, double blue) { return Triple{red, 1 - red - blue, blue}; };
   switch (matrix) {
@@ -55,7 +61,8 @@ Colour Colour::of_source(const Description& source) {
   return {source.format, tag_or(tags.matrix, usual_matrix(source, tags.primaries, tags.transfer)),
           is_full_range(source, !video),
           tag_or(tags.primaries, is_wide ? GPUSCALE_PRIMARIES_BT2020 : GPUSCALE_PRIMARIES_BT709),
-          tag_or(tags.transfer, video ? GPUSCALE_TRANSFER_BT709 : GPUSCALE_TRANSFER_SRGB)};
+          tag_or(tags.transfer, video && !has_jpegs_tags(source) ? GPUSCALE_TRANSFER_BT709
+                                                                 : GPUSCALE_TRANSFER_SRGB)};
 }
 
 Colour Colour::of_output(const Description& source, const Description& output) {

@@ -17,6 +17,13 @@ constexpr Siting kSitings[] = {{0, 0.5}, {0.5, 0.5}, {0, 0}, {0.5, 0}, {0, 1}, {
 
 Grid chroma_grid(int step, double siting) { return {step, 0.5 + siting * (step - 1)}; }
 
+// CUDA frames have no yuvj formats, so there only the tags show a JPEG's planes.
+bool is_tagged_as_jpeg(const Image& image) {
+  return image.tags.range == GPUSCALE_RANGE_FULL &&
+         image.chroma_loc == GPUSCALE_CHROMA_LOC_CENTER &&
+         find_matrix(image.tags.matrix) == find_matrix(GPUSCALE_MATRIX_BT601);
+}
+
 ColourTags guess_colour(const Image& image) {
   const ColourTags& tags = image.tags;
   const bool video = image.format->family() == Family::kYuv && !image.format->jpeg;
@@ -30,7 +37,8 @@ ColourTags guess_colour(const Image& image) {
   guess.range = video ? GPUSCALE_RANGE_LIMITED : GPUSCALE_RANGE_FULL;
   guess.primaries = hdr || tags.matrix == GPUSCALE_MATRIX_BT2020 ? GPUSCALE_PRIMARIES_BT2020
                                                                  : GPUSCALE_PRIMARIES_BT709;
-  guess.transfer = video ? GPUSCALE_TRANSFER_BT709 : GPUSCALE_TRANSFER_SRGB;
+  guess.transfer =
+      video && !is_tagged_as_jpeg(image) ? GPUSCALE_TRANSFER_BT709 : GPUSCALE_TRANSFER_SRGB;
   return guess;
 }
 
