@@ -236,6 +236,25 @@ static int allocate_output(AVFilterLink* outlink, const AVFrame* source, AVFrame
                                 outlink->h);
 }
 
+// libswscale converts a tagged frame to the matrix of its output link, and takes none for BT.601.
+static int leads_to_untagged_swscale(const AVFilterLink* link) {
+  for (; link->colorspace == AVCOL_SPC_UNSPECIFIED; link = link->dst->outputs[0]) {
+    if (!strcmp(link->src->filter->name, "scale")) return 1;
+    if (!link->dst->nb_outputs) break;
+  }
+  return 0;
+}
+
+// ffmpeg adds libswscale when a stream changes, so the tag would make the colours jump there.
+static void hide_guessed_matrix(const AVFilterLink* outlink, const AVFrame* source,
+                                AVFrame* output) {
+  if (source->colorspace == AVCOL_SPC_UNSPECIFIED &&
+      outlink->src->inputs[0]->colorspace == AVCOL_SPC_UNSPECIFIED &&
+      output->colorspace == AVCOL_SPC_BT709 && leads_to_untagged_swscale(outlink)) {
+    output->colorspace = AVCOL_SPC_UNSPECIFIED;
+  }
+}
+
 int ff_gpuscale_filter_frame(AVFilterLink* inlink, AVFrame* source) {
   const struct GpuscaleFilter* filter = inlink->dst->priv;
   AVFilterLink* outlink = inlink->dst->outputs[0];
@@ -244,6 +263,7 @@ int ff_gpuscale_filter_frame(AVFilterLink* inlink, AVFrame* source) {
   int error = source->format == inlink->format ? 0 : make_readable(inlink, &source);
   if (error >= 0) error = allocate_output(outlink, source, &output);
   if (error >= 0) error = gpuscale_av_scaler_run(filter->scaler, source, output);
+  if (error >= 0) hide_guessed_matrix(outlink, source, output);
   av_frame_free(&source);
   if (error < 0) {
     av_frame_free(&output);

@@ -23,6 +23,15 @@ void expect_output(const char* source, const char* options, const char* output) 
 TEST(OutputTags, AResizeKeepsEveryTagAndAddsNone) {
   for (const char* source : {"nv12", "rgb24", kHdr10, "yuva420p fields=bottom premultiplied=1",
                              "p010 matrix=14 primaries=22 transfer=9"}) {
+    EXPECT_EQ(derived(source, "factor=2"), describe(source, 3840, 2160));
+  }
+}
+
+TEST(OutputTags, AResizeBetweenSdAndHdTagsTheMatrixAlone) {
+  EXPECT_EQ(Job::derived(describe("nv12", 720, 576), "factor=2").output,
+            describe("nv12 matrix=bt601", 1440, 1152));
+  EXPECT_EQ(derived("nv12", "factor=0.5"), describe("nv12 matrix=bt709", 960, 540));
+  for (const char* source : {"rgb24", "gray", "yuvj420p", "p010 transfer=pq", kHdr10}) {
     EXPECT_EQ(derived(source, "factor=0.5"), describe(source, 960, 540));
   }
 }

@@ -77,6 +77,33 @@ TEST_F(FilterColour, YuvFromRgbGetsTheMatrixForItsSize) {
   EXPECT_EQ(tags_of(), "yuv420p tv bt709");
 }
 
+TEST_F(FilterColour, UntaggedVideoKeepsItsMatrixBetweenSdAndHd) {
+  make_input("null");
+  filter("cuda_scale=1280:64:backend=cpu", "-c:v ffv1 hd.mkv");
+  gpuscale("in.mkv --size 1280x64 --backend cpu -o hd.mp4");
+  for (const char* file : {"hd.mkv", "hd.mp4"}) {
+    EXPECT_THAT(
+        probe(file, "stream=color_space,color_transfer,color_primaries"),
+        ElementsAre("color_space=smpte170m", "color_transfer=unknown", "color_primaries=unknown"));
+  }
+  expect_scaled(decode("hd.mkv", yuv_.resized(1280, 64)), decode("in.mkv", yuv_));
+
+  make_input("scale=1280:64");
+  filter("cuda_scale=96:64:backend=cpu");
+  EXPECT_EQ(tags_of(), "yuv420p tv bt709");
+  expect_scaled(decode("out.mkv", yuv_), decode("in.mkv", yuv_.resized(1280, 64)));
+}
+
+// ffmpeg puts libswscale behind the filter from the change on.
+TEST_F(FilterColour, AGuessedMatrixChangesNoPixelWhenTheStreamChanges) {
+  const std::vector<Picture> sources = join({{h264_clip("1280x64"), yuv_.resized(1280, 64)},
+                                             {h264_clip("1296x64"), yuv_.resized(1296, 64)}},
+                                            "in.h264");
+  ffmpeg("-i in.h264 -vf cuda_scale=96:64:backend=cpu -fps_mode passthrough -c:v ffv1 out.mkv");
+  EXPECT_THAT(probe("out.mkv", "stream=color_space"), ElementsAre("color_space=bt709"));
+  expect_scaled(decode("out.mkv", yuv_), sources);
+}
+
 TEST_F(FilterColour, ALimitedRangeTagOnRgbIsIgnored) {
   make_input("format=bgr0");
   filter("setparams=range=tv,cuda_colorspace=format=yuv420p:backend=cpu");

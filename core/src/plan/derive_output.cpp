@@ -93,7 +93,8 @@ ColourTags asked_tags(const Options& options, const Format& format) {
                                 GPUSCALE_PRIMARIES_BT709, GPUSCALE_TRANSFER_BT709});
 }
 
-// Leaves out the guesses that nothing relied on, since they may be wrong.
+// Leaves out the guesses that nothing relied on, since they may be wrong, unless the output would
+// then be guessed to be something else.
 ColourTags true_tags(const Image& source, Image output) {
   const ColourTags from = source.colour();
   const ColourTags to = settle_colour(source, output);
@@ -109,6 +110,9 @@ ColourTags true_tags(const Image& source, Image output) {
       known.matrix != 0 || (recoded && output.format->family() == Family::kYuv) ? to.matrix : 0,
       known.range != 0 || rescaled ? to.range : 0, known.primaries != 0 || relit ? to.primaries : 0,
       known.transfer != 0 || relit ? to.transfer : 0};
+  if (output.format->family() == Family::kYuv && output.colour().matrix != to.matrix) {
+    output.tags.matrix = to.matrix;
+  }
   if (output.colour().primaries != to.primaries) output.tags.primaries = to.primaries;
   return output.tags;
 }
