@@ -5,18 +5,34 @@
 #include <cstdio>
 #include <utility>
 
+#include "damage_log.hpp"
+
 namespace gpuscale::cli {
 namespace {
 
 thread_local std::string logged_cause;
 
-void keep_first_error(void* /*context*/, int level, const char* format, va_list arguments) {
+DamageLog* damage_log_of(void* context) {
+  if (context == nullptr) return nullptr;
+  const AVClass* type = *static_cast<const AVClass**>(context);
+  if (type == avformat_get_class()) {
+    return static_cast<DamageLog*>(static_cast<AVFormatContext*>(context)->opaque);
+  }
+  if (type != avcodec_get_class()) return nullptr;
+  // With NVDEC, an error may only be its refusal of a sound stream.
+  const auto* codec = static_cast<AVCodecContext*>(context);
+  return codec->hw_device_ctx == nullptr ? static_cast<DamageLog*>(codec->opaque) : nullptr;
+}
+
+void keep_first_error(void* context, int level, const char* format, va_list arguments) {
   constexpr int kLevelWithoutColor = 0xff;
-  if ((level & kLevelWithoutColor) > AV_LOG_ERROR || !logged_cause.empty()) return;
+  if ((level & kLevelWithoutColor) > AV_LOG_ERROR) return;
   std::array<char, 1024> text{};
   if (std::vsnprintf(text.data(), text.size(), format, arguments) < 0) return;
   const std::string_view lines = text.data();
-  logged_cause = lines.substr(0, lines.find('\n'));
+  const std::string_view line = lines.substr(0, lines.find('\n'));
+  if (logged_cause.empty()) logged_cause = line;
+  if (DamageLog* damage = damage_log_of(context)) damage->note(line);
 }
 
 }  // namespace

@@ -55,6 +55,7 @@ class AvError : public std::runtime_error {
 };
 
 // Silences FFmpeg's log. The first error that a failing call logs becomes the cause in check().
+// A demuxer or a software decoder may have a DamageLog as its `opaque`, which then gets its errors.
 void capture_av_log();
 
 // Passes on a result that is not an AVERROR, and otherwise throws "`failure`: cause".

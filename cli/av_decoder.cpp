@@ -6,8 +6,8 @@
 
 namespace gpuscale::cli {
 
-AvDecoder::AvDecoder(const Input& input, AVBufferRef* cuda_device)
-    : stream_(input.video()), failure_("cannot decode " + input.name()) {
+AvDecoder::AvDecoder(const Input& input, AVBufferRef* cuda_device, DamageLog& damage)
+    : stream_(input.video()), failure_("cannot decode " + input.name()), damage_(damage) {
   const AVCodec* nvdec = cuda_device ? find_nvdec_decoder(stream_.codecpar->codec_id) : nullptr;
   nvdec_on_trial_ = nvdec != nullptr;
   if (nvdec_on_trial_) {
@@ -63,6 +63,8 @@ void AvDecoder::open(const AVCodec& codec, AVBufferRef* cuda_device) {
     context_->hw_device_ctx = allocated(av_buffer_ref(cuda_device));
     context_->get_format = choose_format;
     context_->opaque = this;
+  } else {
+    context_->opaque = &damage_;
   }
   // Each thread would take one of NVDEC's 32 surfaces, and gain nothing.
   context_->thread_count = cuda_device != nullptr ? 1 : 0;
@@ -84,6 +86,9 @@ void AvDecoder::feed(const AVPacket* packet, const Sink& sink) {
     if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return;
     check(result, failure_);
     nvdec_on_trial_ = false;
+    if (frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
+      damage_.note("a frame is corrupt");
+    }
     on_nvdec_ = frame->format == AV_PIX_FMT_CUDA;
     frame->pts = frame->best_effort_timestamp;
     frame->time_base = stream_.time_base;

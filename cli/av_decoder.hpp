@@ -11,8 +11,8 @@ namespace gpuscale::cli {
 // Decodes video into device memory with NVDEC, and in software where NVDEC refuses.
 class AvDecoder final : public Decoder {
  public:
-  // `cuda_device` may be null. It and the input must outlive the decoder.
-  AvDecoder(const Input& input, AVBufferRef* cuda_device);
+  // `cuda_device` may be null. All three must outlive the decoder.
+  AvDecoder(const Input& input, AVBufferRef* cuda_device, DamageLog& damage);
 
   void decode(Packet packet, const Sink& sink) override;
   [[nodiscard]] std::string text() const override;
@@ -27,6 +27,7 @@ class AvDecoder final : public Decoder {
 
   const AVStream& stream_;
   std::string failure_;
+  DamageLog& damage_;
   CodecContext context_;
   bool on_nvdec_ = false;  // the latest frame was
 

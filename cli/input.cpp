@@ -41,9 +41,10 @@ bool is_named_as_jpeg(const AVFormatContext& context) {
 
 // Only the name tells a raw stream from a photo that has more pictures after its own. Neither is
 // probed, because libavcodec would refuse some that the core decodes.
-Input::Input(const std::filesystem::path& path, const Options& options)
+Input::Input(const std::filesystem::path& path, const Options& options, DamageLog& damage)
     : name_(path.string()),
       failure_("cannot read " + name_),
+      damage_(damage),
       file_(open_file(path, AVIO_FLAG_READ, failure_)) {
   if (starts_as_jpeg(file_.get(), failure_)) {
     is_jpeg_file_ = av_match_ext(plain_name(path).c_str(), "mjpeg,mjpg") == 0;
@@ -63,6 +64,7 @@ Input::Input(const std::filesystem::path& path, const Options& options)
 void Input::open(const std::filesystem::path& path, const AVInputFormat* demuxer) {
   AVFormatContext* context = allocated(avformat_alloc_context());
   context->pb = file_.get();
+  context->opaque = &damage_;
   check(avformat_open_input(&context, plain_name(path).c_str(), demuxer, nullptr), failure_);
   context_.reset(context);
 }
@@ -115,7 +117,13 @@ Packet Input::read() {
     return nullptr;
   }
   check(result, failure_);
-  packet->time_base = context_->streams[packet->stream_index]->time_base;
+  const AVStream& stream = *context_->streams[packet->stream_index];
+  // A damaged JPEG gets a warning of its own.
+  if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0 &&
+      stream.codecpar->codec_id != AV_CODEC_ID_MJPEG) {
+    damage_.note("a packet is cut or corrupt");
+  }
+  packet->time_base = stream.time_base;
   return packet;
 }
 

@@ -6,14 +6,16 @@
 #include <vector>
 
 #include "av.hpp"
+#include "damage_log.hpp"
 
 namespace gpuscale::cli {
 
 // A file being demuxed. Its extension counts only where the content leaves the type in doubt.
 class Input {
  public:
-  // Refuses a JPEG file whose header is damaged, or over the options' limit.
-  Input(const std::filesystem::path& path, const Options& options);
+  // Refuses a JPEG file whose header is damaged, or over the options' limit. `damage` must outlive
+  // the input.
+  Input(const std::filesystem::path& path, const Options& options, DamageLog& damage);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_jpeg_file() const { return is_jpeg_file_; }  // and not a stream
@@ -33,6 +35,7 @@ class Input {
 
   std::string name_;
   std::string failure_;
+  DamageLog& damage_;
   File file_;
   Owned<AVFormatContext, avformat_close_input> context_;
   AVStream* video_ = nullptr;

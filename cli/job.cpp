@@ -30,7 +30,7 @@ class Job {
   Job(const Arguments& arguments, const Container& container)
       : arguments_(arguments),
         container_(container),
-        input_(arguments.input, parse(arguments.options)),
+        input_(arguments.input, parse(arguments.options), damage_),
         output_(arguments.output, container_),
         device_(parse(arguments.options)),
         cuda_device_(make_cuda_device(device_)),
@@ -58,6 +58,9 @@ class Job {
     encode(*encoder_, nullptr);
     throw_if_interrupted();
     output_.finish();
+    if (const std::string fault = damage_.first(); !fault.empty()) {
+      print_warning(input_.name() + " is damaged, so frames may be missing or wrong: " + fault);
+    }
   }
 
  private:
@@ -68,7 +71,7 @@ class Job {
   }
 
   std::unique_ptr<Decoder> make_decoder() {
-    if (!is_jpeg()) return std::make_unique<AvDecoder>(input_, cuda_device_.get());
+    if (!is_jpeg()) return std::make_unique<AvDecoder>(input_, cuda_device_.get(), damage_);
     return std::make_unique<CoreJpegDecoder>(
         input_, device_, cuda_device_.get(), arguments_.options,
         [this](const AVFrame& frame) { return wants_rgb(frame); });
@@ -158,6 +161,7 @@ class Job {
   // that works in its context.
   const Arguments& arguments_;
   Container container_;
+  DamageLog damage_;
   Input input_;
   Output output_;
   Device device_;

@@ -64,6 +64,23 @@ TEST_F(CliFiles, H264GetsFourTwoZeroUnlessTheSizeIsOdd) {
               ElementsAre("width=33", "height=25", "pix_fmt=yuv444p"));
 }
 
+TEST_F(CliFiles, ACutVideoGetsOneWarning) {
+  ffmpeg(h264_clip("96x64", 25) + "in.mkv");
+  write_file(folder() / "cut.mkv",
+             read_file(folder() / "in.mkv")
+                 .substr(0, std::filesystem::file_size(folder() / "in.mkv") * 3 / 4));
+  EXPECT_EQ(scale("cut.mkv -o out.mp4").err,
+            "gpuscale: warning: cut.mkv is damaged, so frames may be missing or wrong: File ended "
+            "prematurely\n");
+}
+
+TEST_F(CliFiles, CorruptFramesGetOneWarning) {
+  ffmpeg("-f lavfi -i testsrc2=s=320x240:d=1 -c:v mpeg2video -threads 1 in.mkv");
+  ffmpeg("-i in.mkv -c copy -bsf:v noise=amount=300*not(key) noisy.mkv");
+  EXPECT_THAT(scale("noisy.mkv -o out.mp4").err,
+              testing::MatchesRegex("gpuscale: warning: noisy.mkv is damaged[^\n]+: [^\n]+\n"));
+}
+
 TEST_F(CliFiles, AColourSurvivesTheChangesOfMatrixAndRange) {
   make_picture("color=0xc04020:s=64x48,format=rgb24", "in.png");
   scale("in.png -o video.mp4");
