@@ -123,7 +123,7 @@ class Job {
         first.format == AV_PIX_FMT_CUDA ? decoder_->stream_layout() : layout_of(first);
     const TypedOptions options =
         complete_options(container_, with_turns(first), first, stream_layout);
-    return {device_, options, first, container_.video_encoder()};
+    return {device_, options, first, container_};
   }
 
   void scale_and_encode(Frame source) {

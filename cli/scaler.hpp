@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "av.hpp"
+#include "container.hpp"
 #include "typed_options.hpp"
 
 extern "C" {
@@ -18,7 +19,7 @@ class Scaler {
  public:
   // The options must name a format. The device must outlive the scaler.
   Scaler(const Device& device, const TypedOptions& typed, const AVFrame& first,
-         const AVCodec& encoder);
+         const Container& container);
 
   Frame scale(const AVFrame& source);
 

@@ -156,6 +156,19 @@ TEST_P(CliJpeg, TheSizeRefersToTheUprightPictureUnlessThatIsTurnedOff) {
   EXPECT_TRUE(get("out.ppm") == libjpeg_ppm(get("in.jpg")));
 }
 
+TEST_P(CliJpeg, ADerivedSizeKeepsThePixelsSquare) {
+  put("in.jpg", make_jpeg({.width = 75, .height = 37}));
+  const auto pixel_shape = [&](const std::string& options, const std::string& file) {
+    convert("in.jpg " + options + " -o " + file);
+    return probe(file, "stream=sample_aspect_ratio").at(0);
+  };
+  for (const std::string file : {"out.jpg", "out.png"}) {
+    EXPECT_EQ(pixel_shape("--factor 0.5", file), "sample_aspect_ratio=1:1");
+    EXPECT_EQ(pixel_shape("--size 40x-1", file), "sample_aspect_ratio=1:1");
+    EXPECT_EQ(pixel_shape("--size 75x74", file), "sample_aspect_ratio=2:1");
+  }
+}
+
 TEST_P(CliJpeg, TheProfileIsCarriedToTheOutput) {
   const std::string profile = make_icc_profile("RGB ", 601);
   put("in.jpg", make_jpeg({.icc = profile}));
