@@ -23,6 +23,12 @@ bool is_named(const AVOutputFormat* muxer, std::string_view name) {
   return muxer != nullptr && muxer->name == name;
 }
 
+// A type for sound names PNG as its video codec if it can have cover art.
+bool holds_video(const AVOutputFormat& muxer) {
+  return muxer.video_codec != AV_CODEC_ID_NONE &&
+         (muxer.video_codec != AV_CODEC_ID_PNG || muxer.audio_codec == AV_CODEC_ID_NONE);
+}
+
 }  // namespace
 
 Container::Container(const std::filesystem::path& path) {
@@ -30,6 +36,9 @@ Container::Container(const std::filesystem::path& path) {
   muxer_ = av_guess_format(nullptr, name.c_str(), nullptr);
   is_picture_ = is_named(muxer_, "image2") || is_named(muxer_, "webp");
   if (is_named(muxer_, "image2")) muxer_ = av_guess_format("image2pipe", nullptr, nullptr);
+  if (muxer_ != nullptr && !holds_video(*muxer_)) {
+    throw UsageError("cannot write " + path.string() + ": this type of file holds no video");
+  }
 
   if (muxer_ != nullptr && (muxer_->flags & AVFMT_NOFILE) == 0) {
     const AVCodecID usual =

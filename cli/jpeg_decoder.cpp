@@ -95,7 +95,8 @@ Frame CoreJpegDecoder::decode_any(const AVPacket& packet, std::string& damage) {
     check(gpuscale_av_jpeg_read(nullptr, &stream_, packet.data, packet.size, options_.get(), &jpeg),
           failure_);
   } catch (const AvError& error) {
-    if (error.code() != AVERROR(ENOSYS)) throw;
+    // libavcodec lacks DNL too, and would blame the picture's size.
+    if (error.code() != AVERROR(ENOSYS) || error.cause().find("DNL") != std::string::npos) throw;
     return decode_in_libavcodec(packet, damage);
   }
   return decode_in_core(jpeg, damage);

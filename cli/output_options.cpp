@@ -1,5 +1,9 @@
 #include "output_options.hpp"
 
+extern "C" {
+#include "ffmpeg/scaler.h"
+}
+
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -39,7 +43,8 @@ void check_format(const AVCodec& encoder, const std::string& format) {
 }
 
 // The format that loses the least, among those that the encoder takes at the output's size.
-void add_format(TypedOptions& typed, const AVCodec& encoder, const gpuscale_image& source,
+// Returns whether that size ruled out the first choice.
+bool add_format(TypedOptions& typed, const AVCodec& encoder, const gpuscale_image& source,
                 AVPixelFormat wanted) {
   const bool keep_alpha = has_flag(wanted, AV_PIX_FMT_FLAG_ALPHA);
   // Few players show video in RGB or 4:4:4.
@@ -62,10 +67,12 @@ void add_format(TypedOptions& typed, const AVCodec& encoder, const gpuscale_imag
 
   // The size follows the format, and may then rule that format out.
   const gpuscale_image output = derive_output(source, parse(typed));
+  const std::string first_choice = typed["format"];
   std::erase_if(layouts,
                 [&](AVPixelFormat layout) { return !can_subsample(encoder, layout, output); });
   if (layouts.empty()) throw AvError("interlaced H.264 needs an even height");
   choose();
+  return typed["format"] != first_choice;
 }
 
 bool needs_hdr_tag(const gpuscale_image& picture) {
@@ -102,7 +109,11 @@ TypedOptions complete_options(const Container& container, TypedOptions typed, co
                               AVPixelFormat stream_layout) {
   const gpuscale_image source = gpuscale_av_describe(&first);
   if (!typed.contains("format")) {
-    add_format(typed, container.video_encoder(), source, stream_layout);
+    if (add_format(typed, container.video_encoder(), source, stream_layout)) {
+      print_warning(
+          "writing " + typed["format"] +
+          ", which few players show, because H.264 cannot subsample an odd side or field");
+    }
     if (has_transparency(first) &&
         !has_flag(av_get_pix_fmt(typed["format"].c_str()), AV_PIX_FMT_FLAG_ALPHA)) {
       print_warning("dropping the alpha channel");
@@ -110,6 +121,10 @@ TypedOptions complete_options(const Container& container, TypedOptions typed, co
   }
   typed.merge(fixed_tags(container.video_encoder()));
   add_tone_mapping(typed, container, source);
+  if (av_frame_get_side_data(&first, AV_FRAME_DATA_ICC_PROFILE) != nullptr &&
+      !keeps_light(source, parse(typed))) {
+    print_warning(GPUSCALE_AV_PROFILE_WARNING);
+  }
   return typed;
 }
 

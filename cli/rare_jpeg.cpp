@@ -3,6 +3,19 @@
 #include <utility>
 
 namespace gpuscale::cli {
+namespace {
+
+// libavcodec's own words for damage, such as "overread 8", tell a user nothing.
+void check_decoding(int result, const std::string& failure) {
+  try {
+    check(result, failure);
+  } catch (const AvError& error) {
+    if (result != AVERROR_INVALIDDATA || error.cause().starts_with("Picture size")) throw;
+    throw AvError(failure, "the JPEG is cut or corrupt (" + error.cause() + ')', result);
+  }
+}
+
+}  // namespace
 
 RareJpegDecoder::RareJpegDecoder(const AVStream& stream, const TypedOptions& typed,
                                  std::string failure)
@@ -31,9 +44,9 @@ Frame RareJpegDecoder::decode(const AVPacket& packet, std::string& damage) {
 Frame RareJpegDecoder::attempt(const AVPacket& packet, int error_recognition) {
   context_->err_recognition = error_recognition;
   Frame frame = make_frame();
-  check(avcodec_send_packet(context_.get(), &packet), failure_);
+  check_decoding(avcodec_send_packet(context_.get(), &packet), failure_);
   const int result = avcodec_receive_frame(context_.get(), frame.get());
-  check(result == AVERROR(EAGAIN) ? AVERROR_INVALIDDATA : result, failure_);
+  check_decoding(result == AVERROR(EAGAIN) ? AVERROR_INVALIDDATA : result, failure_);
   frame->pts = frame->best_effort_timestamp;
   return frame;
 }

@@ -29,6 +29,15 @@ TEST(Unsupported, AConversionIsRefusedWithBothSidesNamed) {
   }
 }
 
+TEST(Unsupported, TheTagIsNamed) {
+  EXPECT_TRUE(is_refused(kResize.convert("p010 matrix=14", "rgb24"), "matrix ictcp is not"));
+  EXPECT_TRUE(is_refused(kResize.convert("p010 matrix=99", "rgb24"), "matrix 99 is not"));
+  EXPECT_TRUE(is_refused(kResize.convert("p010 transfer=9", "nv12 transfer=bt1886"),
+                         "transfer log100 is not"));
+  EXPECT_TRUE(is_refused(kResize.convert("p010 primaries=22", "nv12 primaries=bt709"),
+                         "primaries ebu3213 are not"));
+}
+
 TEST(Unsupported, DolbyVisionProfile5IsAlwaysRefused) {
   for (const char* output : {"p010 matrix=15", "p010", "nv12 matrix=bt709 transfer=bt1886"}) {
     EXPECT_TRUE(is_refused(kResize.convert("p010 matrix=15", output), "Dolby Vision"));

@@ -45,6 +45,9 @@ TEST_F(CliFailure, WhatTheOutputsTypeCannotHold) {
   expect_failure("in.mp4 --format yuv420p -o out.png", kWrongUsage, "cannot hold yuv420p");
   expect_failure("in.mp4 --range limited -o out.jpg", kWrongUsage, "always has --range full");
   expect_failure("in.mp4 -o out.gif", kWrongUsage, "out.gif");
+  for (const std::string file : {"out.mp3", "out.flac", "out.wav", "out.srt"}) {
+    expect_failure("in.mp4 -o " + file, kWrongUsage, file + ": this type of file holds no video");
+  }
 }
 
 TEST_F(CliFailure, ACropBeyondThePicture) {

@@ -57,8 +57,9 @@ TEST_F(CliFiles, AVideoGivesItsFirstFrameToAPicture) {
 
 TEST_F(CliFiles, H264GetsFourTwoZeroUnlessTheSizeIsOdd) {
   make_picture("testsrc=s=64x48", "in.png");
-  scale("in.png -o even.mp4");
-  scale("in.png --size 33x25 -o odd.mp4");
+  EXPECT_EQ(scale("in.png -o even.mp4").err, "");
+  EXPECT_THAT(scale("in.png --size 33x25 -o odd.mp4").err, HasSubstr("warning: writing yuv444p"));
+  EXPECT_EQ(scale("in.png --size 33x25 --format yuv444p -o asked.mp4").err, "");
   EXPECT_EQ(codec_and_format("even.mp4"), "h264 yuv420p");
   EXPECT_THAT(probe("odd.mp4", "stream=width,height,pix_fmt"),
               ElementsAre("width=33", "height=25", "pix_fmt=yuv444p"));

@@ -178,6 +178,17 @@ TEST_P(CliJpeg, TheProfileIsCarriedToTheOutput) {
   }
 }
 
+TEST_P(CliJpeg, ConvertingPastAProfileGetsAWarning) {
+  put("in.jpg", make_jpeg({.icc = make_icc_profile("RGB ")}));
+  const std::string warning = "ICC profile is not interpreted";
+  EXPECT_EQ(count_lines_with(run_cli("in.jpg --primaries p3 -o out.png").err, warning), 1);
+  convert("in.jpg --factor 0.5 --transfer srgb -o out.png");
+
+  const std::string filter = "-i in.jpg -f null -vf cuda_colorspace=backend=cpu:transfer=";
+  EXPECT_EQ(count_lines_with(ffmpeg(filter + "linear -").err, warning), 1);
+  EXPECT_EQ(count_lines_with(ffmpeg(filter + "srgb -").err, warning), 0);
+}
+
 TEST_P(CliJpeg, AProfileForOtherChannelsIsLeftOut) {
   const std::string cmyk = make_icc_profile("CMYK");
   put("cmyk.jpg", make_jpeg({.colour = JpegColour::kCmyk, .icc = cmyk}));
@@ -213,7 +224,12 @@ TEST_P(CliJpeg, LosslessOpensThroughLibavcodec) {
 
   expect_failure(" --max-pixels 3000", "3000");
   put("in.jpg", cut_short(get("in.jpg")));
-  expect_failure("", "cannot decode");
+  expect_failure("", "cut or corrupt");
+}
+
+TEST_P(CliJpeg, AHeightAfterTheScanIsRefusedByName) {
+  put("in.jpg", claiming_size(make_jpeg(), 64, 0));
+  expect_failure("", "(DNL) is not supported");
 }
 
 TEST_P(CliJpeg, DamageGivesOneErrorAndNoOutput) {

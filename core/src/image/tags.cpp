@@ -1,6 +1,7 @@
 #include "image/tags.hpp"
 
 #include <algorithm>
+#include <string_view>
 #include <vector>
 
 #include "base/text.hpp"
@@ -21,6 +22,26 @@ const Meaning* find_in(const Standard<Meaning> (&standards)[kCount], int tag) {
   }
   return nullptr;
 }
+
+// FFmpeg's names for the tags that no option takes, because they cannot be converted.
+constexpr struct {
+  std::string_view kind;
+  TagName tag;
+} kOtherTags[] = {{"matrix", {"ycgco", 8}},
+                  {"matrix", {"bt2020c", 10}},
+                  {"matrix", {"smpte2085", 11}},
+                  {"matrix", {"chroma-derived-nc", 12}},
+                  {"matrix", {"chroma-derived-c", 13}},
+                  {"matrix", {"ictcp", 14}},
+                  {"matrix", {"ipt-c2", 15}},
+                  {"matrix", {"ycgco-re", 16}},
+                  {"matrix", {"ycgco-ro", 17}},
+                  {"primaries", {"film", 8}},
+                  {"primaries", {"smpte428", 10}},
+                  {"primaries", {"ebu3213", 22}},
+                  {"transfer", {"log100", 9}},
+                  {"transfer", {"log316", 10}},
+                  {"transfer", {"smpte428", 17}}};
 
 }  // namespace
 
@@ -70,7 +91,11 @@ std::span<const TagName> chroma_loc_names() {
 
 std::string describe_tag(std::span<const TagName> names, const char* kind, int value) {
   const auto entry = std::ranges::find(names, value, &TagName::value);
-  return entry != names.end() ? concat(kind, " ", entry->name) : concat(kind, " ", value);
+  if (entry != names.end()) return concat(kind, " ", entry->name);
+  for (const auto& other : kOtherTags) {
+    if (other.kind == kind && other.tag.value == value) return concat(kind, " ", other.tag.name);
+  }
+  return concat(kind, " ", value);
 }
 
 const LumaShares* find_matrix(int tag) {

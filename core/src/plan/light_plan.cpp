@@ -110,10 +110,13 @@ Light plan_light(const Image& source, const Image& output, ToneCurve curve) {
   const bool too_bright = is_tone_mapped(source, output);
   const bool new_primaries = differ(from.primaries, to.primaries, find_primaries);
   for (const ColourTags& side : {from, to}) {
-    if (find_transfer(side.transfer) == nullptr)
-      throw unsupported("transfer ", side.transfer, " is not supported");
+    if (find_transfer(side.transfer) == nullptr) {
+      throw unsupported(describe_tag(transfer_names(), "transfer", side.transfer),
+                        " is not supported");
+    }
     if (new_primaries && find_primaries(side.primaries) == nullptr) {
-      throw unsupported("primaries ", side.primaries, " are not supported");
+      throw unsupported(describe_tag(primaries_names(), "primaries", side.primaries),
+                        " are not supported");
     }
   }
   if (source.premultiplied)

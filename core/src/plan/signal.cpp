@@ -27,7 +27,9 @@ Coding coding_of(const Image& image, int component) {
 
 Matrix3 rgb_to_yuv(int matrix) {
   const LumaShares* shares = find_matrix(matrix);
-  if (shares == nullptr) throw unsupported("matrix ", matrix, " is not supported");
+  if (shares == nullptr) {
+    throw unsupported(describe_tag(matrix_names(), "matrix", matrix), " is not supported");
+  }
   const auto [red, blue] = *shares;
   const double green = 1 - red - blue;
   return diagonal({1, 0.5 / (1 - blue), 0.5 / (1 - red)}) *
