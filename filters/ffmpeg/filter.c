@@ -9,17 +9,33 @@
 #include "frames.h"
 #include "libavfilter/filters.h"
 #include "libavfilter/video.h"
+#include "libavutil/avstring.h"
 #include "libavutil/mem.h"
+#include "libavutil/parseutils.h"
 #include "libavutil/pixdesc.h"
 #include "libswscale/swscale.h"
 #include "scaler.h"
 #include "tags.h"
 
+// Turns a name such as hd720 or 4k into WIDTHxHEIGHT, and leaves any other text alone.
+static int spell_out_size(char** text) {
+  if (!*text || !**text) return 0;
+  // FFmpeg's parser would take the expression 320/2 for 320x2.
+  const int is_name = av_tolower(**text) >= 'a' || av_tolower((*text)[strlen(*text) - 1]) >= 'a';
+  int width = 0;
+  int height = 0;
+  if (!is_name || av_parse_video_size(&width, &height, *text) < 0) return 0;
+  av_free(*text);
+  *text = av_asprintf("%dx%d", width, height);
+  return *text ? 0 : AVERROR(ENOMEM);
+}
+
 // As in `scale=1280x720`, a lone first argument may be a whole size.
 static int take_whole_size(AVFilterContext* context) {
   struct GpuscaleFilter* filter = context->priv;
   struct GpuscaleSizeRules* rules = &filter->size_rules;
-  const int error = gpuscale_av_check(context, gpuscale_options_create(&filter->options));
+  int error = spell_out_size(rules->width && !rules->height ? &rules->width : &filter->typed.size);
+  if (error >= 0) error = gpuscale_av_check(context, gpuscale_options_create(&filter->options));
   if (error >= 0 && rules->width && !rules->height &&
       gpuscale_options_set(filter->options, "size", rules->width) == GPUSCALE_OK) {
     FFSWAP(char*, rules->width, filter->typed.size);

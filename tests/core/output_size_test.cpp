@@ -31,6 +31,7 @@ TEST(OutputSize, AGivenSideIsKeptExactly) {
 
 TEST(OutputSize, AFactorRoundsToTheSubsampling) {
   EXPECT_EQ(size_from({"nv12", 1920, 1080}, "factor", "2"), "3840x2160");
+  EXPECT_EQ(size_from({"nv12", 1920, 1080}, "factor", "1/3"), "640x360");
   EXPECT_EQ(size_from({"gray", 100, 100}, "factor", "0.332"), "33x33");
   EXPECT_EQ(size_from({"nv12", 100, 100}, "factor", "0.332"), "34x34");
   EXPECT_EQ(size_from({"nv12", 100, 100}, "factor", "0.328"), "32x32");

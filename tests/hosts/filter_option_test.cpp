@@ -51,6 +51,10 @@ TEST_F(FilterOptions, SizesFollowFfmpegsScale) {
   EXPECT_EQ(result_of("cuda_scale=iw/2:ih/2"), "160x90 1:1");
   EXPECT_EQ(result_of("cuda_scale=w=160"), "160x180 2:1");
   EXPECT_EQ(result_of("cuda_scale=160x120"), "160x120 4:3");
+  EXPECT_EQ(result_of("cuda_scale=hd720"), "1280x720 1:1");
+  EXPECT_EQ(result_of("cuda_scale=size=4cif"), "704x576 16:11");
+  EXPECT_EQ(result_of("cuda_scale=320/2"), "160x180 2:1");
+  EXPECT_EQ(result_of("cuda_lanczos=1/2"), "160x90 1:1");
   EXPECT_EQ(result_of("cuda_scale=0:0"), "320x180 1:1");
   EXPECT_EQ(result_of("cuda_scale=160:-16"), "160x96 16:15");
   EXPECT_EQ(result_of("cuda_scale=size=160x-2"), "160x90 1:1");

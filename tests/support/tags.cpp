@@ -44,7 +44,7 @@ const std::vector<TagName>& tag_names(const std::string& tag) {
   static const std::map<std::string, std::vector<TagName>> names = {
       {"matrix", {{"bt709", 1}, {"fcc", 4}, {"bt470bg", 5}, {"bt601", 6}, {"smpte170m", 6},
                   {"smpte240m", 7}, {"bt2020", 9}, {"bt2020nc", 9}}},
-      {"range", {{"limited", 1}, {"tv", 1}, {"full", 2}, {"pc", 2}}},
+      {"range", {{"limited", 1}, {"tv", 1}, {"mpeg", 1}, {"full", 2}, {"pc", 2}, {"jpeg", 2}}},
       {"primaries", {{"bt709", 1}, {"bt470m", 4}, {"bt470bg", 5}, {"bt601", 6}, {"smpte170m", 6},
                      {"smpte240m", 7}, {"bt2020", 9}, {"smpte431", 11}, {"p3", 12},
                      {"smpte432", 12}}},

@@ -59,10 +59,10 @@ std::span<const TagName> matrix_names() {
 }
 
 std::span<const TagName> range_names() {
-  static constexpr TagName kNames[] = {{"limited", GPUSCALE_RANGE_LIMITED},
-                                       {"full", GPUSCALE_RANGE_FULL},
-                                       {"tv", GPUSCALE_RANGE_LIMITED},
-                                       {"pc", GPUSCALE_RANGE_FULL}};
+  static constexpr TagName kNames[] = {
+      {"limited", GPUSCALE_RANGE_LIMITED}, {"full", GPUSCALE_RANGE_FULL},
+      {"tv", GPUSCALE_RANGE_LIMITED},      {"pc", GPUSCALE_RANGE_FULL},
+      {"mpeg", GPUSCALE_RANGE_LIMITED},    {"jpeg", GPUSCALE_RANGE_FULL}};
   return kNames;
 }
 

@@ -55,14 +55,23 @@ constexpr Choice<std::optional<Dither>> kDithers[] = {{"auto", std::nullopt},
                                                       {"ordered", Dither::kOrdered},
                                                       {"blue", Dither::kBlue}};
 
+// A number, or a fraction such as 1/3. Anything else gives 0.
+double parse_ratio(std::string_view text) {
+  const size_t slash = text.find('/');
+  const double numerator = parse_number<double>(text.substr(0, slash)).value_or(0);
+  if (slash == std::string_view::npos) return numerator;
+  const double denominator = parse_number<double>(text.substr(slash + 1)).value_or(0);
+  return denominator > 0 ? numerator / denominator : 0;
+}
+
 // One function for each name in the header's lists of options.
 
 void set_size(Options& options, const OptionValue& value) { options.size = parse_size(value); }
 
 void set_factor(Options& options, const OptionValue& value) {
-  const double factor = parse_number<double>(value.text).value_or(0);
+  const double factor = parse_ratio(value.text);
   if (!(factor > 0 && factor <= GPUSCALE_MAX_SIDE)) {
-    throw value.refusal("a number above 0, up to ", GPUSCALE_MAX_SIDE);
+    throw value.refusal("a number above 0, up to ", GPUSCALE_MAX_SIDE, ", such as 0.5 or 1/3");
   }
   options.factor = factor;
 }
