@@ -26,7 +26,7 @@ GS_INLINE void with_channels(int channels, Body body) {
 
 template <class Body>
 GS_INLINE void with_sample(SampleType type, Body body) {
-  if (type == SampleType::kByte) {
+  if (type == SampleType::kByte) {  // NOLINT(bugprone-branch-clone): the types differ
     body(uint8_t());
   } else if (type == SampleType::kWord) {
     body(uint16_t());
