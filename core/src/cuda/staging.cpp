@@ -1,19 +1,13 @@
 #include "cuda/staging.hpp"
 
-#include <cstring>
-
 #include "image/packed_frame.hpp"
 
 namespace gs::cuda {
 namespace {
 
 void copy_frame(const Image& image, const Frame& from, const Frame& to) {
-  for (int plane = 0; plane < image.plane_count(); ++plane) {
-    const PlaneShape shape = image.plane_shape(plane);
-    for (int y = 0; y < shape.height; ++y) {
-      std::memcpy(to.planes[plane].row(y), from.planes[plane].row(y), shape.row_bytes());
-    }
-  }
+  for (int plane = 0; plane < image.plane_count(); ++plane)
+    copy_plane(image.plane_shape(plane), from.planes[plane], to.planes[plane]);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
-// Lays a picture's planes out in one block of memory.
+// Lays a picture's planes out in one block of memory, and copies them to and from it.
 #pragma once
+
+#include <cstring>
 
 #include "base/arithmetic.hpp"
 #include "image/image.hpp"
@@ -28,6 +30,10 @@ inline Frame packed_frame(const Image& image, void* memory) {
     data += packed_pitch(shape) * shape.height;
   }
   return frame;
+}
+
+inline void copy_plane(const PlaneShape& shape, const PlaneView& from, const PlaneView& to) {
+  for (int y = 0; y < shape.height; ++y) std::memcpy(to.row(y), from.row(y), shape.row_bytes());
 }
 
 }  // namespace gs

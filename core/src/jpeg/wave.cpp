@@ -1,9 +1,8 @@
 // The host's part of a wave, before the steps and after them.
 #include "jpeg/wave.hpp"
 
-#include <cstring>
-
 #include "base/stream_copy.hpp"
+#include "image/packed_frame.hpp"
 
 namespace gs::jpeg {
 namespace {
@@ -15,10 +14,8 @@ void check_damage(const Damage& damage) {
 }
 
 void copy_planes(std::span<const PlaneShape> shapes, const Frame& from, const Frame& to) {
-  for (size_t plane = 0; plane < shapes.size(); ++plane) {
-    for (int y = 0; y < shapes[plane].height; ++y)
-      std::memcpy(to.planes[plane].row(y), from.planes[plane].row(y), shapes[plane].row_bytes());
-  }
+  for (size_t plane = 0; plane < shapes.size(); ++plane)
+    copy_plane(shapes[plane], from.planes[plane], to.planes[plane]);
 }
 
 }  // namespace
@@ -74,7 +71,7 @@ void Wave::fill_tasks() const {
 void Wave::collect(size_t picture) {
   Picture& own = pictures_[picture];
   Job& job = *own.route->job;
-  if (own.was_retried || job.has_failed() || job.path == GPUSCALE_JPEG_PATH_CPU) return;
+  if (job.has_failed() || job.path == GPUSCALE_JPEG_PATH_CPU) return;
   own.needs_retry |= own.damage != nullptr && own.damage->too_serial != 0;
   if (own.needs_retry) return;
   job.attempt([&] {
@@ -87,10 +84,9 @@ std::vector<Route> Wave::take_retries() {
   std::vector<Route> retries;
   for (Picture& picture : pictures_) {
     Job& job = *picture.route->job;
-    if (picture.was_retried || job.path == GPUSCALE_JPEG_PATH_CPU) continue;
+    if (job.path == GPUSCALE_JPEG_PATH_CPU) continue;
     if (!picture.needs_retry && !(lenient_ && job.status == GPUSCALE_ERROR_DAMAGED)) continue;
     retries.push_back({&job, {}});
-    picture.was_retried = true;
     job.path = GPUSCALE_JPEG_PATH_CPU;
     job.status = GPUSCALE_OK;
   }

@@ -87,7 +87,6 @@ class Wave {
     Frame decoded;     // by the host, on the CPU path
     Frame downloaded;  // for a host frame
     bool needs_retry = false;
-    bool was_retried = false;
   };
 
   struct Table {

@@ -1,12 +1,11 @@
 // Gives a wave its buffers, and describes its work to the steps.
+#include "image/packed_frame.hpp"
 #include "jpeg/colour_work.hpp"
 #include "jpeg/steps/steps.hpp"
 #include "jpeg/wave.hpp"
 
 namespace gs::jpeg {
 namespace {
-
-constexpr int kRowAlignment = 32;
 
 // With one phase, a second guess is still a help on a blank page.
 constexpr uint32_t kLeastGuesses = 2;
@@ -40,7 +39,7 @@ Element* Wave::take(Zone zone, size_t count) {
 Frame Wave::take_frame(Zone zone, std::span<const PlaneShape> shapes, Frame* on_host) {
   Frame frame;
   for (size_t plane = 0; plane < shapes.size(); ++plane) {
-    const ptrdiff_t pitch = round_up(shapes[plane].row_bytes(), kRowAlignment);
+    const auto pitch = static_cast<ptrdiff_t>(packed_pitch(shapes[plane]));
     const Buffer buffer = allocate_(zone, pitch * shapes[plane].height);
     frame.planes[plane] = {buffer.device, pitch};
     if (on_host != nullptr) on_host->planes[plane] = {buffer.host, pitch};
