@@ -27,11 +27,8 @@ class DevicePlan final : public Runner {
   DevicePlan(const Gpu& gpu, const Plan& plan, PathChoice choice)
       : main_(make_path(gpu, plan.main, choice)) {
     if (plan.preparation) {
-      const Image& prepared = plan.main.recipe.source;
       preparation_ = make_path(gpu, *plan.preparation, PathChoice::kAuto);
-      prepared_memory_ = allocate_on_device(gpu.context(), packed_bytes(prepared));
-      prepared_ = packed_frame(prepared, reinterpret_cast<void*>(prepared_memory_.get()));
-      prepared_is_free_ = make_event(gpu.context());
+      allocate_prepared(gpu.context(), plan.main.recipe.source);
     }
     if (const std::vector<Bar>& bars = plan.main.bars; !bars.empty()) {
       std::ranges::copy(bars, bars_.bars);
@@ -68,6 +65,16 @@ class DevicePlan final : public Runner {
   }
 
  private:
+  void allocate_prepared(CUcontext context, const Image& image) {
+    prepared_memory_ = allocate_on_device(context, packed_bytes(image));
+    prepared_ = packed_frame(image, reinterpret_cast<void*>(prepared_memory_.get()));
+    prepared_is_free_ = make_event(context);
+    // A row's last load includes padding, which no kernel writes.
+    const Stream stream = make_stream(context);
+    clear_on_device(prepared_memory_.get(), packed_bytes(image), stream.get());
+    check(driver().cuEventRecord(prepared_is_free_.get(), stream.get()), "record an event");
+  }
+
   std::unique_ptr<Runner> main_;
 
   std::unique_ptr<Runner> preparation_;
