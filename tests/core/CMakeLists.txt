@@ -7,13 +7,15 @@ add_executable(gpuscale_core_tests
   full_gpu_test.cpp fuzz_test.cpp image_test.cpp interlace_test.cpp known_faults_test.cpp
   large_test.cpp light_test.cpp limits_test.cpp memory_test.cpp options_test.cpp
   output_size_test.cpp output_tags_test.cpp plan_test.cpp random_test.cpp reference_test.cpp
-  repeatability_test.cpp standards_test.cpp stream_test.cpp tone_map_test.cpp unsupported_test.cpp
-  worst_case_test.cpp zimg_test.cpp)
+  repeatability_test.cpp standards_test.cpp stream_copy_test.cpp stream_test.cpp tone_map_test.cpp
+  unsupported_test.cpp worst_case_test.cpp zimg_test.cpp)
 target_link_libraries(gpuscale_core_tests PRIVATE
   gpuscale_fuzz_checks gpuscale_test_support GTest::gtest_main hwy::hwy)
 target_compile_definitions(gpuscale_core_tests PRIVATE GPUSCALE_VERSION="${PROJECT_VERSION}")
 set_target_properties(gpuscale_core_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 set_source_files_properties(c_caller.c PROPERTIES COMPILE_OPTIONS -pedantic-errors)
+set_source_files_properties(stream_copy_test.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/core/src)
 
 gtest_discover_tests(gpuscale_core_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
                      TEST_FILTER "-FullGpu.*")

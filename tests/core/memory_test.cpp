@@ -98,7 +98,8 @@ TEST_P(EveryGpuPath, LargeHostFramesGiveTheSameBitsAsDeviceFrames) {
   const Picture source = noise(job.source);
   const Plan plan = make_plan(job);
   const Picture expected = scale(plan, source, job.output);
-  for (const Layout& layout : {kTight, Layout{.bottom_up = true}, Layout{.pinned = true}}) {
+  for (const Layout& layout :
+       {kTight, Layout{.offset = 3}, Layout{.bottom_up = true}, Layout{.pinned = true}}) {
     const Placement host{GPUSCALE_MEMORY_HOST, layout};
     EXPECT_TRUE(same_pixels(scale(plan, source, job.output, host, host), expected)) << layout;
   }

@@ -13,6 +13,9 @@ namespace {
 constexpr size_t kLeastSliceBytes = 512 << 10;
 constexpr size_t kMostSlices = 8;  // of a plane
 
+// A larger frame would not stay in a core's own cache for whoever reads it next.
+constexpr size_t kMostCachedBytes = 1 << 20;
+
 // Waking takes about as long as a frame's trip. So this polls while the bytes should be on their
 // way, and sleeps only if other work holds them up.
 void await_arrival(const Event& event, size_t bytes) {
@@ -102,6 +105,11 @@ void StagedFrame::cut_into_slices(const Image& image) {
   }
 }
 
+void StagedFrame::copy_on_host(const Slice& slice, const Frame& from, const Frame& to) const {
+  const auto copy = bytes_ > kMostCachedBytes ? stream_plane : copy_plane;
+  copy(slice.shape, slice.in(from), slice.in(to));
+}
+
 void StagedFrame::enqueue(const Slice& slice, bool is_upload, CUstream stream) const {
   const PlaneView from = slice.in(is_upload ? pinned_ : device_);
   const PlaneView to = slice.in(is_upload ? device_ : pinned_);
@@ -123,7 +131,7 @@ void StagedFrame::enqueue(const Slice& slice, bool is_upload, CUstream stream) c
 void StagedFrame::upload(CUstream stream) const {
   if (!is_direct_) wait(stream);  // earlier work may still be writing the frame
   for (const Slice& slice : slices_) {
-    if (!is_direct_) copy_plane(slice.shape, slice.in(host_), slice.in(pinned_));
+    if (!is_direct_) copy_on_host(slice, host_, pinned_);
     enqueue(slice, true, stream);
   }
 }
@@ -138,9 +146,8 @@ void StagedFrame::download(CUstream stream) const {
     check(driver().cuEventRecord(events_[index].get(), stream), "record an event");
   }
   for (size_t index = 0; index < slices_.size(); ++index) {
-    const Slice& slice = slices_[index];
     await_arrival(events_[index], bytes_);
-    copy_plane(slice.shape, slice.in(pinned_), slice.in(host_));
+    copy_on_host(slices_[index], pinned_, host_);
   }
 }
 

@@ -35,6 +35,7 @@ class StagedFrame {
   };
 
   void cut_into_slices(const Image& image);
+  void copy_on_host(const Slice& slice, const Frame& from, const Frame& to) const;
   void enqueue(const Slice& slice, bool is_upload, CUstream stream) const;
 
   Frame host_;

@@ -1,9 +1,11 @@
 // Lays a picture's planes out in one block of memory, and copies them to and from it.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/arithmetic.hpp"
+#include "base/stream_copy.hpp"
 #include "image/image.hpp"
 
 namespace gs {
@@ -34,6 +36,17 @@ inline Frame packed_frame(const Image& image, void* memory) {
 
 inline void copy_plane(const PlaneShape& shape, const PlaneView& from, const PlaneView& to) {
   for (int y = 0; y < shape.height; ++y) std::memcpy(to.row(y), from.row(y), shape.row_bytes());
+}
+
+// The same, past the cache.
+inline void stream_plane(const PlaneShape& shape, const PlaneView& from, const PlaneView& to) {
+  const size_t bytes = shape.row_bytes();
+  const int rows_ahead = static_cast<int>(ceil_div(streaming::kAheadBytes, bytes));
+  for (int y = 0; y < shape.height; ++y) {
+    const uint8_t* const later = from.row(std::min(y + rows_ahead, shape.height - 1));
+    streaming::copy(to.row(y), from.row(y), bytes, [&](size_t offset) { return later + offset; });
+  }
+  streaming::finish();
 }
 
 }  // namespace gs
