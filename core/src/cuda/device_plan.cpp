@@ -72,7 +72,7 @@ class DevicePlan final : public Runner {
     // A row's last load includes padding, which no kernel writes.
     const Stream stream = make_stream(context);
     clear_on_device(prepared_memory_.get(), packed_bytes(image), stream.get());
-    check(driver().cuEventRecord(prepared_is_free_.get(), stream.get()), "record an event");
+    sleep_until_done(stream.get(), prepared_is_free_);
   }
 
   std::unique_ptr<Runner> main_;
