@@ -13,9 +13,6 @@ namespace {
 constexpr size_t kLeastSliceBytes = 512 << 10;
 constexpr size_t kMostSlices = 8;  // of a plane
 
-// A larger frame would not stay in a core's own cache for whoever reads it next.
-constexpr size_t kMostCachedBytes = 1 << 20;
-
 // Waking takes about as long as a frame's trip. So this polls while the bytes should be on their
 // way, and sleeps only if other work holds them up.
 void await_arrival(const Event& event, size_t bytes) {
@@ -106,8 +103,7 @@ void StagedFrame::cut_into_slices(const Image& image) {
 }
 
 void StagedFrame::copy_on_host(const Slice& slice, const Frame& from, const Frame& to) const {
-  const auto copy = bytes_ > kMostCachedBytes ? stream_plane : copy_plane;
-  copy(slice.shape, slice.in(from), slice.in(to));
+  plane_copier(bytes_)(slice.shape, slice.in(from), slice.in(to));
 }
 
 void StagedFrame::enqueue(const Slice& slice, bool is_upload, CUstream stream) const {

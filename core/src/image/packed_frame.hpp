@@ -49,4 +49,11 @@ inline void stream_plane(const PlaneShape& shape, const PlaneView& from, const P
   streaming::finish();
 }
 
+// The better of the two for the planes of a frame of this size. A large frame would not stay in a
+// core's own cache for whoever reads it next.
+inline auto plane_copier(size_t frame_bytes) {
+  constexpr size_t kMostCachedBytes = 1 << 20;
+  return frame_bytes > kMostCachedBytes ? stream_plane : copy_plane;
+}
+
 }  // namespace gs
