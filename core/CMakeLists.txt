@@ -64,7 +64,8 @@ set_source_files_properties(src/cpu/tile.cpp PROPERTIES
   COMPILE_OPTIONS
   "-fopenmp-simd;-fno-math-errno;-fno-trapping-math;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
 # And this, the weights of a kernel.
-set_source_files_properties(src/plan/kernel.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+set_source_files_properties(src/plan/axis.cpp src/plan/kernel.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-trapping-math)
 
 if(GPUSCALE_HAS_CUDA)
   target_sources(gpuscale PRIVATE

@@ -49,8 +49,11 @@ bool round_keeping_sum(std::span<const float> weights, int16_t* rounded) {
 
   for (const int step = missing > 0 ? 1 : -1; missing != 0; missing -= step) {
     size_t chosen = 0;
+    float most = step * lost(0);
     for (size_t tap = 1; tap < weights.size(); ++tap) {
-      if (step * lost(tap) > step * lost(chosen)) chosen = tap;
+      const float own = step * lost(tap);
+      chosen = own > most ? tap : chosen;
+      most = std::max(most, own);
     }
     rounded[chosen] += step;
   }

@@ -32,12 +32,14 @@ inline float round_to_half(float value) { return round_to_multiple(value, half_s
 inline uint32_t half_bits(float value) {
   constexpr uint32_t kBiasDifference = (127 - 15) << 10;
   const float size = std::abs(value);
+  const bool is_subnormal =
+      std::bit_cast<int32_t>(size) < std::bit_cast<int32_t>(kSmallestNormalHalf);
   // The addition gives a subnormal the exponent of the smallest normal value, which is then taken
   // off again. It has no branch, so that it can be vectorised.
-  const uint32_t lift =
-      size < kSmallestNormalHalf ? std::bit_cast<uint32_t>(kSmallestNormalHalf) : 0;
+  const uint32_t mask = is_subnormal ? ~0U : 0;
+  const uint32_t lift = mask & std::bit_cast<uint32_t>(kSmallestNormalHalf);
   const uint32_t bits = (std::bit_cast<uint32_t>(size + std::bit_cast<float>(lift)) >> 13) -
-                        kBiasDifference - (lift != 0 ? 1 << 10 : 0);
+                        kBiasDifference - (mask & 1 << 10);
   return bits | (std::bit_cast<uint32_t>(value) >> 16 & 0x8000);
 }
 

@@ -47,12 +47,13 @@ HalfAxis round_axis(const Axis& axis, bool keep_sums) {
       gain += std::abs(weight);
       half_error += std::abs(lost);
       split_error += std::abs(lost - round_to_half(lost));
-      bounds.copies = bounds.copies && (weight == 0 || weight == 1);
     }
     bounds.gain = std::max(bounds.gain, gain);
     bounds.half_error = std::max(bounds.half_error, half_error);
     bounds.split_error = std::max(bounds.split_error, split_error);
   }
+  bounds.copies =
+      std::ranges::all_of(axis.weights, [](float weight) { return weight == 0 || weight == 1; });
   axis.fill_repeats(std::span(bounds.weights), axis.taps);
   // Each addend is cut, not rounded, at 2^-23 of the largest at worst. A tap makes up to three, and
   // each instruction adds the running sum.

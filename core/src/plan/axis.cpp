@@ -162,13 +162,17 @@ class AxisMaker {
   void weigh_outputs(int begin, int end) {
     const int batch = ceil_div(kWeightsAtOnce, width_);
     std::vector<double> positions(batch);
+    std::vector<int> indices(batch);
     std::vector<double> weights;
     for (; begin < end; begin += batch) {
       const int count = std::min(batch, end - begin);
       weights.resize(static_cast<size_t>(count) * width_);
+      // In short loops, the divisions of many outputs overlap.
+      for (int i = 0; i < count; ++i) positions[i] = position(begin + i);
+      for (int i = 0; i < count; ++i) indices[i] = first_index(positions[i]);
       for (int i = 0; i < count; ++i) {
-        const double at = positions[i] = position(begin + i);
-        const int index = first_index(at);
+        const double at = positions[i];
+        const int index = indices[i];
         for (int tap = 0; tap < width_; ++tap) weights[i * width_ + tap] = index + tap + 0.5 - at;
       }
       kernel_.weigh(weights, step_);
@@ -178,7 +182,7 @@ class AxisMaker {
         if (takes_nearest() || (step_ == 1 && at - floor_of(at) == 0.5)) {
           set_row(begin + i, floor_of(at), std::array{1.0});
         } else {
-          set_row(begin + i, first_index(at), std::span(weights).subspan(i * width_, width_));
+          set_row(begin + i, indices[i], std::span(weights).subspan(i * width_, width_));
         }
       }
     }
@@ -198,7 +202,7 @@ class AxisMaker {
     const double gain = 1 / std::accumulate(weights.begin(), weights.end(), 0.0);
     float* to = row(output);
     for (const double weight : weights)
-      *to++ = is_negligible(weight) ? 0 : static_cast<float>(weight * gain);
+      *to++ = static_cast<float>((is_negligible(weight) ? 0 : weight) * gain);
   }
 
   // Adds up the weights that go with each source sample, in folded_.
