@@ -59,7 +59,7 @@ Tiling try_tiling(const Pass& pass, const std::vector<QuadTables>& axes, int qua
 
 Tiling choose_tiling(const Pass& pass, const std::vector<QuadTables>& axes, int blocks_at_once) {
   Tiling best;
-  for (int quads = 2; quads <= (kMostSharedBytes - kSlabBytes) / kQuadStackBytes; quads += 2) {
+  for (int quads = 2; quads <= (kMostSharedBytes - kSlabBytes) / kQuadStackBytes; ++quads) {
     const Tiling tiling = try_tiling(pass, axes, quads, blocks_at_once);
     if (tiling.shared_bytes() <= kMostSharedBytes && tiling.time < best.time) best = tiling;
   }
