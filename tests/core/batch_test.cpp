@@ -34,11 +34,18 @@ std::vector<gpuscale_run_job> jobs_of(const std::deque<Member>& members) {
   return jobs;
 }
 
-// Some kinds share launches and some cannot. The first is common enough to fill more than one.
+// Some kinds share launches and some cannot.
 Job random_job(Random& random) {
   const Resize resize{random.between(20, 110), random.between(20, 80), random.between(40, 90),
                       random.between(30, 70)};
-  const Job others[] = {resize.job("nv12"),
+  // Its turns are divided into parts, of which one plane may need fewer than another.
+  const Resize steep{random.between(300, 400), random.between(200, 300), 40,
+                     random.between(20, 40)};
+  const Job others[] = {resize.convert("yuva420p premultiplied=1", "yuva420p premultiplied=1"),
+                        steep.job("nv12"),
+                        steep.job("rgb24"),
+                        steep.convert("yuv420p", "yuv444p"),
+                        resize.job("nv12"),
                         resize.job("yuv420p"),
                         resize.job("rgb24"),
                         resize.job("p010"),
@@ -56,8 +63,9 @@ TEST_P(EveryPath, ABatchEqualsItsJobsRunAlone) {
   std::deque<Member> members;
   while (members.size() < 300) {
     const Job job = random_job(random);
+    const Layout layouts[] = {{}, {}, {.bottom_up = true}, kTight, kTight};
     const Placement placement{random.one_in(20) ? GPUSCALE_MEMORY_HOST : memory(),
-                              random.one_in(3) ? kTight : Layout{}};
+                              random.pick(layouts)};
     members.emplace_back(make_plan(job), job, members.size(), placement);
   }
   run_batch(jobs_of(members));
@@ -67,6 +75,47 @@ TEST_P(EveryPath, ABatchEqualsItsJobsRunAlone) {
         << member.job;
     ASSERT_TRUE(is_right(output, member.job, member.picture)) << member.job;
   }
+}
+
+TEST_P(EveryPath, ABatchMayFillSeveralLaunches) {
+  const Job job = Resize{40, 30, 20, 20}.job("yuv420p");
+  const Plan plan = make_plan(job);
+  const Picture pictures[] = {noise(job.source, 1), noise(job.source, 2), noise(job.source, 3)};
+  std::deque<FrameBuffer> sources;
+  std::vector<Picture> expected;
+  for (const Picture& picture : pictures) {
+    sources.emplace_back(picture, memory());
+    expected.push_back(scale(plan, picture, job.output));
+  }
+  std::deque<FrameBuffer> outputs;
+  std::vector<gpuscale_run_job> jobs(520);
+  for (size_t index = 0; index < jobs.size(); ++index) {
+    jobs[index] = make_run_job(plan, sources[index % sources.size()].frame(),
+                               outputs.emplace_back(job.output, memory()).frame());
+  }
+  run_batch(jobs);
+  for (size_t index = 0; index < jobs.size(); ++index)
+    ASSERT_TRUE(same_pixels(outputs[index].read(), expected[index % sources.size()])) << index;
+}
+
+TEST_P(EveryGpuPath, ABatchTakesAPitchThatNoIntHolds) {
+  constexpr int kWidth = 64;
+  constexpr ptrdiff_t kPitch = ptrdiff_t{1} << 31;
+  const cuda::Memory rows = cuda::try_allocate(kPitch + kWidth);
+  if (!rows) GTEST_SKIP() << "the GPU has less than 2 GiB free";
+  const gpuscale_frame far_apart{sizeof far_apart, {rows.get()}, {kPitch}, GPUSCALE_MEMORY_DEVICE};
+
+  const Job shrink = Resize{2 * kWidth, 4, kWidth, 2}.job("gray");
+  const Job enlarge{shrink.output, shrink.source};
+  const Plan there = make_plan(shrink);
+  const Plan back = make_plan(enlarge);
+  const Picture picture = noise(shrink.source);
+  const FrameBuffer source(picture, memory());
+  const FrameBuffer output(enlarge.output, memory());
+  run_batch(std::vector{make_run_job(there, source.frame(), far_apart)});
+  run_batch(std::vector{make_run_job(back, far_apart, output.frame())});
+  EXPECT_TRUE(same_pixels(output.read(),
+                          scale(back, scale(there, picture, shrink.output), enlarge.output)));
 }
 
 TEST_P(EveryGpuPath, ABatchJoinsTheStreamAndNeitherWaitsNorAllocates) {
@@ -95,9 +144,9 @@ TEST_P(EveryPath, ABadJobIsNamedAndNothingRuns) {
   const Plan plan = make_plan(job);
   const FrameBuffer source(noise(job.source), memory());
   const FrameBuffer output(flat(job.output, 7), memory());
-  std::vector jobs(200, make_run_job(plan, source.frame(), output.frame()));
+  std::vector jobs(300, make_run_job(plan, source.frame(), output.frame()));
   jobs.back().source = nullptr;
-  EXPECT_TRUE(is_invalid(gpuscale_run_batch(jobs.data(), jobs.size(), nullptr), "job 199: source"));
+  EXPECT_TRUE(is_invalid(gpuscale_run_batch(jobs.data(), jobs.size(), nullptr), "job 299: source"));
   EXPECT_TRUE(same_pixels(output.read(), flat(job.output, 7)));
 
   EXPECT_TRUE(is_invalid(gpuscale_run_batch(nullptr, 1, nullptr), "jobs is NULL"));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bitset>
+#include <utility>
 
 #include "cuda/kernels/batch_params.hpp"
 
@@ -10,8 +11,25 @@ namespace {
 
 static_assert(kMaxRunsAtOnce <= kMaxBatchPictures);
 
+bool fits_batch(const Frame& frame) {
+  return frame.on_device && std::ranges::all_of(frame.planes, [](const PlaneView& plane) {
+           return std::in_range<int>(plane.pitch);
+         });
+}
+
 const BatchForm* form_of(const Run& run) {
-  return run.source.on_device && run.output.on_device ? run.runner->batch_form() : nullptr;
+  return fits_batch(run.source) && fits_batch(run.output) ? run.runner->batch_form() : nullptr;
+}
+
+BatchPicture picture_of(const Run& run, const BatchForm& form) {
+  BatchPicture picture{.params = form.params, .blocks = form.launch.blocks_across};
+  for (int index = 0; index < 2 * kMaxPlanes; ++index) {
+    const Frame& frame = index < kMaxPlanes ? run.source : run.output;
+    const PlaneView& plane = frame.planes[index % kMaxPlanes];
+    picture.data[index] = plane.data;
+    picture.pitches[index] = static_cast<int>(plane.pitch);
+  }
+  return picture;
 }
 
 }  // namespace
@@ -33,8 +51,7 @@ void run_in_batches(CUcontext context, std::span<const Run> runs, CUstream strea
     for (size_t index = first; index < runs.size(); ++index) {
       const BatchForm* form = form_of(runs[index]);
       if (form == nullptr || form->launch.function != launch.function) continue;
-      batch.pictures[launch.blocks_down++] = {form->params, form->launch.blocks_across,
-                                              runs[index].source, runs[index].output};
+      batch.pictures[launch.blocks_down++] = picture_of(runs[index], *form);
       launch.blocks_across = std::max(launch.blocks_across, form->launch.blocks_across);
       launch.threads = std::max(launch.threads, form->launch.threads);
       launch.shared_bytes = std::max(launch.shared_bytes, form->launch.shared_bytes);

@@ -27,7 +27,7 @@ struct Run {
   Frame output;
 };
 
-constexpr size_t kMaxRunsAtOnce = 128;
+constexpr size_t kMaxRunsAtOnce = 256;
 
 // A plan made ready for one device. Any number of threads may run it at once.
 class Runner {

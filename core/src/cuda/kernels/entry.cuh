@@ -12,15 +12,20 @@ template <class Params>
 GS_INLINE const Params* own_params(const BatchParams& batch) {
   constexpr unsigned kChunks = sizeof(Params) / sizeof(uint4);
   __shared__ __align__(alignof(Params)) uint4 chunks[kChunks];
+  __shared__ __align__(alignof(Frame)) uint8_t frame_bytes[2 * sizeof(Frame)];
   auto* params = reinterpret_cast<Params*>(chunks);
+  auto* frames = reinterpret_cast<Frame*>(frame_bytes);
 
   const BatchPicture& picture = batch.pictures[blockIdx.y];
   if (blockIdx.x >= picture.blocks) return nullptr;
+  if (const unsigned index = threadIdx.x; index < 2 * kMaxPlanes)
+    frames[index / kMaxPlanes].planes[index % kMaxPlanes] = {picture.data[index],
+                                                             picture.pitches[index]};
 #pragma unroll 4
   for (unsigned chunk = threadIdx.x; chunk < kChunks; chunk += blockDim.x)
     chunks[chunk] = __ldg(static_cast<const uint4*>(picture.params) + chunk);
   __syncthreads();
-  if (threadIdx.x == 0) params->attach(picture.source, picture.output);
+  if (threadIdx.x == 0) params->attach(frames[0], frames[1]);
   __syncthreads();
   return params;
 }
