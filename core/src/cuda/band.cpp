@@ -107,6 +107,12 @@ Span aligned(Span span, int alignment) {
   return {first, span.end() - first};
 }
 
+std::span<const Span> groups_of(const BandOutline& outline, size_t block, size_t groups_per_block) {
+  const size_t first = std::min(block * groups_per_block, outline.groups.size());
+  return std::span(outline.groups)
+      .subspan(first, std::min(groups_per_block, outline.groups.size() - first));
+}
+
 }  // namespace
 
 BandOutline outline_band(const Axis& axis, Direction direction) {
@@ -116,10 +122,12 @@ BandOutline outline_band(const Axis& axis, Direction direction) {
     Span& group = outline.groups[output / kGroup];
     group = join(group, nonzero_taps(axis, output));
   }
+  outline.half_steps = 2;  // the kernels take at least one whole step
   for (Span& group : outline.groups) {
     if (direction == Direction::kAlong) group = aligned(group, kQuad);
-    outline.steps = std::max(outline.steps, ceil_div(group.count, kGroup));
+    outline.half_steps = std::max(outline.half_steps, ceil_div(group.count, kHalfGroup));
   }
+  outline.steps = ceil_div(outline.half_steps, 2);
   return outline;
 }
 
@@ -151,16 +159,19 @@ BandWeights pack_band(const Axis& axis, std::span<const float> rounded, Directio
 
 void widen_windows(const BandOutline& outline, int groups_per_block, int alignment,
                    std::vector<Span>& windows) {
-  for (size_t group = 0; group < outline.groups.size(); ++group) {
-    Span& window = windows[group / groups_per_block];
-    window = aligned(join(window, outline.groups[group]), alignment);
+  for (size_t block = 0; block < windows.size(); ++block) {
+    Span window = windows[block];
+    for (const Span& group : groups_of(outline, block, groups_per_block))
+      window = join(window, group);
+    windows[block] = aligned(window, alignment);
   }
 }
 
 int reach_into(const BandOutline& outline, int groups_per_block, const std::vector<Span>& windows) {
   int start = 0;
-  for (size_t group = 0; group < outline.groups.size(); ++group) {
-    start = std::max(start, outline.groups[group].first - windows[group / groups_per_block].first);
+  for (size_t block = 0; block < windows.size(); ++block) {
+    for (const Span& group : groups_of(outline, block, groups_per_block))
+      start = std::max(start, group.first - windows[block].first);
   }
   return start + outline.steps * kGroup;
 }

@@ -13,7 +13,8 @@ enum class Direction { kAlong, kDown };
 // What each group of outputs reads.
 struct BandOutline {
   std::vector<Span> groups;
-  int steps = 0;  // enough for the widest
+  int steps = 0;       // at least enough for the widest
+  int half_steps = 0;  // that the widest needs
 };
 
 BandOutline outline_band(const Axis& axis, Direction direction);

@@ -28,6 +28,7 @@ BandWeights pack(const TableSource& tables, const BlockRead& read, Direction dir
   const BandOutline& outline = is_down ? read.y : read.x;
   Band& band = is_down ? read.banded->y : read.banded->x;
   band.steps = outline.steps;
+  band.half_steps = outline.half_steps;
   band.parts =
       tables.precision >= (is_down ? Precision::kSplitDown : Precision::kSplitWeights) ? 2 : 1;
   BandWeights weights = pack_band(tables.stage.axes[axis], tables.rounded[axis].weights, direction,
@@ -56,7 +57,7 @@ int BlockRead::tile_cost(Precision precision) const {
   const int unpacking = read->weighting.is_on() ? 26 : 6 + 4 * read->shape.sample.bytes();
   const int along = unpacking + (precision >= Precision::kSplitWeights ? 6 : 2);
   const int down = precision == Precision::kSplit ? 24 : 12;
-  return read->shape.channels * y.steps * (x.steps * along + down);
+  return read->shape.channels * y.half_steps * (x.steps * along + down) / 2;
 }
 
 BlockLayout::BlockLayout(const Pass& first, std::span<const BlockRead> reads, BlockShape shape)

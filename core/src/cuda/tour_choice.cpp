@@ -11,8 +11,6 @@ namespace {
 // A block is 1, 2, 4 or 8 strips wide, and as many groups of rows high.
 constexpr int kSides = 4;
 
-constexpr int kLeastBatchTurns = 8;  // in a block
-
 // The later pass comes first, because its turns are the longer ones.
 std::vector<Task> tasks_of(const Blocking& blocking, int turns, int parts) {
   std::vector<Task> tasks;
@@ -88,6 +86,25 @@ double time_of(const TourChoice& tour, const Room& room) {
   return (computing + loading) * (1 + 0.09 / tour.shape.across) * (blocking.fits_boxes ? 1 : 2);
 }
 
+// In a batch, other pictures fill the GPU. What counts is that each block has a team to set up, and
+// that blocks of a single turn's height fetch many rows twice.
+bool wastes_batches(const TourChoice& tour) {
+  constexpr int kLeastShares = 8;
+  const int shares_down = tour.shape.down * tour.parts.count;
+  return shares_down == 1 || tour.shape.across * shares_down < kLeastShares;
+}
+
+// The L1 cache, which holds the weights, gets the shared memory that a team leaves. That is worth
+// more than buffers beyond those that keep every warp busy.
+int buffers_worth_having(const TourChoice& tour, const Room& room) {
+  for (const int spared_bytes : {128 << 10, 64 << 10}) {
+    const int buffers = (room.shared_bytes - spared_bytes) / tour.buffer_bytes;
+    if (2 * std::ssize(tour.tasks) * buffers >= 3 * room.warps)
+      return std::min(buffers, tour.buffers);
+  }
+  return tour.buffers;
+}
+
 }  // namespace
 
 std::optional<TourChoice> choose_tour(const Cut& cut, const Room& room, bool serves_batches) {
@@ -99,14 +116,13 @@ std::optional<TourChoice> choose_tour(const Cut& cut, const Room& room, bool ser
     if (!blocking || blocking->buffer_bytes > room.shared_bytes) continue;
 
     for (TourChoice& tour : tours_of(shape, *blocking, room)) {
-      // In a batch each block has a team to set up, and other pictures fill the GPU.
-      const bool is_wasteful = serves_batches && shape.across * shape.down < kLeastBatchTurns;
-      const double time = time_of(tour, room) * (is_wasteful ? 2 : 1);
+      const double time = time_of(tour, room) * (serves_batches && wastes_batches(tour) ? 2 : 1);
       if (time >= least_time) continue;
       best = std::move(tour);
       least_time = time;
     }
   }
+  if (best) best->buffers = buffers_worth_having(*best, room);
   return best;
 }
 

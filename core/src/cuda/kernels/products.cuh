@@ -13,8 +13,6 @@
 
 namespace gs::cuda {
 
-constexpr int kHalfGroup = kGroup / 2;
-
 GS_INLINE int thread_in_warp() { return threadIdx.x % kWarpSize; }
 GS_INLINE int own_row() { return thread_in_warp() / 4; }
 GS_INLINE int own_quad() { return thread_in_warp() % 4; }
@@ -26,12 +24,21 @@ GS_INLINE int warp_in_block() { return __reduce_max_sync(~0U, threadIdx.x / kWar
 struct Sums {
   float at[4] = {};
 
+  // A step, or only its first half.
+  template <int kHalves = 2>
   GS_INLINE void add(const Fragment& weights, const Operand& values) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-        : "+f"(at[0]), "+f"(at[1]), "+f"(at[2]), "+f"(at[3])
-        : "r"(weights.pairs[0]), "r"(weights.pairs[1]), "r"(weights.pairs[2]),
-          "r"(weights.pairs[3]), "r"(values.pairs[0]), "r"(values.pairs[1]));
+    if constexpr (kHalves == 1) {
+      asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
+          "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+          : "+f"(at[0]), "+f"(at[1]), "+f"(at[2]), "+f"(at[3])
+          : "r"(weights.pairs[0]), "r"(weights.pairs[1]), "r"(values.pairs[0]));
+    } else {
+      asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+          "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+          : "+f"(at[0]), "+f"(at[1]), "+f"(at[2]), "+f"(at[3])
+          : "r"(weights.pairs[0]), "r"(weights.pairs[1]), "r"(weights.pairs[2]),
+            "r"(weights.pairs[3]), "r"(values.pairs[0]), "r"(values.pairs[1]));
+    }
   }
 };
 
@@ -70,28 +77,6 @@ GS_INLINE Group group_of(const Band& band, unsigned index) {
 GS_INLINE const Fragment* weights_of(const Band& band, Group group) {
   return band.fragments + (group.fragment + thread_in_warp());
 }
-
-// Brings weights into the L1 cache together. Otherwise each step would wait for its own. Loads do
-// this far sooner than the prefetch instruction.
-class CacheWarmer {
- public:
-  GS_INLINE void touch(const Band& band, Group group, int steps) {
-    constexpr unsigned kPerSector = 32 / sizeof(Fragment);
-    if (steps <= 2) return;
-#pragma unroll 4
-    for (unsigned index = kPerSector * thread_in_warp(); index < steps * band.parts * kWarpSize;
-         index += kPerSector * kWarpSize) {
-      loaded_ ^= __ldg(band.fragments[group.fragment + index].pairs);
-    }
-  }
-
-  GS_INLINE ~CacheWarmer() {
-    if (loaded_ == 0x5EED5EED) __nanosleep(0);  // or the compiler drops the loads
-  }
-
- private:
-  uint32_t loaded_ = 0;
-};
 
 // Where this thread's first quad for a group of columns lies, in the window's first rows.
 GS_INLINE uint32_t address_of(const SharedPlane& plane, Group columns, uint32_t buffer) {
@@ -138,17 +123,11 @@ GS_INLINE Operand round_to_operand(const Tile& along, int half) {
 // Leaves in `along` what that rounding lost. A product with minus the identity takes far fewer
 // instructions than widening and subtracting each value. Rounding again, in the other order, takes
 // fewer than moving the first results to where this product wants them.
-GS_INLINE void keep_what_is_lost(Tile& along) {
+GS_INLINE void keep_what_is_lost(Sums& along) {
   constexpr uint32_t kMinusOne = 0xBC000000;
   const uint32_t swap = own_quad() == own_row() / 2 ? kMinusOne >> own_row() % 2 * 16 : 0;
-#pragma unroll
-  for (int pair = 0; pair < 2; ++pair) {
-    float* at = along.halves[pair].at;
-    asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
-        "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-        : "+f"(at[0]), "+f"(at[1]), "+f"(at[2]), "+f"(at[3])
-        : "r"(round_pair(at[1], at[0])), "r"(round_pair(at[3], at[2])), "r"(swap));
-  }
+  const float* at = along.at;
+  along.add<1>({{round_pair(at[1], at[0]), round_pair(at[3], at[2])}}, {{swap}});
 }
 
 }  // namespace gs::cuda

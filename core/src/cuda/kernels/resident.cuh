@@ -28,46 +28,55 @@ class ResidentStrip {
   }
 
   GS_INLINE void compute(Group rows, Tile (&tiles)[kGroups][kChannels]) const {
-    const bool with_lost = kWithLost || read_.y.parts > 1;
     const Fragment* fragments = weights_of(read_.y, rows);
     int offset = rows.start;
-    int steps_left = read_.y.steps;
+    int halves_left = read_.y.half_steps;
 #pragma unroll 1
     do {
-      Weights weights;
-      weights.load(fragments, 0, with_lost);
-      fragments += with_lost ? 2 * kWarpSize : kWarpSize;
-      Operand values[kGroups][2 * kChannels];
-#pragma unroll
-      for (int group = 0; group < kGroups; ++group) {
-        Tile along[kChannels];
-        filter_along(group, offset, along);
-#pragma unroll
-        for (int i = 0; i < 2 * kChannels; ++i) {
-          values[group][i] = round_to_operand(along[i / 2], i % 2);
-          tiles[group][i / 2].halves[i % 2].add(weights.rounded, values[group][i]);
-        }
-      }
+      add_step<2>(fragments, offset, tiles);
+      fragments += has_lost_down() ? 2 * kWarpSize : kWarpSize;
       offset += kGroup * read_.shared.pitch;
-      if (!with_lost) continue;
-#pragma unroll
-      for (int group = 0; group < kGroups; ++group) {
-#pragma unroll
-        for (int i = 0; i < 2 * kChannels; ++i)
-          tiles[group][i / 2].halves[i % 2].add(weights.lost, values[group][i]);
-      }
-    } while (--steps_left > 0);
+    } while ((halves_left -= 2) >= 2);
+    if (halves_left > 0) add_step<1>(fragments, offset, tiles);
   }
 
  private:
   static constexpr bool kWithLost = kPrecision == Precision::kSplitWeights;
 
-  // 16 rows, from this many bytes into the window.
+  GS_INLINE bool has_lost_down() const { return kWithLost || read_.y.parts > 1; }
+
+  // A step down or its first half, from this many bytes into the window.
+  template <int kHalves>
+  GS_INLINE void add_step(const Fragment* fragments, int offset,
+                          Tile (&tiles)[kGroups][kChannels]) const {
+    Weights weights;
+    weights.load(fragments, 0, has_lost_down());
+    Operand values[kGroups][2 * kChannels];
+#pragma unroll
+    for (int group = 0; group < kGroups; ++group) {
+      Tile along[kChannels];
+      filter_along<kHalves>(group, offset, along);
+#pragma unroll
+      for (int i = 0; i < 2 * kChannels; ++i) {
+        values[group][i] = round_to_operand(along[i / 2], i % 2);
+        tiles[group][i / 2].halves[i % 2].template add<kHalves>(weights.rounded, values[group][i]);
+      }
+    }
+    if (!has_lost_down()) return;
+#pragma unroll
+    for (int group = 0; group < kGroups; ++group) {
+#pragma unroll
+      for (int i = 0; i < 2 * kChannels; ++i)
+        tiles[group][i / 2].halves[i % 2].template add<kHalves>(weights.lost, values[group][i]);
+    }
+  }
+
+  template <int kHalves>
   GS_INLINE void filter_along(int group, int offset, Tile (&along)[kChannels]) const {
 #pragma unroll
-    for (int i = 0; i < 2 * kSteps; ++i) {
-      const int step = i / 2;
-      const int half = i % 2;
+    for (int i = 0; i < kHalves * kSteps; ++i) {
+      const int step = i / kHalves;
+      const int half = i % kHalves;
       add_along<kWithLost>(reader_,
                            addresses_[group] + offset + half * kHalfGroup * read_.shared.pitch +
                                step * kGroup * Reader::kPixelBytes,

@@ -160,11 +160,7 @@ class Planes : FirstAndPair<Sample, kPrecision> {
 template <class Sample, Precision kPrecision>
 class Packed {
  public:
-  GS_INLINE Packed(const PassJob& job, const StripPlace& place) : first_(job.first, place) {
-    CacheWarmer warmer;
-    warmer.touch(job.first.x, first_.columns, job.first.x.steps);
-    warmer.touch(job.first.y, first_.rows, job.first.y.steps);
-  }
+  GS_INLINE Packed(const PassJob& job, const StripPlace& place) : first_(job.first, place) {}
 
   GS_INLINE void move_to(const PassJob& job, unsigned row_group) {
     first_.move_to(job.first, row_group);

@@ -54,6 +54,18 @@ GS_INLINE auto pack_samples(const SampleFormat& format, ValueOf value_of) {
   return words;
 }
 
+// Sectors that one instruction fills have no use for the L1 cache, which the weights need. Other
+// stores are much slower without it.
+GS_INLINE void store_aligned(uint8_t* to, const Stored<2>& words) {
+  asm volatile("st.global.L1::no_allocate.v2.b32 [%0], {%1, %2};" ::"l"(to), "r"(words.at[0]),
+               "r"(words.at[1]));
+}
+
+GS_INLINE void store_aligned(uint8_t* to, const Stored<4>& words) {
+  asm volatile("st.global.L1::no_allocate.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to),
+               "r"(words.at[0]), "r"(words.at[1]), "r"(words.at[2]), "r"(words.at[3]));
+}
+
 template <int kCount>
 GS_INLINE void store_aligned(uint8_t* to, const Stored<kCount>& words) {
   __builtin_assume(__isGlobal(to));
@@ -127,6 +139,32 @@ GS_INLINE void store_rows(const Destination& destination, const TargetPlane& pla
           line + row * kRowGap * plane.pitch + x * plane.step, plane.step, rows[row],
           y + row * kRowGap < destination.height ? destination.width - x : 0);
     }
+  }
+}
+
+// The same for pixels of three bytes, where each four threads have a run of 16. Those are three
+// chunks, and writing them whole is faster than writing each thread's three words.
+GS_INLINE void store_triples(const Destination& destination, const TargetPlane& plane, int x, int y,
+                             const Stored<3> (&rows)[2]) {
+  const int quad = threadIdx.x % 4;
+  const int left = x - quad * kQuad;
+  if (destination.alignment < kChunkBytes || left + 4 * kQuad > destination.width)
+    return store_rows<3>(destination, plane, x, y, rows);
+#pragma unroll
+  for (int row = 0; row < 2; ++row) {
+    uint32_t words[6];
+#pragma unroll
+    for (int i = 0; i < 3; ++i) {
+      words[i] = rows[row].at[i];
+      words[3 + i] = __shfl_down_sync(~0U, words[i], 1);
+    }
+    Stored<4> chunk;
+#pragma unroll
+    for (int i = 0; i < 4; ++i)
+      chunk.at[i] = quad == 0 ? words[i] : quad == 1 ? words[i + 1] : words[i + 2];
+    uint8_t* to = rows_below(plane.corner + static_cast<unsigned>(3 * left + quad * kChunkBytes),
+                             y + row * kRowGap, static_cast<int>(plane.pitch));
+    if (quad < 3 && y + row * kRowGap < destination.height) store_aligned(to, chunk);
   }
 }
 

@@ -1,6 +1,7 @@
 // Resamples the tiles of a warp's strip in one read, for any count of steps.
 #pragma once
 
+#include "base/arithmetic.hpp"
 #include "cuda/kernels/products.cuh"
 
 namespace gs::cuda {
@@ -44,7 +45,7 @@ class StripTile {
   template <int kBatch, class Reader>
   GS_INLINE void compute(const Reader& reader, Tile (&tiles)[Reader::kChannels]) const {
     if (read_.shortcut == Shortcut::kNone) {
-      take_steps<kBatch>(reader, read_.y.steps, tiles);
+      take_steps<kBatch>(reader, read_.y.half_steps, tiles);
     } else if (read_.shortcut == Shortcut::kOneStep) {
       take_one_step(reader, tiles);
     } else if (read_.shortcut == Shortcut::kAlongOnly) {
@@ -59,10 +60,11 @@ class StripTile {
   // Up to `kBatch` steps down go through the first product together. They share its weights, and
   // the tensor cores need not wait for one to finish before they start on the next.
   template <int kBatch, class Reader>
-  GS_INLINE void take_steps(const Reader& reader, int steps,
+  GS_INLINE void take_steps(const Reader& reader, int half_steps,
                             Tile (&tiles)[Reader::kChannels]) const {
     clear(tiles);
-    add_steps<kBatch>(reader, corner(), down_weights(), steps, tiles);
+    const int rounded_up = half_steps + kLeastHalves<Reader> - 1;
+    add_halves<2 * kBatch>(reader, corner(), down_weights(), rounded_up, tiles);
   }
 
   // Enlarging needs no more, and so no loops.
@@ -71,10 +73,10 @@ class StripTile {
     Weights weights;
     weights.load(down_weights(), 0, true);
     Tile along[1][Reader::kChannels];
-    add_step_along(reader, corner(), along_weights(), along);
+    add_step_along<2>(reader, corner(), along_weights(), along);
 #pragma unroll
     for (int channel = 0; channel < Reader::kChannels; ++channel)
-      filter_down(weights, along[0][channel], tiles[channel] = {});
+      filter_down<2>(weights, along[0][channel], tiles[channel] = {});
   }
 
   template <class Reader>
@@ -94,6 +96,10 @@ class StripTile {
 
  private:
   static constexpr bool kWithLost = kPrecision >= Precision::kSplitWeights;  // along the rows
+
+  // Code for a last half step pays where a step is long, and there are few of them.
+  template <class Reader>
+  static constexpr int kLeastHalves = Reader::kChannels > 2 ? 1 : 2;
 
   GS_INLINE uint32_t corner() const { return columns_.start + rows_.start; }
   GS_INLINE const Fragment* along_weights() const { return weights_of(read_.x, columns_); }
@@ -143,52 +149,65 @@ class StripTile {
     });
   }
 
-  template <int kBatch, class Reader>
-  GS_INLINE void add_steps(const Reader& reader, uint32_t corner, const Fragment* fragments,
-                           int steps, Tile (&tiles)[Reader::kChannels]) const {
+  // Takes kHalves at a time, and then fewer. A rest of under kLeastHalves is dropped.
+  template <int kHalves, class Reader>
+  GS_INLINE void add_halves(const Reader& reader, uint32_t corner, const Fragment* fragments,
+                            int halves, Tile (&tiles)[Reader::kChannels]) const {
+    constexpr int kBatch = ceil_div(kHalves, 2);
 #pragma unroll 1
-    for (; steps >= kBatch; steps -= kBatch) {
+    for (; halves >= kHalves; halves -= kHalves) {
       Tile along[kBatch][Reader::kChannels];
       each_step_along<Reader>(corner, [&](uint32_t from, const Fragment* weights) {
-        add_step_along(reader, from, weights, along);
+        add_step_along<kHalves>(reader, from, weights, along);
       });
 #pragma unroll
       for (int step = 0; step < kBatch; ++step) {
         Weights weights;
         weights.load(fragments, step, true);
 #pragma unroll
-        for (int channel = 0; channel < Reader::kChannels; ++channel)
-          filter_down(weights, along[step][channel], tiles[channel]);
+        for (int channel = 0; channel < Reader::kChannels; ++channel) {
+          if (2 * step + 1 < kHalves) {
+            filter_down<2>(weights, along[step][channel], tiles[channel]);
+          } else {
+            filter_down<1>(weights, along[step][channel], tiles[channel]);
+          }
+        }
       }
+      if constexpr (kHalves % 2 != 0) return;
       corner += kBatch * kGroup * read_.shared.pitch;
       fragments += kBatch * 2 * kWarpSize;
     }
-    if constexpr (kBatch > 1) {
-      if (steps > 0) add_steps<kBatch - 1>(reader, corner, fragments, steps, tiles);
+    if constexpr (constexpr int kFewer = kHalves - kLeastHalves<Reader>; kFewer > 0) {
+      if (halves >= kLeastHalves<Reader>)
+        add_halves<kFewer>(reader, corner, fragments, halves, tiles);
     }
   }
 
-  template <class Reader, int kBatch>
+  template <int kHalves, class Reader, int kBatch>
   GS_INLINE void add_step_along(const Reader& reader, uint32_t from, const Fragment* fragments,
                                 Tile (&along)[kBatch][Reader::kChannels]) const {
     Weights weights;
     weights.load(fragments, 0, kWithLost);
 #pragma unroll
-    for (int half = 0; half < 2 * kBatch; ++half) {
+    for (int half = 0; half < kHalves; ++half) {
       add_along<kWithLost>(reader, from + half * kHalfGroup * read_.shared.pitch, weights, half % 2,
                            along[half / 2]);
     }
   }
 
+  template <int kHalves>
   static GS_INLINE void filter_down(const Weights& weights, Tile& along, Tile& tile) {
     const Operand values[] = {round_to_operand(along, 0), round_to_operand(along, 1)};
-    if constexpr (kPrecision == Precision::kSplit) keep_what_is_lost(along);
+    if constexpr (kPrecision == Precision::kSplit) {
+#pragma unroll
+      for (int half = 0; half < kHalves; ++half) keep_what_is_lost(along.halves[half]);
+    }
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-      tile.halves[half].add(weights.lost, values[half]);
-      tile.halves[half].add(weights.rounded, values[half]);
+      tile.halves[half].add<kHalves>(weights.lost, values[half]);
+      tile.halves[half].add<kHalves>(weights.rounded, values[half]);
       if constexpr (kPrecision == Precision::kSplit)
-        tile.halves[half].add(weights.rounded, round_to_operand(along, half));
+        tile.halves[half].add<kHalves>(weights.rounded, round_to_operand(along, half));
     }
   }
 
@@ -204,16 +223,15 @@ class WideStrip {
   static constexpr int kChannels = Reader::kChannels;
   static constexpr int kGroups = groups_per_strip(kChannels);
 
-  GS_INLINE WideStrip(const BandedRead& read, unsigned first_group, uint32_t buffer,
-                      Group first_rows, int first_step, int most_steps)
-      : read_(read), first_step_(first_step), steps_(min(read.y.steps - first_step, most_steps)) {
-    CacheWarmer warmer;
-    warmer.touch(read.y, own_part_of(first_rows), steps_);
+  GS_INLINE WideStrip(const BandedRead& read, unsigned first_group, uint32_t buffer, int first_step,
+                      int most_steps)
+      : read_(read),
+        first_step_(first_step),
+        half_steps_(min(read.y.half_steps - 2 * first_step, 2 * most_steps)) {
 #pragma unroll
     for (int group = 0; group < kGroups; ++group) {
       columns_[group] = group_of(read.x, first_group + group);
       columns_[group].start = address_of(read.shared, columns_[group], buffer);
-      warmer.touch(read.x, columns_[group], read.x.steps);
     }
   }
 
@@ -221,7 +239,7 @@ class WideStrip {
 #pragma unroll
     for (int group = 0; group < kGroups; ++group) {
       StripTile<kPrecision, kChannels <= 2 ? 2 : 1>(read_, columns_[group], own_part_of(rows))
-          .template take_steps<kMaxChannels / kChannels>(Reader(read_.shared), steps_,
+          .template take_steps<kMaxChannels / kChannels>(Reader(read_.shared), half_steps_,
                                                          tiles[group]);
     }
   }
@@ -234,7 +252,7 @@ class WideStrip {
 
   const BandedRead& read_;
   int first_step_;
-  int steps_;  // none, if another plane has more
+  int half_steps_;  // 0 or less, if another plane has more
   Group columns_[kGroups];
 };
 

@@ -20,6 +20,7 @@ enum class Precision {
 // The side of a matrix operand: a group is this many outputs, and a step this many source samples.
 // Along a row, a step starts at a multiple of kQuad.
 constexpr int kGroup = 16;
+constexpr int kHalfGroup = kGroup / 2;
 
 // The plane kernel has a variant for each count of steps up to this, with the weights in registers.
 // Its variant 0 takes any count.
@@ -45,8 +46,9 @@ struct alignas(8) Group {
 struct Band {
   const Group* groups = nullptr;        // padded to whole blocks
   const Fragment* fragments = nullptr;  // [step][part][thread], shared by equal groups
-  int steps = 0;
-  int parts = 1;  // 2: each weight comes with what rounding it to fp16 lost
+  int steps = 0;                        // which the first product counts in
+  int half_steps = 0;  // and the second, so that it can leave out a last half of zeros
+  int parts = 1;       // 2: each weight comes with what rounding it to fp16 lost
 };
 
 constexpr uint32_t twice(uint32_t half) { return half * 0x10001; }
@@ -131,8 +133,8 @@ constexpr int kMaxTasks = 16;
 // How each turn is divided among warps, by its steps down. See parts.cuh.
 struct Parts {
   int count = 1;
-  int steps = INT_MAX;  // of each, at most
-  int offset = 0;       // in a buffer, of the sums of all but the last
+  int steps = INT_MAX / 2;  // of each, at most
+  int offset = 0;           // in a buffer, of the sums of all but the last
 };
 
 // A kernel that divides turns keeps two barriers for each, after the bookkeeping.

@@ -54,6 +54,8 @@ GS_INLINE void write_tiles(const PlaneJob& job, Tile (&tiles)[kGroups][kChannels
       rows[row] = {{odd ? traded : first, odd ? second : traded}};
     }
     store_rows<1>(destination, destination.planes[0], odd ? x + kGroup - kQuad : x, y, rows);
+  } else if constexpr (kPixelBytes == 3) {
+    store_triples(destination, destination.planes[0], x, y, quads[0]);
   } else {
 #pragma unroll
     for (int group = 0; group < kGroups; ++group) {
@@ -89,7 +91,7 @@ GS_INLINE void run_task(const PlanesParams& params, const BlockPlace& block, con
   Group rows = group_of(job.read.y, turns.first);
   const Strip strip = [&] {
     if constexpr (kSteps == 0) {
-      return Strip(job.read, first_group, tour.buffer_address(), rows, task.part * parts.steps,
+      return Strip(job.read, first_group, tour.buffer_address(), task.part * parts.steps,
                    parts.steps);
     } else {
       return Strip(job.read, first_group, tour.buffer_address());

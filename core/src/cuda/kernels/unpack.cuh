@@ -36,6 +36,7 @@ class Unpacker {
   GS_INLINE explicit Unpacker(const SharedPlane& plane)
       : shift_(plane.shift),
         mask_(kIsByte ? twice(0xFF) : plane.masks),
+        pair_of_1024_(kIsByte && kChannels == 2 ? in_register(kPairOf1024) : kPairOf1024),
         centre_(kIsByte ? kPairOf1024 | twice(128) : plane.centres) {}
 
   GS_INLINE void load(uint32_t from, Operand (&operands)[kChannels]) const {
@@ -55,6 +56,10 @@ class Unpacker {
  private:
   static constexpr bool kIsByte = sizeof(Sample) == 1;
 
+  // A permutation has room for one constant. Left to itself, the compiler may give that to the
+  // value, and load a selector for each use. It does not know that threadIdx.z is always 0.
+  static GS_INLINE uint32_t in_register(uint32_t value) { return value | threadIdx.z; }
+
   // (pair & mask) | 1024, which the compiler would otherwise make two instructions.
   GS_INLINE uint32_t offset_codes(uint32_t pair) const {
     asm("lop3.b32 %0, %0, %1, %2, 0xEA;" : "+r"(pair) : "r"(mask_), "r"(kPairOf1024));
@@ -67,7 +72,7 @@ class Unpacker {
     const uint32_t word_a = quad.words[a / kPerWord];
     const uint32_t word_b = quad.words[b / kPerWord];
     if constexpr (kIsByte) {
-      if (a / 4 == b / 4) return __byte_perm(word_a, kPairOf1024, 0x5050 | a % 4 | b % 4 << 8);
+      if (a / 4 == b / 4) return __byte_perm(word_a, pair_of_1024_, 0x5050 | a % 4 | b % 4 << 8);
       return offset_codes(__byte_perm(word_a, word_b, a % 4 | (4 + b % 4) << 8));
     } else {
       const uint32_t both =
@@ -79,6 +84,7 @@ class Unpacker {
 
   int shift_;
   uint32_t mask_;
+  uint32_t pair_of_1024_;
   uint32_t centre_;
 };
 
