@@ -92,8 +92,8 @@ void StagedFrame::cut_into_slices(const Image& image) {
   slices_.clear();
   for (int plane = 0; plane < image.plane_count(); ++plane) {
     const PlaneShape whole = image.plane_shape(plane);
-    const size_t count = std::clamp<size_t>(packed_pitch(whole) * whole.height / kLeastSliceBytes,
-                                            1, is_direct_ ? 1 : kMostSlices);
+    const size_t count =
+        std::clamp<size_t>(packed_bytes(whole) / kLeastSliceBytes, 1, is_direct_ ? 1 : kMostSlices);
     const int rows = ceil_div(whole.height, static_cast<int>(count));
     for (int top = 0; top < whole.height; top += rows) {
       slices_.push_back({plane, top, whole});

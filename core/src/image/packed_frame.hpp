@@ -15,10 +15,12 @@ inline size_t packed_pitch(const PlaneShape& shape) {
   return round_up(shape.row_bytes(), kSectorBytes);
 }
 
+inline size_t packed_bytes(const PlaneShape& shape) { return packed_pitch(shape) * shape.height; }
+
 inline size_t packed_bytes(const Image& image) {
   size_t bytes = 0;
   for (int plane = 0; plane < image.plane_count(); ++plane) {
-    bytes += packed_pitch(image.plane_shape(plane)) * image.plane_shape(plane).height;
+    bytes += packed_bytes(image.plane_shape(plane));
   }
   return bytes;
 }
@@ -29,7 +31,7 @@ inline Frame packed_frame(const Image& image, void* memory) {
   for (int plane = 0; plane < image.plane_count(); ++plane) {
     const PlaneShape shape = image.plane_shape(plane);
     frame.planes[plane] = {data, static_cast<ptrdiff_t>(packed_pitch(shape))};
-    data += packed_pitch(shape) * shape.height;
+    data += packed_bytes(shape);
   }
   return frame;
 }

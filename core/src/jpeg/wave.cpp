@@ -15,7 +15,7 @@ void check_damage(const Damage& damage) {
 
 void copy_planes(std::span<const PlaneShape> shapes, const Frame& from, const Frame& to) {
   size_t bytes = 0;
-  for (const PlaneShape& shape : shapes) bytes += packed_pitch(shape) * shape.height;
+  for (const PlaneShape& shape : shapes) bytes += packed_bytes(shape);
   for (size_t plane = 0; plane < shapes.size(); ++plane)
     plane_copier(bytes)(shapes[plane], from.planes[plane], to.planes[plane]);
 }

@@ -40,7 +40,7 @@ Frame Wave::take_frame(Zone zone, std::span<const PlaneShape> shapes, Frame* on_
   Frame frame;
   for (size_t plane = 0; plane < shapes.size(); ++plane) {
     const auto pitch = static_cast<ptrdiff_t>(packed_pitch(shapes[plane]));
-    const Buffer buffer = allocate_(zone, pitch * shapes[plane].height);
+    const Buffer buffer = allocate_(zone, packed_bytes(shapes[plane]));
     frame.planes[plane] = {buffer.device, pitch};
     if (on_host != nullptr) on_host->planes[plane] = {buffer.host, pitch};
   }
