@@ -5,9 +5,19 @@ option(GPUSCALE_CUDA "Build the CUDA back end if nvcc is found" ON)
 set(GPUSCALE_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING
     "GPU architectures to compile for; each also serves its later minor versions")
 
+# A batch's kernel takes more parameters than an older nvcc allows.
+function(gpuscale_check_nvcc is_usable nvcc)
+  execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE banner)
+  if(banner MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_LESS 12.1)
+    message(NOTICE "gpuscale: ${nvcc} is too old: it is from CUDA ${CMAKE_MATCH_1}")
+    set(${is_usable} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
 set(GPUSCALE_HAS_CUDA OFF)
 if(GPUSCALE_CUDA)
-  find_program(GPUSCALE_NVCC nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  find_program(GPUSCALE_NVCC nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin
+               VALIDATOR gpuscale_check_nvcc)
 endif()
 if(NOT GPUSCALE_CUDA OR NOT GPUSCALE_NVCC)
   message(NOTICE "gpuscale: building the CPU back end only; the GPU needs nvcc (CUDA 12.1 or later)")

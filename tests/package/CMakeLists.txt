@@ -13,6 +13,7 @@ add_package_test(WorksWithPkgConfig build_with_pkg_config FIXTURES_REQUIRED inst
 add_package_test(WorksWithFindPackage build_samples
                  FIXTURES_REQUIRED installed FIXTURES_SETUP samples)
 add_package_test(WorksWithFetchContent build_with_fetch_content COST 100)
+add_package_test(PassesOverAnOldNvcc pass_over_old_nvcc)
 add_package_test(TheDebHidesNoOtherFfmpeg check_deb COST 50)
 
 # Nothing links this. It puts the samples under our warnings, and under clang-tidy.

@@ -102,6 +102,17 @@ CMAKE
   expect_scaler build/scale_picture
 }
 
+pass_over_old_nvcc() {
+  enter_new old-nvcc
+  mkdir bin
+  printf '#!/bin/sh\necho "Cuda compilation tools, release 12.0, V12.0.76"\n' >bin/nvcc
+  chmod +x bin/nvcc
+  cmake -G Ninja -S "$source_dir" -B build -DCMAKE_PROGRAM_PATH="$PWD/bin" -DGPUSCALE_FFMPEG=OFF \
+    -DGPUSCALE_TESTS=OFF 2>&1 | tee log
+  grep -F "$PWD/bin/nvcc is too old: it is from CUDA 12.0" log
+  if grep -F "$PWD/bin/nvcc" build/build.ninja; then fail "the build would use it"; fi
+}
+
 check_deb() {
   command -v dpkg-shlibdeps || exit 77
   enter_new deb
