@@ -5,14 +5,16 @@
 set -euo pipefail
 shopt -s inherit_errexit
 
+scripts=$(dirname "${BASH_SOURCE[0]}")
 bundle=${1:?usage: bundle.sh FOLDER [BUILD_DIR]}
-build=${2:-$(dirname "${BASH_SOURCE[0]}")/../build}
+build=${2:-$scripts/../build}
 
 # These belong to the other machine: its C and C++ runtimes, and its CUDA toolkit.
 its_own='^(ld-linux|lib(c|m|dl|rt|pthread|mvec|gcc_s|stdc\+\+)\.so|libnpp|libnvjpeg)'
 
 mkdir -p "$bundle/bin" "$bundle/lib"
 install -s -t "$bundle/bin" "$build"/bin/*
+install "$scripts/bundled-test.sh" "$bundle/test.sh"
 ldd "$build"/bin/* | sed -nE 's/^\t([^ ]+) => (.+) \(0x[0-9a-f]+\)$/\1 \2/p' | sort -u |
   while read -r name file; do
     [[ $name =~ $its_own ]] || install -s "$file" "$bundle/lib/$name"
