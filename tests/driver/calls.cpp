@@ -1,4 +1,5 @@
 // The stand-in's side of each driver call that the library makes.
+#include <atomic>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
@@ -15,6 +16,8 @@ namespace {
 auto* const the_context = reinterpret_cast<CUcontext>(0x1000);
 std::vector<void*>& context_references = *new std::vector<void*>;
 std::set<std::string>& kernel_names = *new std::set<std::string>;
+std::atomic<int> driver_version = CUDA_VERSION;
+std::atomic<size_t> launches = 0;
 
 void* to_pointer(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
 
@@ -88,6 +91,10 @@ int kernel_attribute(CUfunction_attribute attribute) {
 
 }  // namespace
 
+void gpuscale::test::stand_in::set_version(int version) { driver_version = version; }
+
+size_t gpuscale::test::stand_in::launch_count() { return launches; }
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): cuda.h has another style
 CUresult cuInit(unsigned /*flags*/) {
   return serve(__func__, [](const Call& call) { call.trace(""); });
@@ -103,7 +110,9 @@ CUresult cuGetErrorString(CUresult /*error*/, const char** meaning) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuDriverGetVersion(int* version) { return answer(__func__, version, CUDA_VERSION); }
+CUresult cuDriverGetVersion(int* version) {
+  return answer(__func__, version, driver_version.load());
+}
 
 CUresult cuDeviceGetCount(int* count) { return answer(__func__, count, 1); }
 
@@ -297,6 +306,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
     call.require(config->gridDimX > 0 && config->gridDimY > 0 && config->gridDimY <= 65535 &&
                      config->blockDimX > 0 && config->blockDimX <= 1024,
                  "an impossible grid");
+    ++launches;
     std::string details = reinterpret_cast<const char*>(function);
     for (const unsigned number :
          {config->gridDimX, config->gridDimY, config->blockDimX, config->sharedMemBytes}) {

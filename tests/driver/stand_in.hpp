@@ -17,6 +17,12 @@ void fail_after(size_t earlier, CUresult result);
 // Calls that off. Returns the name of the call that failed, or null if its turn never came.
 const char* stop_failing();
 
+// What the driver says of itself from now on. It starts as CUDA_VERSION.
+void set_version(int version);
+
+// Since the process began.
+size_t launch_count();
+
 // Memory, modules, streams, events and references to the context.
 size_t live_handles();
 

@@ -352,7 +352,8 @@ typedef struct gpuscale_run_job {
  * frame of the batch. The plans must all be for the CPU, or all for one CUDA context. If any job's
  * arguments are refused, none is run.
  *
- * On a GPU, most small 8-bit pictures in device memory share launches, whatever their sizes. */
+ * On a GPU, most small 8-bit pictures in device memory share launches, whatever their sizes.
+ * So as to allocate nothing, the call takes about 70 kB of stack. */
 GPUSCALE_API gpuscale_status gpuscale_run_batch(const gpuscale_run_job* jobs, size_t count,
                                                 struct CUstream_st* stream);
 
