@@ -1,4 +1,6 @@
 // Bad input gets one line that names the cause, the right exit code, and no change to any file.
+#include <unistd.h>
+
 #include <csignal>
 #include <thread>
 
@@ -166,6 +168,25 @@ TEST_F(CliFailure, AnOutputThatCannotBeWritten) {
   fs::create_directory(folder() / "folder.mp4");
   expect_failure("in.mp4 -o missing/out.mp4", kFailed, "missing/out.mp4: No such file");
   expect_failure("in.mp4 -o folder.mp4", kFailed, "not a regular file");
+}
+
+TEST_F(CliFailure, AFolderThatCannotBeWritten) {
+  make_picture("color=s=8x8", "photos/a.png");
+  fs::create_directory(folder() / "locked");
+  fs::permissions(folder() / "locked", fs::perms::owner_read | fs::perms::owner_exec);
+  // Root writes anywhere unless it gives that up.
+  const std::string as_user = geteuid() == 0 ? "setpriv --bounding-set=-dac_override " : "";
+  if (shell(as_user + "test ! -w locked").exit_code != 0) GTEST_SKIP() << "It stays writable here";
+
+  for (const char* job :
+       {"in.mp4 -o locked/out.mp4", "in.mp4 --size 48x32,24x16 -o locked/{height}.mp4",
+        "photos -o locked/{name}.jpg", "photos -o locked/new/{name}.jpg"}) {
+    const Outcome outcome = shell(as_user + "gpuscale --backend cpu " + job);
+    EXPECT_EQ(outcome.exit_code, kFailed) << outcome;
+    EXPECT_THAT(outcome.err, testing::MatchesRegex(
+                                 "gpuscale: cannot [^\n]+ locked/[^\n]+: Permission denied\n"));
+    EXPECT_THAT(files_under("."), testing::ElementsAre("in.mp4", "photos/a.png")) << job;
+  }
 }
 
 TEST_F(CliFailure, AnOutputThatIsTooLarge) {

@@ -1,4 +1,5 @@
 // JPEG files through the CLI, against libjpeg.
+#include <cmath>
 #include <cstdlib>
 
 #include "hosts/harness/jpeg_test.hpp"
@@ -225,6 +226,23 @@ TEST_P(CliJpeg, LosslessOpensThroughLibavcodec) {
   expect_failure(" --max-pixels 3000", "3000");
   put("in.jpg", cut_short(get("in.jpg")));
   expect_failure("", "cut or corrupt");
+}
+
+TEST_P(CliJpeg, TwelveBitOpensThroughLibavcodecWithEveryBit) {
+  const std::string jpeg = make_jpeg({.colour = GPUSCALE_JPEG_GRAY});
+  put("in.jpg", as_twelve_bit(jpeg));
+  EXPECT_THAT(gpuscale("in.jpg --explain -o out.png --backend " + backend()).out,
+              HasSubstr("decoder: mjpeg in software"));
+
+  const Picture output = decode("out.png", {"gray16", 64, 48}).at(0);
+  const std::string eight_bit = libjpeg_planes(jpeg);
+  ASSERT_EQ(output.channels[0].samples.size(), eight_bit.size());
+  for (size_t i = 0; i < eight_bit.size(); ++i) {
+    // T.81 lets two inverse transforms differ by a code.
+    ASSERT_NEAR(std::round(output.channels[0].samples[i] * 4095.0 / 65535),
+                static_cast<uint8_t>(eight_bit[i]) + 2048 - 128, 1)
+        << i;
+  }
 }
 
 TEST_P(CliJpeg, AHeightAfterTheScanIsRefusedByName) {

@@ -79,6 +79,12 @@ std::string claiming_size(const std::string& jpeg, int width, int height) {
   return text_of(claiming_size(bytes_of(jpeg), width, height));
 }
 
+std::string as_twelve_bit(const std::string& jpeg) {
+  const File file = bytes_of(jpeg);
+  const size_t start = find_marker(file, kSof0).start;
+  return text_of(overwritten(overwritten(file, start + 1, {kSof1}), start + 4, {12}));
+}
+
 std::string libjpeg_rgb(const std::string& jpeg) {
   return text_of(decode(jpeg, GPUSCALE_JPEG_RGB24)[0].bytes);
 }

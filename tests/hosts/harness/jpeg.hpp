@@ -37,6 +37,10 @@ std::string cut_short(const std::string& jpeg);
 // With another size in its frame header. It must be baseline.
 std::string claiming_size(const std::string& jpeg, int width, int height);
 
+// The same coefficients as a 12-bit file, whose samples are all higher by the difference between
+// the two mid-greys. It must be baseline.
+std::string as_twelve_bit(const std::string& jpeg);
+
 // These two throw if libjpeg cannot decode the file. The first is as `djpeg -rgb` writes it.
 std::string libjpeg_ppm(const std::string& jpeg);
 std::string libjpeg_planes(const std::string& jpeg);

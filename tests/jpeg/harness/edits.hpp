@@ -11,6 +11,7 @@ namespace gpuscale::test {
 // T.81's names for the markers.
 enum MarkerCode : uint8_t {
   kSof0 = 0xC0,
+  kSof1 = 0xC1,
   kDht = 0xC4,
   kRst0 = 0xD0,
   kSoi = 0xD8,
