@@ -80,9 +80,7 @@ std::string claiming_size(const std::string& jpeg, int width, int height) {
 }
 
 std::string as_twelve_bit(const std::string& jpeg) {
-  const File file = bytes_of(jpeg);
-  const size_t start = find_marker(file, kSof0).start;
-  return text_of(overwritten(overwritten(file, start + 1, {kSof1}), start + 4, {12}));
+  return text_of(claiming_twelve_bits(bytes_of(jpeg)));
 }
 
 std::string libjpeg_rgb(const std::string& jpeg) {

@@ -100,4 +100,9 @@ File claiming_size(FileView file, int width, int height) {
                      join({big_endian(height), big_endian(width)}));
 }
 
+File claiming_twelve_bits(FileView file) {
+  const size_t start = find_marker(file, kSof0).start;
+  return overwritten(overwritten(file, start + 1, {kSof1}), start + 4, {12});
+}
+
 }  // namespace gpuscale::test

@@ -54,7 +54,8 @@ File inserted(FileView file, size_t place, const File& bytes);
 File overwritten(FileView file, size_t place, const File& bytes);
 File without(File file, int code);
 
-// Changes only what the frame header says.
+// These change only what the frame header says.
 File claiming_size(FileView file, int width, int height);
+File claiming_twelve_bits(FileView file);
 
 }  // namespace gpuscale::test
