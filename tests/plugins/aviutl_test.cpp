@@ -156,7 +156,7 @@ TEST_F(AviUtl, AHostMayEndWithoutSayingSo) {
 }
 
 TEST_F(AviUtl, WithADriverItLaunchesItsKernelsAndFreesAll) {
-  if (given("GPUSCALE_STAND_IN").empty()) GTEST_SKIP() << "Built without CUDA";
+  if (given("GPUSCALE_STAND_IN").empty()) GTEST_SKIP() << "Needs the stand-in driver";
   set_variable("GPUSCALE_STAND_IN_TRACE=1");
   const std::string load = "load," + windows_file("nvcuda.dll");
   EXPECT_EQ(count_lines_with(host(load + ",table" + kRun).err, "stand-in:"), 0);

@@ -138,7 +138,7 @@ TEST_F(VapourSynth, WithoutAGpuItSaysSoOnceOrFailsIfToldTo) {
 }
 
 TEST_F(VapourSynth, OnAGpuWorkersHaveTheirOwnStreamsAndShareAPoolOfBuffers) {
-  if (given("GPUSCALE_STAND_IN").empty()) GTEST_SKIP() << "Built without CUDA";
+  if (given("GPUSCALE_STAND_IN").empty()) GTEST_SKIP() << "Needs the stand-in driver";
   set_variable("LD_PRELOAD=" + given("GPUSCALE_STAND_IN"));
   set_variable("GPUSCALE_STAND_IN_TRACE=1");
   const Outcome outcome =
