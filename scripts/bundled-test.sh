@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs a bundle's tests on every core, or those of the kernels under one of compute-sanitizer's
 # tools. bundle.sh puts it in the bundle as test.sh.
-#   test.sh LOG_FOLDER [memcheck|initcheck|racecheck]
+#   [GTEST_FILTER=PATTERNS] test.sh LOG_FOLDER [memcheck|initcheck|racecheck]
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -33,12 +33,15 @@ run_shard() {
 export -f run_shard
 
 # run_all [PROGRAM FILTER]...: more shards than cores, so that a slow test holds up few others.
+# But no more than tests, because the sanitizer fails a process that makes no CUDA call.
 run_all() {
-  local count=$((4 * cores)) index
+  local listing count index
   while (($#)); do
+    listing=$("$bundle/bin/gpuscale_$1_tests" --gtest_list_tests "--gtest_filter=$2") || exit
+    count=$(grep -cm $((4 * cores)) '^  ' <<<"$listing" || true)
     for ((index = 0; index < count; ++index)); do printf '%s\0' "$1" "$2" "$index" "$count"; done
     shift 2
-  done | xargs -0 -n 4 -P "$cores" bash -c 'run_shard "$@"' run_shard
+  done | xargs -0 -r -n 4 -P "$cores" bash -c 'run_shard "$@"' run_shard
 }
 
 # count_results WORD: the tests that GoogleTest gave this result.
@@ -47,14 +50,19 @@ count_results() { cat "$logs"/*.log | grep -acE "^\[ +$1 +\] .* \([0-9]+ ms\)$" 
 status=0
 if [[ -n $tool ]]; then
   # With many threads the sanitizer deadlocks, and initcheck makes a launch wait for its stream.
-  run_all core 'Every*Path.*:-*cpu:*Threads*:*DoesNotWait*:*NeitherWait*' \
-    jpeg 'Every*/Gpu*:-*Threads*' || status=1
+  run_all core "${GTEST_FILTER:-Every*Path.*:-*cpu:*Threads*:*DoesNotWait*:*NeitherWait*}" \
+    jpeg "${GTEST_FILTER:-Every*/Gpu*:-*Threads*}" || status=1
 else
   # These fill the GPU's memory, which would fail any test beside them.
-  (run_shard core 'FullGpu.*' 0 1) || status=1
-  programs=(jpeg '*' core '-FullGpu.*')
-  [[ ! -e $bundle/bin/gpuscale_host_tests ]] || programs+=(host '*' plugin '*')
+  [[ -n ${GTEST_FILTER:-} ]] || (run_shard core 'FullGpu.*' 0 1) || status=1
+  programs=(jpeg "${GTEST_FILTER:-*}" core "${GTEST_FILTER:--FullGpu.*}")
+  [[ ! -e $bundle/bin/gpuscale_host_tests ]] ||
+    programs+=(host "${GTEST_FILTER:-*}" plugin "${GTEST_FILTER:-*}")
   run_all "${programs[@]}" || status=1
+fi
+if [[ -z $(find "$logs" -name '*.log') ]]; then
+  echo "No test ran${GTEST_FILTER:+ with GTEST_FILTER=$GTEST_FILTER}" >&2
+  exit 1
 fi
 echo "$(count_results OK) passed, $(count_results SKIPPED) skipped, $(count_results FAILED) failed"
 ((status == 0)) || echo "The run failed: see the logs named above"

@@ -15,6 +15,7 @@ add_package_test(WorksWithFindPackage build_samples
 add_package_test(WorksWithFetchContent build_with_fetch_content COST 100)
 add_package_test(PassesOverAnOldNvcc pass_over_old_nvcc)
 add_package_test(TheDebHidesNoOtherFfmpeg check_deb COST 50)
+add_package_test(ABundleRunsTheChosenTests run_bundled_tests)
 
 # Nothing links this. It puts the samples under our warnings, and under clang-tidy.
 add_library(gpuscale_samples_lint OBJECT ${PROJECT_SOURCE_DIR}/samples/scale_picture.c)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks of the installed tree. Each works in a folder of its own under the current one.
+# Checks of what is handed out. Each works in a folder of its own under the current one.
 #   checks.sh FUNCTION BUILD_DIR LIBDIR [NVCC]
 set -euo pipefail
 shopt -s inherit_errexit
@@ -122,6 +122,17 @@ check_deb() {
   if grep -v gpuscale files; then fail "another package could own these"; fi
   dpkg-deb --field gpuscale_*.deb Depends | tee depends | grep libx264
   if grep -E 'lib(av|sw)' depends; then fail "it depends on another FFmpeg"; fi
+}
+
+run_bundled_tests() {
+  enter_new bundle
+  ln -s "$build/bin" bin
+  install "$source_dir/scripts/bundled-test.sh" test.sh
+  GTEST_FILTER='*HiddenRowsOfADecoderSurfaceDoNotLeak/cpu' ./test.sh logs | tee summary
+  grep -x '1 passed, 0 skipped, 0 failed' summary
+  [[ $(ls logs/tests) == core-0-of-1.log ]] || fail "a shard ran no test"
+  if GTEST_FILTER=NoSuchTest ./test.sh logs 2>error; then fail "it passed without a test"; fi
+  grep 'No test ran' error
 }
 
 "$1"
