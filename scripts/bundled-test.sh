@@ -35,11 +35,14 @@ export -f run_shard
 # run_all [PROGRAM FILTER]...: more shards than cores, so that a slow test holds up few others.
 # But no more than tests, because the sanitizer fails a process that makes no CUDA call.
 run_all() {
-  local listing count index
+  local filter listing count index
   while (($#)); do
-    listing=$("$bundle/bin/gpuscale_$1_tests" --gtest_list_tests "--gtest_filter=$2") || exit
+    filter=${GTEST_FILTER:-$2}
+    listing=$("$bundle/bin/gpuscale_$1_tests" --gtest_list_tests "--gtest_filter=$filter") || exit
     count=$(grep -cm $((4 * cores)) '^  ' <<<"$listing" || true)
-    for ((index = 0; index < count; ++index)); do printf '%s\0' "$1" "$2" "$index" "$count"; done
+    for ((index = 0; index < count; ++index)); do
+      printf '%s\0' "$1" "$filter" "$index" "$count"
+    done
     shift 2
   done | xargs -0 -r -n 4 -P "$cores" bash -c 'run_shard "$@"' run_shard
 }
@@ -50,14 +53,13 @@ count_results() { cat "$logs"/*.log | grep -acE "^\[ +$1 +\] .* \([0-9]+ ms\)$" 
 status=0
 if [[ -n $tool ]]; then
   # With many threads the sanitizer deadlocks, and initcheck makes a launch wait for its stream.
-  run_all core "${GTEST_FILTER:-Every*Path.*:-*cpu:*Threads*:*DoesNotWait*:*NeitherWait*}" \
-    jpeg "${GTEST_FILTER:-Every*/Gpu*:-*Threads*}" || status=1
+  run_all core 'Every*Path.*:-*cpu:*Threads*:*DoesNotWait*:*NeitherWait*' \
+    jpeg 'Every*/Gpu*:-*Threads*' || status=1
 else
   # These fill the GPU's memory, which would fail any test beside them.
   [[ -n ${GTEST_FILTER:-} ]] || (run_shard core 'FullGpu.*' 0 1) || status=1
-  programs=(jpeg "${GTEST_FILTER:-*}" core "${GTEST_FILTER:--FullGpu.*}")
-  [[ ! -e $bundle/bin/gpuscale_host_tests ]] ||
-    programs+=(host "${GTEST_FILTER:-*}" plugin "${GTEST_FILTER:-*}")
+  programs=(jpeg '*' core '-FullGpu.*')
+  [[ ! -e $bundle/bin/gpuscale_host_tests ]] || programs+=(host '*' plugin '*')
   run_all "${programs[@]}" || status=1
 fi
 if [[ -z $(find "$logs" -name '*.log') ]]; then
