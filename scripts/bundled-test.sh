@@ -53,8 +53,10 @@ count_results() { cat "$logs"/*.log | grep -acE "^\[ +$1 +\] .* \([0-9]+ ms\)$" 
 status=0
 if [[ -n $tool ]]; then
   # With many threads the sanitizer deadlocks, and initcheck makes a launch wait for its stream.
-  run_all core 'Every*Path.*:-*cpu:*Threads*:*DoesNotWait*:*NeitherWait*' \
-    jpeg 'Every*/Gpu*:-*Threads*' || status=1
+  left_out='*cpu:*Threads*:*DoesNotWait*:*NeitherWait*'
+  # initcheck's time for a 2D copy grows with the square of its rows.
+  [[ $tool != initcheck ]] || left_out+=':*TwoGibibytes*'
+  run_all core "Every*Path.*:-$left_out" jpeg 'Every*/Gpu*:-*Threads*' || status=1
 else
   # These fill the GPU's memory, which would fail any test beside them.
   [[ -n ${GTEST_FILTER:-} ]] || (run_shard core 'FullGpu.*' 0 1) || status=1
