@@ -27,6 +27,9 @@ endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
+if(PROJECT_IS_TOP_LEVEL)
+  include(Ccache)
+endif()
 include(Cuda)
 include(Highway)
 

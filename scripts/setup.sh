@@ -6,8 +6,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 scripts/install-packages.sh \
-  build-essential ca-certificates clang cmake curl dpkg-dev file git nasm ninja-build pkg-config \
-  xz-utils \
+  build-essential ca-certificates ccache clang cmake curl dpkg-dev file git nasm ninja-build \
+  pkg-config xz-utils \
   libcli11-dev libgtest-dev libgmock-dev libhwy-dev libjpeg-dev libzimg-dev nlohmann-json3-dev \
   libbz2-dev libdav1d-dev liblzma-dev libmp3lame-dev libopus-dev libvpx-dev libwebp-dev \
   libx264-dev libx265-dev zlib1g-dev

@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+include(QuickTests)
 
 add_subdirectory(support)
 add_subdirectory(core)

@@ -12,8 +12,10 @@ add_executable(gpuscale_core_tests
 target_link_libraries(gpuscale_core_tests PRIVATE
   gpuscale_fuzz_checks gpuscale_test_support GTest::gtest_main hwy::hwy)
 target_compile_definitions(gpuscale_core_tests PRIVATE GPUSCALE_VERSION="${PROJECT_VERSION}")
+gpuscale_compile_quickly(gpuscale_core_tests)
 set_target_properties(gpuscale_core_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
-set_source_files_properties(c_caller.c PROPERTIES COMPILE_OPTIONS -pedantic-errors)
+set_source_files_properties(c_caller.c PROPERTIES
+  COMPILE_OPTIONS -pedantic-errors SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(stream_copy_test.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/core/src)
 

@@ -16,6 +16,7 @@ find_package(nlohmann_json REQUIRED)
 add_library(gpuscale_host_harness STATIC harness/host_test.cpp harness/jpeg.cpp harness/process.cpp)
 target_link_libraries(gpuscale_host_harness PUBLIC
   gpuscale_jpeg_harness gpuscale_test_support GTest::gmock)
+gpuscale_compile_quickly(gpuscale_host_harness)
 
 add_executable(gpuscale_host_tests
   harness/cli_test.cpp
@@ -48,5 +49,6 @@ add_executable(gpuscale_host_tests
 target_link_libraries(gpuscale_host_tests PRIVATE
   gpuscale_host_harness FFmpeg::avcodec FFmpeg::avutil GTest::gmock_main
   nlohmann_json::nlohmann_json)
+gpuscale_compile_quickly(gpuscale_host_tests)
 add_dependencies(gpuscale_host_tests ffmpeg gpuscale_cli gpuscale_golden)
 gtest_discover_tests(gpuscale_host_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -17,5 +17,6 @@ add_executable(gpuscale_jpeg_tests
   gpu_test.cpp header_test.cpp markers_test.cpp synchronisation_test.cpp)
 target_link_libraries(gpuscale_jpeg_tests PRIVATE
   gpuscale_jpeg gpuscale_jpeg_harness gpuscale_test_support GTest::gtest_main)
+gpuscale_compile_quickly(gpuscale_jpeg_tests harness/batch.cpp fuzz/check.cpp host_run.cpp)
 
 gtest_discover_tests(gpuscale_jpeg_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_PREFIX Jpeg.)

@@ -2,6 +2,7 @@ add_executable(gpuscale_plugin_tests
   plugin_test.cpp vapoursynth.cpp
   aviutl_test.cpp samples_test.cpp vapoursynth_clips_test.cpp vapoursynth_pixels_test.cpp)
 target_link_libraries(gpuscale_plugin_tests PRIVATE gpuscale_host_harness GTest::gmock_main)
+gpuscale_compile_quickly(gpuscale_plugin_tests)
 
 # A test whose variables are not set shows as skipped.
 set(environment GPUSCALE_SAMPLES=${PROJECT_BINARY_DIR}/tests/package/samples)

@@ -23,3 +23,4 @@ endif()
 
 add_library(gpuscale_test_support STATIC gpu.cpp)
 target_link_libraries(gpuscale_test_support PUBLIC gpuscale_reference GTest::gtest)
+gpuscale_compile_quickly(gpuscale_test_support)
