@@ -1,7 +1,7 @@
 include(StandIn.cmake)
 
 add_executable(gpuscale_driver_tests
-  ../core/harness/refusal.cpp ../hosts/harness/jpeg.cpp ../support/tags.cpp errands.cpp heap.cpp
+  ../core/harness/refusal.cpp ../hosts/harness/jpeg.cpp ../support/tags.cpp scenarios.cpp heap.cpp
   fault_test.cpp launch_test.cpp version_test.cpp)
 target_link_libraries(gpuscale_driver_tests PRIVATE
   gpuscale_jpeg_harness gpuscale_stand_in_driver GTest::gmock_main)

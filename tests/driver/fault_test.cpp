@@ -5,8 +5,8 @@
 #include <cstring>
 #include <set>
 
-#include "driver/errands.hpp"
 #include "driver/heap.hpp"
+#include "driver/scenarios.hpp"
 #include "driver/stand_in.hpp"
 
 namespace gpuscale::test {
@@ -20,7 +20,7 @@ const std::set<std::string> kCleanUpCalls = {
     "cuEventDestroy",  "cuMemFree",        "cuMemFreeHost",
     "cuModuleUnload",  "cuStreamDestroy",  "cuCtxPushCurrent"};
 
-class EachFault : public testing::TestWithParam<Errand> {
+class EachFault : public testing::TestWithParam<Scenario> {
  protected:
   // This also makes the tables that last as long as the process.
   void SetUp() override {
@@ -49,7 +49,7 @@ class EachFault : public testing::TestWithParam<Errand> {
   }
 
  private:
-  std::vector<uint8_t> expected_ = std::vector<uint8_t>(kErrandBytes);
+  std::vector<uint8_t> expected_ = std::vector<uint8_t>(kScenarioBytes);
   std::vector<uint8_t> output_ = expected_;
 };
 
@@ -101,15 +101,15 @@ TEST_P(EachFault, OfAnAllocationIsReportedAndLeaksNothing) {
   EXPECT_GT(turn, 20);
 }
 
-std::vector<Errand> gpu_errands() {
-  std::vector<Errand> errands = all_errands();
-  std::erase_if(errands, [](const Errand& errand) { return !errand.on_gpu; });
-  return errands;
+std::vector<Scenario> gpu_scenarios() {
+  std::vector<Scenario> scenarios = all_scenarios();
+  std::erase_if(scenarios, [](const Scenario& scenario) { return !scenario.on_gpu; });
+  return scenarios;
 }
 
-INSTANTIATE_TEST_SUITE_P(, EachFault, testing::ValuesIn(all_errands()),
+INSTANTIATE_TEST_SUITE_P(, EachFault, testing::ValuesIn(all_scenarios()),
                          testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(, EachDriverFault, testing::ValuesIn(gpu_errands()),
+INSTANTIATE_TEST_SUITE_P(, EachDriverFault, testing::ValuesIn(gpu_scenarios()),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -14,7 +14,7 @@ add_library(gpuscale_fuzz_jpeg_check STATIC ../jpeg/fuzz/check.cpp ../jpeg/host_
 target_link_libraries(gpuscale_fuzz_jpeg_check PUBLIC
   gpuscale_fuzz_checks gpuscale_jpeg gpuscale_jpeg_harness)
 # Tracing each comparison in the inner loops would take most of the time.
-target_compile_options(gpuscale PRIVATE -fno-sanitize-coverage=trace-cmp)
+target_compile_options(gpuscale_internals PRIVATE -fno-sanitize-coverage=trace-cmp)
 set_source_files_properties(../jpeg/host_run.cpp PROPERTIES
   COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 

@@ -53,7 +53,7 @@ TEST_P(EveryBackEnd, DecodersShareADeviceBetweenThreads) {
   other.get();
 }
 
-// A GPU takes 1024 pictures in a wave. Those that go back to libjpeg join a later one.
+// A GPU takes 1024 pictures in a sub-batch. Those that go back to libjpeg join a later one.
 TEST_P(EveryBackEnd, ALargeBatchOfSmallPictures) {
   Samples kinds = mixed_samples();
   std::erase_if(kinds, [](const Sample& sample) { return sample.file.size() > 2500; });

@@ -68,7 +68,7 @@ TEST_P(EveryWay, EverySamplingOfLumaAndChroma) {
 
 TEST_P(EveryWay, FractionalSamplingIsNearTheSource) {
   // It changes by at most 1.5 codes from a pixel to the next.
-  const Pattern waves = [](int component, int x, int y) {
+  const Pattern sub_batches = [](int component, int x, int y) {
     return static_cast<int>(128 + 60 * std::sin(x / 40.0 + component) + 60 * std::cos(y / 40.0));
   };
   // A sample lies at most 2 pixels away on each axis, and quality 100 costs a code or two.
@@ -83,7 +83,7 @@ TEST_P(EveryWay, FractionalSamplingIsNearTheSource) {
                   .colour = GPUSCALE_JPEG_RGB,
                   .sampling = sampling,
                   .quality = 100,
-                  .pattern = waves};
+                  .pattern = sub_batches};
     samples.emplace_back(recipe.fit_mcu());
   }
   const std::vector<Result> results = decode(samples);
@@ -96,7 +96,7 @@ TEST_P(EveryWay, FractionalSamplingIsNearTheSource) {
     EXPECT_TRUE(same_planes(results[index].planes, on_cpu[index].planes));
     const std::vector<uint8_t>& rgb = results[index].planes[0].bytes;
     for (int at = 0; at < std::ssize(rgb); ++at)
-      ASSERT_NEAR(rgb[at], waves(at % 3, at / 3 % 101, at / 3 / 101), kMostError) << at;
+      ASSERT_NEAR(rgb[at], sub_batches(at % 3, at / 3 % 101, at / 3 / 101), kMostError) << at;
   }
 }
 

@@ -1,4 +1,4 @@
-// What only a GPU has: streams, contexts and waves.
+// What only a GPU has: streams, contexts and sub-batches.
 #include <future>
 
 #include "core/harness/devices.hpp"
@@ -95,8 +95,8 @@ TEST_F(OnGpu, ADecoderWorksInTheCallersContext) {
   std::async(std::launch::async, on_a_new_thread).get();
 }
 
-// A wave has 2^26 pixels, or 16 of these, so each of the decoder's slots is used again.
-TEST_F(OnGpu, ALargeBatchGoesInWaves) {
+// A sub-batch has 2^26 pixels, or 16 of these, so each of the decoder's slots is used again.
+TEST_F(OnGpu, ALargeBatchGoesInSubBatches) {
   Samples kinds;
   for (const int seed : {1, 2}) {
     kinds.emplace_back(Recipe{.width = 2048,

@@ -8,7 +8,8 @@ namespace gs::jpeg {
 struct HostRun {
   uint32_t piece_shift = 5;
   bool lenient = false;
-  bool backwards = false;    // teams and threads take their turns last first; a GPU keeps no order
+  bool backwards =
+      false;  // thread blocks and threads take their turns last first; a GPU keeps no order
   bool alternating = false;  // the order flips at each step, so a list is read against its making
 };
 

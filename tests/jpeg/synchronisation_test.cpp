@@ -109,7 +109,7 @@ TEST_P(EveryWay, TheCpuTakesOverFromALongSerialWalk) {
   }
 }
 
-// One team joins the tiles, and holds the crossings of only so many at once.
+// One thread block joins the tiles, and holds the crossings of only so many at once.
 TEST_P(EveryWay, ALargeScanOfManyTiles) {
   const size_t least_bytes =
       piece_bytes(GetParam()) * gs::jpeg::kTileBoundaries * gs::jpeg::kTileBoundaries;
@@ -121,7 +121,7 @@ TEST_P(EveryWay, ALargeScanOfManyTiles) {
   expect_exact({as_planes(sample)});
 }
 
-// More than one team can sum in a turn, of intervals and of runs of MCUs.
+// More than one thread block can sum in a turn, of intervals and of runs of MCUs.
 TEST_P(EveryWay, ALargeScanOfManyIntervals) {
   const Pattern blocks = [noise = noise_pattern()](int, int x, int y) {
     return noise(0, x / 8, y / 8);

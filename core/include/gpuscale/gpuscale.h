@@ -101,15 +101,51 @@ GPUSCALE_API const char* gpuscale_version(void);
   X(max_pixels, "refuse a JPEG with more pixels than this (default 536870912)") \
   X(lenient, "keep what can be decoded of a damaged JPEG: 0 (default) or 1")
 
+/* And for those that normalise a float output, as for a neural network. Each takes one number for
+ * all colours, or one for each of R, G, B and perhaps alpha (or of Y, U and V), with commas. */
+#define GPUSCALE_FOR_EACH_TENSOR_OPTION(X)                                        \
+  X(channel_scale, "multiply each channel of a float output by this (default 1)") \
+  X(channel_offset, "and then add this (default 0)")
+
 typedef struct gpuscale_options gpuscale_options;
 
 /* Wherever options are taken, NULL means the defaults. No call keeps the pointer. */
 GPUSCALE_API gpuscale_status gpuscale_options_create(gpuscale_options** options);
+GPUSCALE_API gpuscale_status gpuscale_options_copy(const gpuscale_options* options,
+                                                   gpuscale_options** copy);
 GPUSCALE_API void gpuscale_options_destroy(gpuscale_options* options);
 
 /* A refused value leaves the options as they were. */
 GPUSCALE_API gpuscale_status gpuscale_options_set(gpuscale_options* options, const char* name,
                                                   const char* value);
+
+/* An option's value, parsed. Its numbers are:
+ *   size       width, height
+ *   crop       width, height, and then left, top unless it is in the middle
+ *   rotate     0, 90, 180 or 270
+ *   flip       horizontal, vertical, each 0 or 1
+ *   pad_color  R, G, B, alpha, each 0 to 255
+ *   a tag      its value in gpuscale_image
+ *   a switch   0 or 1
+ * Other options have the numbers of their text, if any. */
+typedef struct gpuscale_value {
+  size_t struct_size;
+  int32_t is_given; /* if 0, the rest is the default, or empty where that depends on the picture */
+  int32_t count;    /* of the numbers */
+  double numbers[4];
+  const char* word; /* the usual spelling of a value that has a name, or NULL; it never goes */
+} gpuscale_value;
+
+GPUSCALE_API gpuscale_status gpuscale_options_get(const gpuscale_options* options, const char* name,
+                                                  gpuscale_value* value);
+
+/* Sets an option from numbers as gpuscale_options_get gives them, with no loss. */
+GPUSCALE_API gpuscale_status gpuscale_options_set_numbers(gpuscale_options* options,
+                                                          const char* name, const double* numbers,
+                                                          size_t count);
+
+/* As if it had never been set. */
+GPUSCALE_API gpuscale_status gpuscale_options_unset(gpuscale_options* options, const char* name);
 
 /* Refuses options that contradict each other, before any picture is known. */
 GPUSCALE_API gpuscale_status gpuscale_options_check(const gpuscale_options* options);
@@ -186,12 +222,15 @@ typedef struct gpuscale_image {
   int32_t premultiplied; /* not 0 if the colours have been multiplied by alpha */
   int32_t sar_num;       /* a pixel's width over its height; 0 is unknown, and taken as square */
   int32_t sar_den;
+  /* EXIF's, 1 to 8; 0 is upright, as 1 is. The fields above describe the picture as it is stored.
+   * A source is turned upright before any option applies to it. An output must be upright. */
+  int32_t orientation;
 } gpuscale_image;
 
 /* The name of each format that can be read, in turn, then NULL. */
 GPUSCALE_API const char* gpuscale_format_name(size_t index);
 
-/* The same for the formats that can be written. */
+/* The same for the formats that can be written. Those of 16-bit floats can only be written. */
 GPUSCALE_API const char* gpuscale_output_format_name(size_t index);
 
 typedef enum gpuscale_family {
@@ -200,16 +239,23 @@ typedef enum gpuscale_family {
   GPUSCALE_FAMILY_RGB = 3
 } gpuscale_family;
 
+typedef enum gpuscale_sample {
+  GPUSCALE_SAMPLE_INTEGER = 0,
+  GPUSCALE_SAMPLE_FLOAT = 1, /* IEEE 754's, of 32 or 16 bits */
+  GPUSCALE_SAMPLE_BFLOAT = 2
+} gpuscale_sample;
+
 /* For hosts that have no names for their formats. */
 typedef struct gpuscale_format_info {
   size_t struct_size;
   int32_t family;        /* a gpuscale_family */
-  int32_t depth;         /* bits in a sample; 32 is float */
+  int32_t depth;         /* bits in a sample */
   int32_t chroma_step_x; /* luma samples for each chroma sample */
   int32_t chroma_step_y;
   /* A letter for each plane, as in "GBR" or "YUVA". Empty unless each channel has a plane of its
    * own, with the value in a sample's low bits. */
   char planes[GPUSCALE_MAX_PLANES + 1];
+  int32_t sample; /* a gpuscale_sample */
 } gpuscale_format_info;
 
 GPUSCALE_API gpuscale_status gpuscale_format_describe(const char* name, gpuscale_format_info* info);
@@ -264,12 +310,17 @@ typedef struct gpuscale_gpu_info {
 GPUSCALE_API gpuscale_status gpuscale_gpu_count(int32_t* count);
 GPUSCALE_API gpuscale_status gpuscale_gpu_describe(int32_t index, gpuscale_gpu_info* info);
 
+/* Makes every wait in the GPU's primary context sleep and not spin, those of other libraries too,
+ * such as NVDEC's. This library's own waits sleep anyway. */
+GPUSCALE_API gpuscale_status gpuscale_gpu_make_waits_sleep(int32_t index);
+
 typedef enum gpuscale_backend {
   GPUSCALE_BACKEND_CPU = 1,
   GPUSCALE_BACKEND_CUDA = 2
 } gpuscale_backend;
 
-/* The CPU's threads, or one CUDA context with the kernels loaded. */
+/* The CPU's threads, or one CUDA context with the kernels loaded. The driver loads and unloads
+ * kernels only when their context is idle, so making and destroying a device wait for that. */
 typedef struct gpuscale_device gpuscale_device;
 
 /* Opens what `backend`, `device` and `threads` ask for. A GPU is used in its primary context, the
@@ -283,7 +334,7 @@ GPUSCALE_API gpuscale_status gpuscale_device_wrap(struct CUctx_st* context,
                                                   const gpuscale_options* options,
                                                   gpuscale_device** device);
 
-/* Its plans stay usable: they hold on to what they need. */
+/* What was made from it stays usable, and the last of those objects to go does the waiting. */
 GPUSCALE_API void gpuscale_device_destroy(gpuscale_device* device);
 
 GPUSCALE_API gpuscale_backend gpuscale_device_backend(const gpuscale_device* device);
@@ -293,6 +344,74 @@ GPUSCALE_API struct CUctx_st* gpuscale_device_context(const gpuscale_device* dev
 
 /* Why backend=auto chose the CPU, for the host to tell its user once; otherwise NULL. */
 GPUSCALE_API const char* gpuscale_device_fallback_reason(const gpuscale_device* device);
+
+/* ---- Memory, streams and events ----------------------------------------------------------------
+ * For hosts that have no CUDA code. They work on the CPU too, where all memory is ordinary, a
+ * stream's handle is NULL, and every event is done. */
+
+/* Of the GPU's memory, for all processes; 0 on the CPU. */
+GPUSCALE_API gpuscale_status gpuscale_device_free_bytes(const gpuscale_device* device,
+                                                        uint64_t* bytes);
+
+/* Make the device's context this thread's current one, as other libraries may need, and undo that.
+ */
+GPUSCALE_API gpuscale_status gpuscale_device_push_context(const gpuscale_device* device);
+GPUSCALE_API gpuscale_status gpuscale_device_pop_context(const gpuscale_device* device);
+
+typedef struct gpuscale_buffer gpuscale_buffer;
+
+/* `memory` is a gpuscale_memory. For a GPU, host memory is pinned. The address is a multiple of
+ * 256, and the content is not defined. */
+GPUSCALE_API gpuscale_status gpuscale_buffer_create(const gpuscale_device* device, int32_t memory,
+                                                    size_t bytes, gpuscale_buffer** buffer);
+
+/* The same, with room for `image`. Fills `frame` (whose struct_size is set) with its place. */
+GPUSCALE_API gpuscale_status gpuscale_buffer_create_frame(const gpuscale_device* device,
+                                                          int32_t memory,
+                                                          const gpuscale_image* image,
+                                                          gpuscale_frame* frame,
+                                                          gpuscale_buffer** buffer);
+
+/* The driver waits for all work in the context first, so keep buffers for reuse. */
+GPUSCALE_API void gpuscale_buffer_destroy(gpuscale_buffer* buffer);
+
+GPUSCALE_API void* gpuscale_buffer_data(const gpuscale_buffer* buffer);
+
+/* Queues a copy of a picture's visible bytes. A host frame is in use until the stream has done it,
+ * and unless that frame is pinned the call may wait for the stream. */
+GPUSCALE_API gpuscale_status gpuscale_copy(const gpuscale_device* device,
+                                           const gpuscale_image* image, const gpuscale_frame* from,
+                                           const gpuscale_frame* to, struct CUstream_st* stream);
+
+/* A stream that does not wait for the default one. Work that is queued outlives it. */
+typedef struct gpuscale_stream gpuscale_stream;
+
+GPUSCALE_API gpuscale_status gpuscale_stream_create(const gpuscale_device* device,
+                                                    gpuscale_stream** stream);
+GPUSCALE_API void gpuscale_stream_destroy(gpuscale_stream* stream);
+
+/* What the calls that take a stream are given. */
+GPUSCALE_API struct CUstream_st* gpuscale_stream_handle(const gpuscale_stream* stream);
+
+/* A point in a stream. One that has never been recorded is done. */
+typedef struct gpuscale_event gpuscale_event;
+
+GPUSCALE_API gpuscale_status gpuscale_event_create(const gpuscale_device* device,
+                                                   gpuscale_event** event);
+GPUSCALE_API void gpuscale_event_destroy(gpuscale_event* event);
+
+/* Moves the event behind all that is now queued on `stream`. */
+GPUSCALE_API gpuscale_status gpuscale_event_record(gpuscale_event* event,
+                                                   struct CUstream_st* stream);
+
+GPUSCALE_API gpuscale_status gpuscale_event_is_done(const gpuscale_event* event, int32_t* is_done);
+
+/* Sleeps until it is done. */
+GPUSCALE_API gpuscale_status gpuscale_event_wait(const gpuscale_event* event);
+
+/* Makes later work on `stream` wait for it. The call itself does not. */
+GPUSCALE_API gpuscale_status gpuscale_event_queue_wait(const gpuscale_event* event,
+                                                       struct CUstream_st* stream);
 
 /* ---- Plans ----------------------------------------------------------------------------------- */
 
@@ -308,14 +427,25 @@ typedef struct gpuscale_plan gpuscale_plan;
 /* `output` gives the size, the format and the tags, so the options that only choose those play no
  * part here. A colour tag that it leaves out is as gpuscale_derive_output would have it with no
  * options. GPUSCALE_ERROR_UNSUPPORTED is for a conversion that cannot be made, and with path=tensor
- * for a job that tensor cores cannot do within the error bound. */
+ * for a job that tensor cores cannot do within the error bound.
+ *
+ * It does not wait for the GPU. */
 GPUSCALE_API gpuscale_status gpuscale_plan_create(const gpuscale_device* device,
                                                   const gpuscale_image* source,
                                                   const gpuscale_image* output,
                                                   const gpuscale_options* options,
                                                   gpuscale_plan** plan);
 
-/* Waits for all work in its CUDA context, since runs may still be queued on any stream. */
+/* The same, but shared with all who ask this device for the same plan: the device keeps those that
+ * were used most lately. Destroy it as any other. */
+GPUSCALE_API gpuscale_status gpuscale_plan_lookup(const gpuscale_device* device,
+                                                  const gpuscale_image* source,
+                                                  const gpuscale_image* output,
+                                                  const gpuscale_options* options,
+                                                  gpuscale_plan** plan);
+
+/* It does not wait, and runs may still be queued on any stream: the plan's memory is used again
+ * only when they are done. */
 GPUSCALE_API void gpuscale_plan_destroy(gpuscale_plan* plan);
 
 GPUSCALE_API gpuscale_path gpuscale_plan_path(const gpuscale_plan* plan);
@@ -329,17 +459,61 @@ GPUSCALE_API const char* gpuscale_plan_text(const gpuscale_plan* plan);
  * Between two device frames the call allocates nothing and returns without waiting. A host frame
  * goes through buffers that the device keeps for the next call, and the call then waits until the
  * output is whole. One in pinned memory, with positive pitches, is spared a copy on the host. The
- * thread's current CUDA context is left as it was. */
+ * thread's current CUDA context is left as it was.
+ *
+ * A run between device frames may be captured in a CUDA graph, which the plan must then outlive. */
 GPUSCALE_API gpuscale_status gpuscale_run(const gpuscale_plan* plan, const gpuscale_frame* source,
                                           const gpuscale_frame* output, struct CUstream_st* stream);
 
-/* gpuscale_plan_create and gpuscale_run in one, for pictures or options that may change at any
- * frame. The device keeps the plans that this has used most lately. Dropping one waits as
- * gpuscale_plan_destroy does, and so does destroying a device that keeps any. */
+/* What may change from one run of a plan to the next. A zero leaves the plan's own. */
+typedef struct gpuscale_run_values {
+  size_t struct_size;
+  /* In place of the source's. The option `peak` still rules. Linear floats are refused a peak that
+   * needs tone mapping if the plan converts no colour. */
+  float peak_nits;
+} gpuscale_run_values;
+
+/* gpuscale_run with this frame's values, or NULL for none. */
+GPUSCALE_API gpuscale_status gpuscale_run_with(const gpuscale_plan* plan,
+                                               const gpuscale_frame* source,
+                                               const gpuscale_frame* output,
+                                               const gpuscale_run_values* values,
+                                               struct CUstream_st* stream);
+
+/* gpuscale_plan_lookup and gpuscale_run_with in one, for pictures or options that may change at any
+ * frame. A PQ source's peak may change with no new plan. If the call is captured in a CUDA graph,
+ * the device keeps the plan for good, and must outlive the graph. */
 GPUSCALE_API gpuscale_status gpuscale_convert(
     const gpuscale_device* device, const gpuscale_image* source, const gpuscale_frame* source_frame,
     const gpuscale_image* output, const gpuscale_frame* output_frame,
     const gpuscale_options* options, struct CUstream_st* stream);
+
+enum { GPUSCALE_FLIP_HORIZONTAL = 1, GPUSCALE_FLIP_VERTICAL = 2 };
+
+typedef struct gpuscale_convert_job {
+  size_t struct_size;
+  const gpuscale_image* source;
+  const gpuscale_frame* source_frame;
+  const gpuscale_image* output;
+  const gpuscale_frame* output_frame;
+  double crop_left; /* in place of the option `crop`, unless all four are 0 */
+  double crop_top;
+  double crop_width;
+  double crop_height;
+  int32_t flip; /* GPUSCALE_FLIP_ flags: mirrors the result of the options once more */
+} gpuscale_convert_job;
+
+/* Does what gpuscale_convert would for each job, within the same error bounds, for pictures that
+ * differ every time: sizes, formats, crops and flips may all be mixed. The order is not set, so no
+ * output may overlap another frame of the batch. If any job is refused, none is run.
+ *
+ * On a GPU the weights are made there too, in a workspace that the device keeps, and no job gets a
+ * plan of its own. The call does not wait. Jobs with a host frame, or that go through a float
+ * picture (linear=1, or an alpha plane), run as gpuscale_convert does. path=tensor is refused. */
+GPUSCALE_API gpuscale_status gpuscale_convert_batch(const gpuscale_device* device,
+                                                    const gpuscale_convert_job* jobs, size_t count,
+                                                    const gpuscale_options* options,
+                                                    struct CUstream_st* stream);
 
 typedef struct gpuscale_run_job {
   size_t struct_size;
@@ -348,9 +522,9 @@ typedef struct gpuscale_run_job {
   const gpuscale_frame* output;
 } gpuscale_run_job;
 
-/* Gives the same pixels as gpuscale_run on each job, in no set order: no output may overlap another
- * frame of the batch. The plans must all be for the CPU, or all for one CUDA context. If any job's
- * arguments are refused, none is run.
+/* For plans that are used again and again. Gives the same pixels as gpuscale_run on each job, in no
+ * set order: no output may overlap another frame of the batch. The plans must all be for the CPU,
+ * or all for one CUDA context. If any job's arguments are refused, none is run.
  *
  * On a GPU, most small 8-bit pictures in device memory share launches, whatever their sizes.
  * So as to allocate nothing, the call takes about 70 kB of stack. */

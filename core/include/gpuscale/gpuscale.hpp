@@ -67,10 +67,34 @@ class Options : public detail::Handle<gpuscale_options, gpuscale_options_destroy
     for (const auto& [name, value] : values) set(name, value);
   }
 
+  Options(const Options& other) : Handle(gpuscale_options_copy, other.get()) {}
+  Options(Options&&) = default;
+  Options& operator=(const Options& other) { return *this = Options(other); }
+  Options& operator=(Options&&) = default;
+  ~Options() = default;
+
   Options& set(const std::string& name, const std::string& value) {
     check(gpuscale_options_set(get(), name.c_str(), value.c_str()));
     return *this;
   }
+
+  Options& set_numbers(const std::string& name, const std::vector<double>& numbers) {
+    check(gpuscale_options_set_numbers(get(), name.c_str(), numbers.data(), numbers.size()));
+    return *this;
+  }
+
+  Options& unset(const std::string& name) {
+    check(gpuscale_options_unset(get(), name.c_str()));
+    return *this;
+  }
+
+  [[nodiscard]] gpuscale_value value(const std::string& name) const {
+    auto parsed = sized<gpuscale_value>();
+    check(gpuscale_options_get(get(), name.c_str(), &parsed));
+    return parsed;
+  }
+
+  [[nodiscard]] bool has(const std::string& name) const { return value(name).is_given != 0; }
 };
 
 // `format` must outlive the result.
@@ -135,6 +159,71 @@ class Device : public detail::Handle<gpuscale_device, gpuscale_device_destroy> {
     check(gpuscale_convert(get(), &source, &source_frame, &output, &output_frame, options.get(),
                            stream));
   }
+
+  void convert_batch(std::span<const gpuscale_convert_job> jobs, const Options& options = {},
+                     CUstream_st* stream = nullptr) const {
+    check(gpuscale_convert_batch(get(), jobs.data(), jobs.size(), options.get(), stream));
+  }
+
+  void copy(const gpuscale_image& image, const gpuscale_frame& from, const gpuscale_frame& to,
+            CUstream_st* stream = nullptr) const {
+    check(gpuscale_copy(get(), &image, &from, &to, stream));
+  }
+
+  [[nodiscard]] uint64_t free_bytes() const {
+    uint64_t bytes = 0;
+    check(gpuscale_device_free_bytes(get(), &bytes));
+    return bytes;
+  }
+};
+
+// With no crop or flip of its own. All four must last until the job is run.
+inline gpuscale_convert_job make_convert_job(const gpuscale_image& source,
+                                             const gpuscale_frame& source_frame,
+                                             const gpuscale_image& output,
+                                             const gpuscale_frame& output_frame) {
+  auto job = sized<gpuscale_convert_job>();
+  job.source = &source;
+  job.source_frame = &source_frame;
+  job.output = &output;
+  job.output_frame = &output_frame;
+  return job;
+}
+
+class Buffer : public detail::Handle<gpuscale_buffer, gpuscale_buffer_destroy> {
+ public:
+  Buffer(const Device& device, gpuscale_memory memory, size_t bytes)
+      : Handle(gpuscale_buffer_create, device.get(), memory, bytes) {}
+
+  // Sets `frame` to the picture's place in it.
+  Buffer(const Device& device, gpuscale_memory memory, const gpuscale_image& image,
+         gpuscale_frame& frame)
+      : Handle(gpuscale_buffer_create_frame, device.get(), memory, &image,
+               &(frame = sized<gpuscale_frame>())) {}
+
+  [[nodiscard]] void* data() const { return gpuscale_buffer_data(get()); }
+};
+
+class Stream : public detail::Handle<gpuscale_stream, gpuscale_stream_destroy> {
+ public:
+  explicit Stream(const Device& device) : Handle(gpuscale_stream_create, device.get()) {}
+
+  [[nodiscard]] CUstream_st* handle() const { return gpuscale_stream_handle(get()); }
+};
+
+class Event : public detail::Handle<gpuscale_event, gpuscale_event_destroy> {
+ public:
+  explicit Event(const Device& device) : Handle(gpuscale_event_create, device.get()) {}
+
+  void record(CUstream_st* stream) { check(gpuscale_event_record(get(), stream)); }
+  void wait() const { check(gpuscale_event_wait(get())); }
+  void queue_wait(CUstream_st* stream) const { check(gpuscale_event_queue_wait(get(), stream)); }
+
+  [[nodiscard]] bool is_done() const {
+    int32_t is_done = 0;
+    check(gpuscale_event_is_done(get(), &is_done));
+    return is_done != 0;
+  }
 };
 
 class Plan : public detail::Handle<gpuscale_plan, gpuscale_plan_destroy> {
@@ -143,6 +232,11 @@ class Plan : public detail::Handle<gpuscale_plan, gpuscale_plan_destroy> {
        const Options& options = {})
       : Handle(gpuscale_plan_create, device.get(), &source, &output, options.get()) {}
 
+  static Plan lookup(const Device& device, const gpuscale_image& source,
+                     const gpuscale_image& output, const Options& options = {}) {
+    return {gpuscale_plan_lookup, device.get(), &source, &output, options.get()};
+  }
+
   [[nodiscard]] gpuscale_path path() const { return gpuscale_plan_path(get()); }
   [[nodiscard]] std::string text() const { return gpuscale_plan_text(get()); }
 
@@ -150,6 +244,16 @@ class Plan : public detail::Handle<gpuscale_plan, gpuscale_plan_destroy> {
            CUstream_st* stream = nullptr) const {
     check(gpuscale_run(get(), &source, &output, stream));
   }
+
+  void run_with(const gpuscale_frame& source, const gpuscale_frame& output,
+                const gpuscale_run_values& values, CUstream_st* stream = nullptr) const {
+    check(gpuscale_run_with(get(), &source, &output, &values, stream));
+  }
+
+ private:
+  Plan(decltype(&gpuscale_plan_create) create, const gpuscale_device* device,
+       const gpuscale_image* source, const gpuscale_image* output, const gpuscale_options* options)
+      : Handle(create, device, source, output, options) {}
 };
 
 // All three must last until the job is run.

@@ -45,6 +45,12 @@ inline constexpr size_t kOldestSize<gpuscale_format_info> = 32;
 template <>
 inline constexpr size_t kOldestSize<gpuscale_gpu_info> = 288;
 template <>
+inline constexpr size_t kOldestSize<gpuscale_value> = 56;
+template <>
+inline constexpr size_t kOldestSize<gpuscale_run_values> = 16;
+template <>
+inline constexpr size_t kOldestSize<gpuscale_convert_job> = 80;
+template <>
 inline constexpr size_t kOldestSize<gpuscale_run_job> = 32;
 template <>
 inline constexpr size_t kOldestSize<gpuscale_jpeg_info> = 136;

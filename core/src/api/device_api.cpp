@@ -38,6 +38,10 @@ gpuscale_status gpuscale_gpu_describe(int32_t index, gpuscale_gpu_info* info) {
   });
 }
 
+gpuscale_status gpuscale_gpu_make_waits_sleep(int32_t index) {
+  return gs::guarded([&] { gs::cuda::make_waits_sleep(index); });
+}
+
 gpuscale_status gpuscale_device_open(const gpuscale_options* options, gpuscale_device** device) {
   return gs::guarded([&] {
     auto& result = gs::cleared(device, "device");
@@ -49,7 +53,7 @@ gpuscale_status gpuscale_device_wrap(CUctx_st* context, const gpuscale_options* 
                                      gpuscale_device** device) {
   return gs::guarded([&] {
     auto& result = gs::cleared(device, "device");
-    const gs::Options checked = gs::checked_options(options);
+    const gs::Options& checked = gs::checked_options(options);
     if (context == nullptr) throw gs::invalid_argument("context is NULL");
     if (checked.backend == gs::BackendChoice::kCpu) {
       throw gs::invalid_argument("backend=cpu cannot work on frames in GPU memory");

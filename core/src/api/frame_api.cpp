@@ -5,14 +5,17 @@
 
 namespace gs {
 
+bool checked_memory(int memory, const char* role) {
+  if (memory != GPUSCALE_MEMORY_HOST && memory != GPUSCALE_MEMORY_DEVICE)
+    throw invalid_argument("unknown ", role, " memory ", memory);
+  return memory == GPUSCALE_MEMORY_DEVICE;
+}
+
 Frame checked_frame(const gpuscale_frame* frame, std::span<const PlaneShape> planes,
                     const char* role) {
   const gpuscale_frame given = read_sized(frame, role);
-  if (given.memory != GPUSCALE_MEMORY_HOST && given.memory != GPUSCALE_MEMORY_DEVICE) {
-    throw invalid_argument("unknown ", role, " memory ", given.memory);
-  }
   Frame checked;
-  checked.on_device = given.memory == GPUSCALE_MEMORY_DEVICE;
+  checked.on_device = checked_memory(given.memory, role);
   for (size_t plane = 0; plane < planes.size(); ++plane) {
     const PlaneShape& shape = planes[plane];
     if (given.data[plane] == nullptr) {

@@ -5,12 +5,13 @@
 #include <string>
 
 #include "api/plan_cache.hpp"
+#include "backend/backend.hpp"
 #include "jpeg/decoder.hpp"
-#include "plan/backend.hpp"
+#include "options/option_table.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): the C header names these
 struct gpuscale_options {
-  gs::Options values;
+  gs::GivenOptions given;
 };
 
 struct gpuscale_device {
@@ -20,11 +21,19 @@ struct gpuscale_device {
 };
 
 struct gpuscale_plan {
-  std::vector<gs::PlaneShape> source_planes;
-  std::vector<gs::PlaneShape> output_planes;
-  std::string text;
-  size_t prepared_bytes = 0;
-  std::unique_ptr<gs::Runner> runner;
+  std::shared_ptr<const gs::ReadyPlan> ready;
+};
+
+struct gpuscale_buffer {
+  std::shared_ptr<void> memory;
+};
+
+struct gpuscale_stream {
+  std::shared_ptr<CUstream_st> handle;
+};
+
+struct gpuscale_event {
+  std::unique_ptr<gs::StreamEvent> event;
 };
 
 struct gpuscale_jpeg_decoder {
@@ -38,13 +47,18 @@ struct gpuscale_jpeg_decoder {
 namespace gs {
 
 // The defaults for NULL. Throws if the options contradict each other.
-Options checked_options(const gpuscale_options* options);
+const Options& checked_options(const gpuscale_options* options);
 
 // `role` is "source" or "output".
 Image checked_image(const gpuscale_image* image, const char* role);
 Frame checked_frame(const gpuscale_frame* frame, std::span<const PlaneShape> planes,
                     const char* role);
 
-std::unique_ptr<gpuscale_plan> plan_for(const gpuscale_device& device, const Request& request);
+// Whether a gpuscale_memory is the device's.
+bool checked_memory(int memory, const char* role);
+
+// Runs the plan that the device keeps for a recipe, or makes.
+void convert(const gpuscale_device& device, PlanRequest request, const Frame& source,
+             const Frame& output, CUstream_st* stream);
 
 }  // namespace gs

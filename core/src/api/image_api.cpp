@@ -1,8 +1,8 @@
 #include "api/boundary.hpp"
 #include "api/handles.hpp"
+#include "colour/conversion.hpp"
 #include "plan/derive_output.hpp"
 #include "plan/derive_tags.hpp"
-#include "plan/light_plan.hpp"
 
 namespace gs {
 namespace {
@@ -17,6 +17,7 @@ int checked_h273(const char* role, const char* name, int value) {
   return checked_tag(role, name, value, INT32_MAX) == kUnspecified ? 0 : value;
 }
 
+// Of an output, which is upright.
 gpuscale_image to_public(const Image& image) {
   return {sizeof(gpuscale_image),
           image.format->name.c_str(),
@@ -31,7 +32,8 @@ gpuscale_image to_public(const Image& image) {
           image.fields,
           image.premultiplied ? 1 : 0,
           image.sar.num,
-          image.sar.den};
+          image.sar.den,
+          0};
 }
 
 gpuscale_format_info to_public(const Format& format) {
@@ -40,6 +42,9 @@ gpuscale_format_info to_public(const Format& format) {
                 : format.family() == Family::kYuv ? GPUSCALE_FAMILY_YUV
                                                   : GPUSCALE_FAMILY_GRAY;
   info.depth = format.sample.depth;
+  info.sample = format.sample.type == SampleType::kBfloat ? GPUSCALE_SAMPLE_BFLOAT
+                : format.sample.is_float()                ? GPUSCALE_SAMPLE_FLOAT
+                                                          : GPUSCALE_SAMPLE_INTEGER;
   info.chroma_step_x = format.chroma_step_x;
   info.chroma_step_y = format.chroma_step_y;
   const auto is_alone = [](const Layer& layer) { return layer.channels.size() == 1; };
@@ -49,11 +54,11 @@ gpuscale_format_info to_public(const Format& format) {
   return info;
 }
 
-const char* format_name(size_t index, bool only_writable) {
+const char* format_name(size_t index, bool (Format::*is_listed)() const) {
   const char* name = nullptr;
   guarded([&] {
     for (const Format& format : all_formats()) {
-      if ((format.is_writable() || !only_writable) && index-- == 0) {
+      if ((format.*is_listed)() && index-- == 0) {
         name = format.name.c_str();
         break;
       }
@@ -86,14 +91,20 @@ Image checked_image(const gpuscale_image* image, const char* role) {
       checked_tag(role, "fields", given.fields, GPUSCALE_FIELDS_BOTTOM_ONLY));
   checked.premultiplied = given.premultiplied != 0 && checked.format->has('A');
   checked.sar = {given.sar_num, given.sar_den};
+  checked.orientation =
+      Orientation::from_exif(checked_tag(role, "orientation", given.orientation, 8));
   return checked;
 }
 
 }  // namespace gs
 
-const char* gpuscale_format_name(size_t index) { return gs::format_name(index, false); }
+const char* gpuscale_format_name(size_t index) {
+  return gs::format_name(index, &gs::Format::is_readable);
+}
 
-const char* gpuscale_output_format_name(size_t index) { return gs::format_name(index, true); }
+const char* gpuscale_output_format_name(size_t index) {
+  return gs::format_name(index, &gs::Format::is_writable);
+}
 
 gpuscale_status gpuscale_format_describe(const char* name, gpuscale_format_info* info) {
   return gs::guarded([&] {
@@ -116,7 +127,7 @@ gpuscale_status gpuscale_image_planes(const gpuscale_image* image,
 gpuscale_status gpuscale_derive_output(const gpuscale_image* source,
                                        const gpuscale_options* options, gpuscale_image* output) {
   return gs::guarded([&] {
-    const gs::Options checked = gs::checked_options(options);
+    const gs::Options& checked = gs::checked_options(options);
     const gs::Image from = checked.override_tags(gs::checked_image(source, "source"));
     gs::write_sized(gs::to_public(gs::derive_output(from, checked)), output, "output");
   });
@@ -125,9 +136,9 @@ gpuscale_status gpuscale_derive_output(const gpuscale_image* source,
 gpuscale_status gpuscale_keeps_light(const gpuscale_image* source, const gpuscale_options* options,
                                      int32_t* keeps) {
   return gs::guarded([&] {
-    const gs::Options checked = gs::checked_options(options);
+    const gs::Options& checked = gs::checked_options(options);
     const gs::Image from = checked.override_tags(gs::checked_image(source, "source"));
     const gs::ColourTags to = gs::settle_colour(from, gs::derive_output(from, checked));
-    gs::required(keeps, "keeps") = gs::changes_light(from.colour(), to) ? 0 : 1;
+    gs::required(keeps, "keeps") = gs::changes_colour_space(from.colour(), to) ? 0 : 1;
   });
 }

@@ -1,21 +1,16 @@
+#include <utility>
+
 #include "api/boundary.hpp"
 #include "api/handles.hpp"
-#include "image/packed_frame.hpp"
 
 namespace gs {
 namespace {
 
-std::vector<PlaneShape> shapes_of(const Image& image) {
-  std::vector<PlaneShape> planes(image.plane_count());
-  for (int plane = 0; plane < image.plane_count(); ++plane)
-    planes[plane] = image.plane_shape(plane);
-  return planes;
-}
-
 Run checked_run(const gpuscale_plan* plan, const gpuscale_frame* source,
                 const gpuscale_frame* output) {
-  return {required(plan, "plan").runner.get(), checked_frame(source, plan->source_planes, "source"),
-          checked_frame(output, plan->output_planes, "output")};
+  const ReadyPlan& ready = *required(plan, "plan").ready;
+  return {ready.runner.get(), checked_frame(source, ready.source_planes, "source"),
+          checked_frame(output, ready.output_planes, "output")};
 }
 
 Run checked_run(const gpuscale_run_job* jobs, size_t index) {
@@ -27,24 +22,42 @@ Run checked_run(const gpuscale_run_job* jobs, size_t index) {
   }
 }
 
-Request checked_request(const gpuscale_image* source, const gpuscale_image* output,
-                        const gpuscale_options* options) {
-  const Options checked = checked_options(options);
-  return {checked_image(source, "source"), checked_image(output, "output"), checked};
+PlanRequest checked_request(const gpuscale_image* source, const gpuscale_image* output,
+                            const gpuscale_options* options) {
+  const Options& checked = checked_options(options);
+  const Image from = checked_image(source, "source");
+  return {make_recipe(from, checked_image(output, "output"), checked), checked.path};
+}
+
+RunValues checked_values(const gpuscale_run_values* values, const ReadyPlan& plan) {
+  if (values == nullptr) return {};
+  const float peak_nits = read_sized(values, "values").peak_nits;
+  if (!(peak_nits >= 0)) throw invalid_argument("the run's peak_nits is ", peak_nits);
+  if (!plan.recipe.takes_peak) return {};
+
+  Image source = plan.recipe.source;
+  source.peak_nits = peak_nits;
+  if (!plan.converts_colour && is_tone_mapped(source, plan.recipe.output)) {
+    throw invalid_argument("a peak of ", peak_nits,
+                           " nits needs tone mapping, and this plan converts no colour: make it "
+                           "for a source with such a peak");
+  }
+  return {peak_nits};
 }
 
 }  // namespace
 
-std::unique_ptr<gpuscale_plan> plan_for(const gpuscale_device& device, const Request& request) {
-  auto plan = std::make_unique<gpuscale_plan>();
-  plan->source_planes = shapes_of(request.source);
-  plan->output_planes = shapes_of(request.output);
-  Plan steps = make_plan(request.source, request.output, request.options);
-  plan->text = to_text(steps);
-  if (steps.preparation) plan->prepared_bytes = packed_bytes(steps.main.recipe.source);
-  plan->runner = device.backend->prepare(std::move(steps), request.options.path);
-  plan->text += "path:   " + plan->runner->text() + "\n";
-  return plan;
+void convert(const gpuscale_device& device, PlanRequest request, const Frame& source,
+             const Frame& output, CUstream_st* stream) {
+  // PQ's peak bears on nothing but the tone curve, so one plan serves every scene.
+  RunValues values;
+  if (Recipe& recipe = request.recipe;
+      recipe.takes_peak && recipe.source.tags.transfer == GPUSCALE_TRANSFER_PQ) {
+    values.peak_nits = std::exchange(recipe.source.peak_nits, 0);
+  }
+  const Backend& backend = *device.backend;
+  device.plans.find(backend, request, backend.is_capturing(stream))
+      ->runner->run(source, output, values, stream);
 }
 
 }  // namespace gs
@@ -54,26 +67,45 @@ gpuscale_status gpuscale_plan_create(const gpuscale_device* device, const gpusca
                                      gpuscale_plan** plan) {
   return gs::guarded([&] {
     auto& result = gs::cleared(plan, "plan");
+    const gs::Backend& backend = *gs::required(device, "device").backend;
+    const gs::PlanRequest request = gs::checked_request(source, output, options);
+    backend.reclaim_memory();
+    result = new gpuscale_plan{std::make_shared<const gs::ReadyPlan>(backend, request)};
+  });
+}
+
+gpuscale_status gpuscale_plan_lookup(const gpuscale_device* device, const gpuscale_image* source,
+                                     const gpuscale_image* output, const gpuscale_options* options,
+                                     gpuscale_plan** plan) {
+  return gs::guarded([&] {
+    auto& result = gs::cleared(plan, "plan");
     const gpuscale_device& owner = gs::required(device, "device");
-    result = gs::plan_for(owner, gs::checked_request(source, output, options)).release();
+    result = new gpuscale_plan{
+        owner.plans.find(*owner.backend, gs::checked_request(source, output, options))};
   });
 }
 
 void gpuscale_plan_destroy(gpuscale_plan* plan) { delete plan; }
 
 gpuscale_path gpuscale_plan_path(const gpuscale_plan* plan) {
-  return plan != nullptr ? plan->runner->path() : GPUSCALE_PATH_CPU;
+  return plan != nullptr ? plan->ready->runner->path() : GPUSCALE_PATH_CPU;
 }
 
 const char* gpuscale_plan_text(const gpuscale_plan* plan) {
-  return plan != nullptr ? plan->text.c_str() : "";
+  return plan != nullptr ? plan->ready->text.c_str() : "";
 }
 
 gpuscale_status gpuscale_run(const gpuscale_plan* plan, const gpuscale_frame* source,
                              const gpuscale_frame* output, CUstream_st* stream) {
+  return gpuscale_run_with(plan, source, output, nullptr, stream);
+}
+
+gpuscale_status gpuscale_run_with(const gpuscale_plan* plan, const gpuscale_frame* source,
+                                  const gpuscale_frame* output, const gpuscale_run_values* values,
+                                  CUstream_st* stream) {
   return gs::guarded([&] {
     const gs::Run run = gs::checked_run(plan, source, output);
-    run.runner->run(run.source, run.output, stream);
+    run.runner->run(run.source, run.output, gs::checked_values(values, *plan->ready), stream);
   });
 }
 
@@ -83,9 +115,12 @@ gpuscale_status gpuscale_convert(const gpuscale_device* device, const gpuscale_i
                                  const gpuscale_options* options, CUstream_st* stream) {
   return gs::guarded([&] {
     const gpuscale_device& owner = gs::required(device, "device");
-    const auto plan = owner.plans.find(owner, gs::checked_request(source, output, options));
-    const gs::Run run = gs::checked_run(plan.get(), source_frame, output_frame);
-    run.runner->run(run.source, run.output, stream);
+    const gs::PlanRequest request = gs::checked_request(source, output, options);
+    const gs::Frame from =
+        gs::checked_frame(source_frame, gs::PlaneShapes(request.recipe.source), "source");
+    const gs::Frame to =
+        gs::checked_frame(output_frame, gs::PlaneShapes(request.recipe.output), "output");
+    gs::convert(owner, request, from, to, stream);
   });
 }
 

@@ -4,7 +4,9 @@
 // arrays, and the CPU would lose the instruction set that the caller was compiled for.
 #ifdef __CUDACC__
 #define GS_INLINE __device__ __forceinline__
+#define GS_DO_NOT_UNROLL _Pragma("unroll 1")
 #else
 #define GS_INLINE __attribute__((always_inline)) inline
+#define GS_DO_NOT_UNROLL
 #endif
 #define GS_INLINE_LAMBDA __attribute__((always_inline))

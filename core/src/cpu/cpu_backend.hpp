@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "plan/backend.hpp"
+#include "backend/backend.hpp"
 
 namespace gs::cpu {
 

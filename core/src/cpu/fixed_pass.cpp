@@ -149,15 +149,15 @@ class RoundedAxis {
   Bounds bounds_;
 };
 
-// The one channel, of all the reads together, whose codes a lane takes as they are.
-std::optional<int> sole_channel(const Pass& pass, int lane) {
-  if (pass.bias[lane] != kByte.centre()) return std::nullopt;
+// The one channel, of all the reads together, whose codes an output channel takes as they are.
+std::optional<int> sole_channel(const Pass& pass, int out_channel) {
+  if (pass.bias[out_channel] != kByte.centre()) return std::nullopt;
   std::optional<int> found;
   int index = 0;
   for (const Read& read : reads_of(pass)) {
     for (int channel = 0; channel < read.shape.channels; ++channel, ++index) {
-      if (read.mix[channel][lane] == 0) continue;
-      if (found || read.mix[channel][lane] != 1) return std::nullopt;
+      if (read.mix[channel][out_channel] == 0) continue;
+      if (found || read.mix[channel][out_channel] != 1) return std::nullopt;
       found = index;
     }
   }
@@ -171,17 +171,17 @@ bool reads_plain_bytes_alike(const Pass& pass) {
   });
 }
 
-std::optional<FixedPass> plan_pass(const Stage& stage, const Pass& pass) {
+std::optional<FixedPass> plan_pass(const ResampleStage& stage, const Pass& pass) {
   const Target& target = pass.target;
   if (target.sample != kByte || target.transposed || !reads_plain_bytes_alike(pass)) {
     return std::nullopt;
   }
   FixedPass fixed;
   for (const Read& read : reads_of(pass)) fixed.channels += read.shape.channels;
-  for (int lane = 0; lane < target.lanes; ++lane) {
-    const std::optional<int> channel = sole_channel(pass, lane);
+  for (int out_channel = 0; out_channel < target.channels; ++out_channel) {
+    const std::optional<int> channel = sole_channel(pass, out_channel);
     if (!channel) return std::nullopt;
-    fixed.channel_of[lane] = *channel;
+    fixed.channel_of[out_channel] = *channel;
   }
 
   const auto down = RoundedAxis::of(stage.axes[pass.reads[0].y_axis]);
@@ -190,18 +190,18 @@ std::optional<FixedPass> plan_pass(const Stage& stage, const Pass& pass) {
     return std::nullopt;
   }
   fixed.down = down->in_pairs<kRowRun>(1);
-  fixed.along = along->in_pairs<kSampleRun>(target.channels());
+  fixed.along = along->in_pairs<kSampleRun>(target.plane_channels());
   for (int sample = 0; int& first : fixed.along.first) {
     first *= fixed.channels;
-    if (target.interleaved) first += fixed.channel_of[sample++ % target.lanes];
+    if (target.interleaved) first += fixed.channel_of[sample++ % target.channels];
   }
   return fixed;
 }
 
 }  // namespace
 
-std::vector<FixedPass> plan_fixed_point(const Stage& stage) {
-  if (stage.light || !stage.dither.empty()) return {};
+std::vector<FixedPass> plan_fixed_point(const ResampleStage& stage) {
+  if (stage.colour || !stage.dither.empty()) return {};
   std::vector<FixedPass> passes;
   for (const Pass& pass : stage.passes) {
     std::optional<FixedPass> fixed = plan_pass(stage, pass);

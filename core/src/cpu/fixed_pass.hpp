@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "plan/stage.hpp"
+#include "plan/resample_stage.hpp"
 
 namespace gs::cpu {
 
@@ -32,7 +32,7 @@ struct FixedAxis {
 struct FixedPass {
   // Of all the reads together, which are filtered as if they were one interleaved plane.
   int channels = 0;
-  int channel_of[kLanes] = {};
+  int channel_of[kMaxChannels] = {};
 
   FixedAxis down;
 
@@ -43,6 +43,6 @@ struct FixedPass {
 
 // One for each pass. Empty if the stage does more than resample bytes, or if some picture could
 // overflow a sum or break the error bound.
-std::vector<FixedPass> plan_fixed_point(const Stage& stage);
+std::vector<FixedPass> plan_fixed_point(const ResampleStage& stage);
 
 }  // namespace gs::cpu

@@ -81,8 +81,8 @@ class FixedTile {
   FixedTile(const Tile& tile, Scratch& scratch)
       : pass_(*tile.pass),
         fixed_(*tile.fixed),
-        samples_{tile.columns.first * pass_.target.channels(),
-                 tile.columns.count * pass_.target.channels()},
+        samples_{tile.columns.first * pass_.target.plane_channels(),
+                 tile.columns.count * pass_.target.plane_channels()},
         column_pairs_(pairs_for(fixed_.along, samples_, fixed_.channels)),
         strip_(scratch.take(4 * most_row_pairs(tile.rows))),
         columns_(scratch.take(2 * fixed_.channels * column_pairs_.count)) {}

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "jpeg/decoder.hpp"
-#include "plan/options.hpp"
+#include "options/options.hpp"
 
 namespace gs::cpu {
 

@@ -14,14 +14,14 @@ HWY_BEFORE_NAMESPACE();
 namespace gs::cpu::HWY_NAMESPACE {
 namespace {
 
-// One row of a tile, as convert_light() takes it.
+// One row of a tile, as apply_colour_ops() takes it.
 struct RowPixels {
-  Vector* lanes;
+  Vector* channels;
   int vectors;
 
   template <class Step>
   HWY_NOINLINE void each(const Step step) {
-    auto* levels = reinterpret_cast<float*>(lanes);
+    auto* levels = reinterpret_cast<float*>(channels);
     const ptrdiff_t count = vectors * kVectorLanes;
 #pragma omp simd
     for (ptrdiff_t x = 0; x < count; ++x)
@@ -35,8 +35,8 @@ class TileRows {
       : tile_(tile),
         pass_(*tile.pass),
         vectors_(ceil_div(tile.columns.count, kVectorLanes)),
-        lanes_(scratch.take(kLanes * kRowVectors)),
-        recoded_(scratch.take(kLanes * kRowVectors)) {
+        channels_(scratch.take(kMaxChannels * kRowVectors)),
+        recoded_(scratch.take(kMaxChannels * kRowVectors)) {
     for (int index = 0; index < pass_.read_count; ++index) {
       const Read& read = pass_.reads[index];
       resamplers_[index].emplace(tile, read, source.planes[read.plane], scratch);
@@ -45,11 +45,11 @@ class TileRows {
     }
   }
 
-  void compute(int y, const Frame& output) {
-    const Stage& stage = *tile_.stage;
+  void compute(int y, const ColourOps& colour, const Frame& output) {
+    const ResampleStage& stage = *tile_.stage;
     const Target& target = pass_.target;
-    mix_reads(y, stage.light ? kLanes : target.lanes);
-    Vector* codes = stage.light ? relight(*stage.light) : lanes_;
+    mix_reads(y, stage.colour ? kMaxChannels : target.channels);
+    Vector* codes = stage.colour ? convert_colour(colour) : channels_;
     if (!stage.dither.empty()) add_dither(&stage.dither[y % kDitherSide * kDitherSide], codes);
     for (int index = 0; index < target.plane_count(); ++index) {
       write_row(codes + index * kRowVectors, tile_, target.locate(output, index), y);
@@ -65,35 +65,35 @@ class TileRows {
     return row;
   }
 
-  void mix_reads(int y, int lanes) {
-    const Vector* rows[kLanes][kMaxReads * kMaxChannels];
-    float weights[kLanes][kMaxReads * kMaxChannels];
-    int counts[kLanes] = {};
+  void mix_reads(int y, int channels) {
+    const Vector* rows[kMaxChannels][kMaxReads * kMaxChannels];
+    float weights[kMaxChannels][kMaxReads * kMaxChannels];
+    int counts[kMaxChannels] = {};
     for (int index = 0; index < pass_.read_count; ++index) {
       const Read& read = pass_.reads[index];
       const Vector* row = read_row(index, y);
       for (int channel = 0; channel < read.shape.channels; ++channel) {
-        for (int lane = 0; lane < lanes; ++lane) {
-          if (read.mix[channel][lane] == 0) continue;
-          rows[lane][counts[lane]] = row + channel * kRowVectors;
-          weights[lane][counts[lane]++] = read.mix[channel][lane];
+        for (int out_channel = 0; out_channel < channels; ++out_channel) {
+          if (read.mix[channel][out_channel] == 0) continue;
+          rows[out_channel][counts[out_channel]] = row + channel * kRowVectors;
+          weights[out_channel][counts[out_channel]++] = read.mix[channel][out_channel];
         }
       }
     }
-    for (int lane = 0; lane < lanes; ++lane) {
-      sum_rows({rows[lane], weights[lane], counts[lane]}, pass_.bias[lane], tile_.columns.count,
-               lanes_ + lane * kRowVectors);
+    for (int out_channel = 0; out_channel < channels; ++out_channel) {
+      sum_rows({rows[out_channel], weights[out_channel], counts[out_channel]},
+               pass_.bias[out_channel], tile_.columns.count, channels_ + out_channel * kRowVectors);
     }
   }
 
-  Vector* relight(const Light& light) {
-    RowPixels pixels{lanes_, vectors_};
-    convert_light(light, pixels);
-    const auto* from = reinterpret_cast<const float*>(lanes_);
+  Vector* convert_colour(const ColourOps& colour) {
+    RowPixels pixels{channels_, vectors_};
+    apply_colour_ops(colour, pixels);
+    const auto* from = reinterpret_cast<const float*>(channels_);
     const ptrdiff_t count = vectors_ * kVectorLanes;
-    for (int lane = 0; lane < pass_.target.lanes; ++lane) {
-      const Recode recode = pass_.recodes[lane];
-      auto* to = reinterpret_cast<float*>(recoded_ + lane * kRowVectors);
+    for (int out_channel = 0; out_channel < pass_.target.channels; ++out_channel) {
+      const Recode recode = pass_.recodes[out_channel];
+      auto* to = reinterpret_cast<float*>(recoded_ + out_channel * kRowVectors);
 #pragma omp simd
       for (ptrdiff_t x = 0; x < count; ++x) {
         to[x] = recode(from[x], from[x + kTileWidth], from[x + 2 * kTileWidth],
@@ -105,7 +105,8 @@ class TileRows {
 
   void add_dither(const float* offsets, Vector* codes) const {
     static_assert(kTileWidth % kDitherSide == 0);
-    for (int lane = 0; lane < pass_.target.lanes; ++lane, codes += kRowVectors) {
+    for (int out_channel = 0; out_channel < pass_.target.channels;
+         ++out_channel, codes += kRowVectors) {
       for (int i = 0; i < vectors_; ++i) {
         codes[i] = Add(codes[i], LoadU(kFloats, offsets + i * kVectorLanes % kDitherSide));
       }
@@ -115,7 +116,7 @@ class TileRows {
   const Tile& tile_;
   const Pass& pass_;
   int vectors_;
-  Vector* lanes_;  // [kLanes][kRowVectors], as is the next
+  Vector* channels_;  // [kMaxChannels][kRowVectors], as is the next
   Vector* recoded_;
   std::optional<Resampler> resamplers_[kMaxReads];
   std::optional<RingingLimiter> limiters_[kMaxReads];
@@ -129,10 +130,11 @@ size_t scratch_floats(const Tile& tile) {
   return counter.floats_taken();
 }
 
-void compute_tile(const Tile& tile, const Frame& source, const Frame& output, float* memory) {
+void compute_tile(const Tile& tile, const Frame& source, const Frame& output,
+                  const ColourOps& colour, float* memory) {
   Scratch scratch(memory);
   TileRows rows(tile, source, scratch);
-  for (int y = tile.rows.first; y < tile.rows.end(); ++y) rows.compute(y, output);
+  for (int y = tile.rows.first; y < tile.rows.end(); ++y) rows.compute(y, colour, output);
 }
 
 const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
@@ -149,8 +151,9 @@ HWY_EXPORT(instruction_set);
 
 size_t scratch_floats(const Tile& tile) { return HWY_DYNAMIC_DISPATCH(scratch_floats)(tile); }
 
-void compute_tile(const Tile& tile, const Frame& source, const Frame& output, float* scratch) {
-  HWY_DYNAMIC_DISPATCH(compute_tile)(tile, source, output, scratch);
+void compute_tile(const Tile& tile, const Frame& source, const Frame& output,
+                  const ColourOps& colour, float* scratch) {
+  HWY_DYNAMIC_DISPATCH(compute_tile)(tile, source, output, colour, scratch);
 }
 
 const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "plan/stage.hpp"
+#include "plan/resample_stage.hpp"
 
 namespace gs::cpu {
 
@@ -14,7 +14,7 @@ constexpr int kTileHeight = 112;
 struct FixedPass;
 
 struct Tile {
-  const Stage* stage;
+  const ResampleStage* stage;
   const Pass* pass;
   const FixedPass* fixed;  // null if it is computed in floats
   Span columns;
@@ -25,7 +25,8 @@ struct Tile {
 size_t scratch_floats(const Tile& tile);
 
 // `scratch` is aligned to a vector.
-void compute_tile(const Tile& tile, const Frame& source, const Frame& output, float* scratch);
+void compute_tile(const Tile& tile, const Frame& source, const Frame& output,
+                  const ColourOps& colour, float* scratch);
 
 const char* instruction_set();
 

@@ -8,6 +8,7 @@
 #endif
 
 #include "cpu/vectors-inl.hpp"
+#include "image/short_float.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gs::cpu::HWY_NAMESPACE {
@@ -19,10 +20,23 @@ HWY_INLINE auto round_to_codes(Vector values, int max_code) {
   return BitCast(kWords, Add(clamped, Set(kFloats, 0x1p23F)));
 }
 
+// Highway's own conversions round differently from one release and target to the next.
+template <class Sample>
+HWY_INLINE auto to_short_floats(Vector values, SampleType type) {
+  float floats[kVectorLanes];
+  Sample samples[kVectorLanes];
+  StoreU(values, kFloats, floats);
+  for (int lane = 0; lane < kVectorLanes; ++lane)
+    samples[lane] = to_short_float_bits(type, floats[lane]);
+  return LoadU(SampleTag<Sample>(), samples);
+}
+
 template <class Sample>
 HWY_INLINE auto to_samples(Vector values, const SampleFormat& format) {
   if constexpr (std::is_same_v<Sample, float>) {
     return values;
+  } else if (sizeof(Sample) == 2 && format.is_short_float()) {
+    return to_short_floats<Sample>(values, format.type);
   } else {
     auto codes = round_to_codes(values, format.max_code());
     if constexpr (sizeof(Sample) > 1) codes = ShiftLeftSame(codes, format.shift);
@@ -54,14 +68,14 @@ HWY_INLINE int store_byte_runs(const Vector* values, int pixels, uint8_t* to) {
   return done;
 }
 
-// Interleaves one vector from each of kChannels lanes.
+// Interleaves one vector from each of kChannels rows.
 template <class Sample, int kChannels>
-HWY_INLINE void store_pixels(const Vector* lanes, const SampleFormat& format, Sample* to) {
+HWY_INLINE void store_pixels(const Vector* rows, const SampleFormat& format, Sample* to) {
   constexpr SampleTag<Sample> kTag;
   hn::Vec<SampleTag<Sample>> samples[kChannels];
 #pragma GCC unroll 4
   for (int channel = 0; channel < kChannels; ++channel) {
-    samples[channel] = to_samples<Sample>(lanes[channel * kRowVectors], format);
+    samples[channel] = to_samples<Sample>(rows[channel * kRowVectors], format);
   }
   if constexpr (kChannels == 1) {
     StoreU(samples[0], kTag, to);
@@ -75,35 +89,35 @@ HWY_INLINE void store_pixels(const Vector* lanes, const SampleFormat& format, Sa
 }
 
 template <class Sample, int kChannels>
-HWY_NOINLINE void write_row_as(const Vector* lanes, int pixels, const SampleFormat format,
+HWY_NOINLINE void write_row_as(const Vector* rows, int pixels, const SampleFormat format,
                                uint8_t* to) {
   Sample packed[kVectorLanes * kChannels];
   if constexpr (sizeof packed == kVectorLanes) {
-    const int done = store_byte_runs(lanes, pixels, to);
-    lanes += done / kVectorLanes;
+    const int done = store_byte_runs(rows, pixels, to);
+    rows += done / kVectorLanes;
     pixels -= done;
     to += done;
   }
   for (; pixels >= kVectorLanes; pixels -= kVectorLanes, to += sizeof packed) {
-    store_pixels<Sample, kChannels>(lanes++, format, packed);
+    store_pixels<Sample, kChannels>(rows++, format, packed);
     std::memcpy(to, packed, sizeof packed);
   }
   if (pixels == 0) return;
-  store_pixels<Sample, kChannels>(lanes, format, packed);
+  store_pixels<Sample, kChannels>(rows, format, packed);
   std::memcpy(to, packed, pixels * kChannels * sizeof(Sample));
 }
 
 template <class Sample, int kChannels>
-HWY_NOINLINE void write_column_as(const Vector* lanes, int pixels, const SampleFormat format,
+HWY_NOINLINE void write_column_as(const Vector* rows, int pixels, const SampleFormat format,
                                   uint8_t* to, ptrdiff_t step) {
   constexpr size_t kPixelBytes = kChannels * sizeof(Sample);
   uint8_t row[kTileWidth * kPixelBytes];
-  write_row_as<Sample, kChannels>(lanes, pixels, format, row);
+  write_row_as<Sample, kChannels>(rows, pixels, format, row);
   for (int x = 0; x < pixels; ++x) std::memcpy(to + x * step, row + x * kPixelBytes, kPixelBytes);
 }
 
-// Writes row y of a tile to one plane. `lanes` is [channel][kRowVectors].
-inline void write_row(const Vector* lanes, const Tile& tile, const TargetPlane& plane, int y) {
+// Writes row y of a tile to one plane. `rows` is [channel][kRowVectors].
+inline void write_row(const Vector* rows, const Tile& tile, const TargetPlane& plane, int y) {
   const Target& target = tile.pass->target;
   const int pixels = tile.columns.count;
   uint8_t* to = plane.corner + y * plane.pitch + tile.columns.first * plane.step;
@@ -115,15 +129,17 @@ inline void write_row(const Vector* lanes, const Tile& tile, const TargetPlane& 
       __builtin_prefetch(to + kRowsAhead * plane.pitch + byte, 1);
     }
   }
-  with_sample(target.sample.type, [&](auto sample) {
-    with_channels(target.channels(), [&](auto channels) {
-      if (target.transposed) {
-        write_column_as<decltype(sample), channels()>(lanes, pixels, target.sample, to, plane.step);
-      } else {
-        write_row_as<decltype(sample), channels()>(lanes, pixels, target.sample, to);
-      }
-    });
-  });
+  with_sample(target.sample.is_short_float() ? SampleType::kWord : target.sample.type,
+              [&](auto sample) {
+                with_channels(target.plane_channels(), [&](auto channels) {
+                  if (target.transposed) {
+                    write_column_as<decltype(sample), channels()>(rows, pixels, target.sample, to,
+                                                                  plane.step);
+                  } else {
+                    write_row_as<decltype(sample), channels()>(rows, pixels, target.sample, to);
+                  }
+                });
+              });
 }
 
 }  // namespace gs::cpu::HWY_NAMESPACE

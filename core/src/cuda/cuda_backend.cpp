@@ -1,104 +1,135 @@
 #include "cuda/cuda_backend.hpp"
 
 #include "base/error.hpp"
-#include "base/spares.hpp"
-#include "cuda/batch.hpp"
+#include "cuda/device_batch.hpp"
 #include "cuda/device_plan.hpp"
-#include "cuda/jpeg_decoder.hpp"
-#include "cuda/staging.hpp"
+#include "cuda/jpeg/decoder.hpp"
+#include "cuda/runtime/capture.hpp"
+#include "cuda/runtime/copy.hpp"
 
 namespace gs::cuda {
 namespace {
 
-// What a device and its plans hold together.
-struct Shared {
-  template <class ContextSource>
-  explicit Shared(ContextSource source) : gpu(source) {}
-
-  Gpu gpu;
-  Spares<Staging> staging;
+// A driver's handle that keeps its context alive.
+template <class Owner>
+struct Held {
+  std::shared_ptr<DeviceState> device;
+  Owner owner;
 };
 
-// Adds the context and host frames to a device plan.
-class CudaRunner final : public Runner {
+template <class Pointee, class Owner>
+std::shared_ptr<Pointee> hold(const std::shared_ptr<DeviceState>& device, Owner owner) {
+  auto* const handle = reinterpret_cast<Pointee*>(owner.get());
+  return {std::make_shared<Held<Owner>>(Held<Owner>{device, std::move(owner)}), handle};
+}
+
+class CudaEvent final : public StreamEvent {
  public:
-  CudaRunner(std::shared_ptr<Shared> shared, const Plan& plan, PathChoice choice)
-      : shared_(std::move(shared)), source_(plan.source()), output_(plan.output()) {
-    const ContextScope scope(shared_->gpu.context());
-    on_device_ = make_device_plan(shared_->gpu, plan, choice);
-  }
+  explicit CudaEvent(std::shared_ptr<DeviceState> device)
+      : device_(std::move(device)), event_(make_event(context())) {}
 
-  // Queued kernels still read the tables, and the streams that they are on may be gone.
-  ~CudaRunner() override { release_in(shared_->gpu.context(), driver().cuCtxSynchronize); }
-
-  CudaRunner(const CudaRunner&) = delete;
-  CudaRunner& operator=(const CudaRunner&) = delete;
-
-  gpuscale_path path() const override { return on_device_->path(); }
-
-  std::string text() const override { return on_device_->text(); }
-
-  void run(const Frame& source, const Frame& output, CUstream stream) const override {
+  void record(CUstream stream) override {
     const ContextScope scope(context());
-    if (source.on_device && output.on_device) {
-      on_device_->run(source, output, stream);
-    } else {
-      run_staged(source, output, stream);
-    }
+    cuda::record(event_, stream);
   }
 
-  CUcontext context() const override { return shared_->gpu.context(); }
-
-  void run_all(std::span<const Run> runs, CUstream stream) const override {
-    run_in_batches(context(), runs, stream);
+  bool is_done() const override {
+    const ContextScope scope(context());
+    return cuda::is_done(event_);
   }
 
-  const BatchForm* batch_form() const override { return on_device_->batch_form(); }
+  void wait() const override {
+    const ContextScope scope(context());
+    sleep_until_done(event_);
+  }
+
+  void queue_wait(CUstream stream) const override {
+    const ContextScope scope(context());
+    queue_behind(event_, stream);
+  }
 
  private:
-  void run_staged(const Frame& source, const Frame& output, CUstream stream) const {
-    auto staging = shared_->staging.take();
-    const Frame from =
-        source.on_device ? source : staging->source.prepare(context(), source_, source, stream);
-    const Frame to =
-        output.on_device ? output : staging->output.prepare(context(), output_, output, stream);
-    try {
-      if (!source.on_device) staging->source.upload(stream);
-      on_device_->run(from, to, stream);
-      if (output.on_device) {
-        staging->source.wait(stream);
-      } else {
-        staging->output.download(stream);
-      }
-    } catch (...) {
-      release_in(context(), driver().cuCtxSynchronize);  // a queued copy may use a host frame
-      throw;
-    }
-    shared_->staging.put_back(std::move(staging));
-  }
+  CUcontext context() const { return device_->gpu.context(); }
 
-  std::shared_ptr<Shared> shared_;
-  Image source_;
-  Image output_;
-  std::unique_ptr<Runner> on_device_;
+  std::shared_ptr<DeviceState> device_;
+  Event event_;
 };
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(std::shared_ptr<Shared> shared) : shared_(std::move(shared)) {}
+  explicit CudaBackend(std::shared_ptr<DeviceState> device) : device_(std::move(device)) {}
 
-  CUcontext context() const override { return shared_->gpu.context(); }
+  CUcontext context() const override { return device_->gpu.context(); }
 
   std::unique_ptr<Runner> prepare(Plan plan, PathChoice path) const override {
-    return std::make_unique<CudaRunner>(shared_, plan, path);
+    return std::make_unique<DevicePlan>(device_, plan, path);
+  }
+
+  std::unique_ptr<BatchKind> prepare_batch(const Plan& specimen) const override {
+    return make_batch_kind(device_, specimen);
+  }
+
+  void run_batch(std::span<const BatchItem> items, CUstream stream) const override {
+    cuda::run_batch(*device_, items, stream);
+  }
+
+  bool is_capturing(CUstream stream) const override {
+    const ContextScope scope(context());
+    return cuda::is_capturing(stream);
+  }
+
+  void reclaim_memory() const override {
+    const ContextScope scope(context());
+    const RelaxedCaptureScope relaxed;
+    device_->pool.reclaim();
   }
 
   std::unique_ptr<jpeg::Decoder> make_jpeg_decoder(const Options& options) const override {
-    return cuda::make_jpeg_decoder({shared_, &shared_->gpu}, options);
+    return cuda::make_jpeg_decoder({device_, &device_->gpu}, options);
+  }
+
+  std::shared_ptr<void> allocate(size_t bytes, bool on_device) const override {
+    return on_device ? hold<void>(device_, allocate_on_device(context(), bytes))
+                     : hold<void>(device_, allocate_pinned(context(), bytes));
+  }
+
+  void copy(const Image& image, const Frame& from, const Frame& to,
+            CUstream stream) const override {
+    const ContextScope scope(context());
+    for (int plane = 0; plane < image.plane_count(); ++plane) {
+      const PlaneShape shape = image.plane_shape(plane);
+      enqueue_copy({from.planes[plane], from.on_device}, {to.planes[plane], to.on_device},
+                   shape.row_bytes(), shape.height, stream);
+    }
+  }
+
+  uint64_t free_device_bytes() const override {
+    const ContextScope scope(context());
+    size_t free = 0;
+    size_t total = 0;
+    check(driver().cuMemGetInfo(&free, &total), "query the GPU's memory");
+    return free;
+  }
+
+  void push_context() const override {
+    check(driver().cuCtxPushCurrent(context()), "enter the CUDA context");
+  }
+
+  void pop_context() const override {
+    CUcontext popped = nullptr;
+    check(driver().cuCtxPopCurrent(&popped), "leave the CUDA context");
+  }
+
+  std::shared_ptr<CUstream_st> create_stream() const override {
+    return hold<CUstream_st>(device_, make_stream(context()));
+  }
+
+  std::unique_ptr<StreamEvent> create_event() const override {
+    return std::make_unique<CudaEvent>(device_);
   }
 
  private:
-  std::shared_ptr<Shared> shared_;
+  std::shared_ptr<DeviceState> device_;
 };
 
 }  // namespace
@@ -123,16 +154,21 @@ gpuscale_gpu_info describe_gpu(int index) {
   return info;
 }
 
+void make_waits_sleep(int index) {
+  check(driver().cuDevicePrimaryCtxSetFlags(device_at(index), CU_CTX_SCHED_BLOCKING_SYNC),
+        "set how CUDA waits");
+}
+
 std::unique_ptr<Backend> open_backend(int index) {
-  return std::make_unique<CudaBackend>(std::make_shared<Shared>(device_at(index)));
+  return std::make_unique<CudaBackend>(std::make_shared<DeviceState>(device_at(index)));
 }
 
 std::unique_ptr<Backend> wrap_backend(CUcontext context, std::optional<int> index) {
-  auto shared = std::make_shared<Shared>(context);
-  if (index && (*index >= gpu_count() || device_at(*index) != shared->gpu.device())) {
+  auto device = std::make_shared<DeviceState>(context);
+  if (index && (*index >= gpu_count() || device_at(*index) != device->gpu.device())) {
     throw invalid_argument("device=", *index, " is not the GPU that holds the frames");
   }
-  return std::make_unique<CudaBackend>(std::move(shared));
+  return std::make_unique<CudaBackend>(std::move(device));
 }
 
 }  // namespace gs::cuda

@@ -4,12 +4,13 @@
 #include <memory>
 #include <optional>
 
-#include "plan/backend.hpp"
+#include "backend/backend.hpp"
 
 namespace gs::cuda {
 
 int gpu_count();
 gpuscale_gpu_info describe_gpu(int index);
+void make_waits_sleep(int index);
 
 // In the GPU's primary context.
 std::unique_ptr<Backend> open_backend(int index);

@@ -1,96 +1,111 @@
 #include "cuda/device_plan.hpp"
 
-#include <algorithm>
-#include <mutex>
-
-#include "base/error.hpp"
-#include "cuda/fatbins.hpp"
-#include "cuda/kernels/bars_params.hpp"
-#include "cuda/path.hpp"
+#include "cuda/grouped_launch.hpp"
+#include "cuda/plan_launch.hpp"
+#include "cuda/runtime/capture.hpp"
 #include "image/packed_frame.hpp"
 
 namespace gs::cuda {
-namespace {
 
-std::unique_ptr<Runner> make_path(const Gpu& gpu, const Stage& stage, PathChoice choice) {
-  if (choice == PathChoice::kGeneral) return make_general_path(gpu, stage);
-  try {
-    return make_tensor_path(gpu, stage);
-  } catch (const Error& error) {
-    if (choice == PathChoice::kTensor || error.status() != GPUSCALE_ERROR_UNSUPPORTED) throw;
-    return make_general_path(gpu, stage);
+DevicePlan::DevicePlan(std::shared_ptr<DeviceState> device, const Plan& plan, PathChoice choice)
+    : device_(std::move(device)), source_(plan.recipe.source), output_(plan.recipe.output) {
+  for (const Stage& stage : plan.stages) {
+    const auto* resample = std::get_if<ResampleStage>(&stage.work);
+    stages_.push_back({stage.from, stage.to, plan_launch(stage, device_->gpu.properties(), choice),
+                       resample != nullptr ? resample->colour : std::nullopt});
+  }
+  const ContextScope scope(context());
+  const RelaxedCaptureScope relaxed;
+  if (plan.intermediate) allocate_intermediate(*plan.intermediate);
+  upload_tables();  // last, so that a run that waits for them waits for the picture too
+}
+
+void DevicePlan::allocate_intermediate(const Image& image) {
+  CUstream stream = device_->uploader.stream();
+  intermediate_ = std::make_unique<Intermediate>();
+  intermediate_->memory = device_->pool.take_for_picture(packed_bytes(image), stream);
+  intermediate_->frame = packed_frame(image, intermediate_->memory.get());
+  intermediate_->is_free = make_event(context());
+  // A row's last load includes padding, which no kernel writes.
+  clear_on_device(address_of(intermediate_->memory), packed_bytes(image), stream);
+}
+
+void DevicePlan::upload_tables() {
+  size_t bytes = 0;
+  for (const LaunchedStage& stage : stages_) bytes += stage.launch->table_bytes();
+  tables_ = std::make_unique<DeviceTables>(
+      device_->pool, device_->uploader, bytes, [this](std::byte* staging, CUdeviceptr on_device) {
+        size_t offset = 0;
+        for (const LaunchedStage& stage : stages_) {
+          const size_t own_bytes = stage.launch->table_bytes();
+          stage.launch->place_tables(staging + offset, on_device + offset);
+          offset += own_bytes;
+        }
+      });
+}
+
+const GroupedForm* DevicePlan::grouped_form() const {
+  return stages_.size() == 1 ? stages_[0].launch->grouped_form() : nullptr;
+}
+
+void DevicePlan::run(const Frame& source, const Frame& output, const RunValues& values,
+                     CUstream stream) const {
+  const ContextScope scope(context());
+  if (source.on_device && output.on_device) {
+    enqueue(source, output, values, stream);
+  } else {
+    run_staged(source, output, values, stream);
   }
 }
 
-class DevicePlan final : public Runner {
- public:
-  DevicePlan(const Gpu& gpu, const Plan& plan, PathChoice choice)
-      : main_(make_path(gpu, plan.main, choice)) {
-    if (plan.preparation) {
-      preparation_ = make_path(gpu, *plan.preparation, PathChoice::kAuto);
-      allocate_prepared(gpu.context(), plan.main.recipe.source);
+void DevicePlan::run_all(std::span<const Run> runs, CUstream stream) const {
+  run_grouped(device_->gpu, runs, stream);
+}
+
+void DevicePlan::enqueue(const Frame& source, const Frame& output, const RunValues& values,
+                         CUstream stream) const {
+  const auto enqueue_stages = [&](const Surfaces& surfaces) {
+    for (const auto& [from, to, launch, colour] : stages_) {
+      if (colour && values.peak_nits != 0) {
+        const ColourOps ops = colour->operations(values.peak_nits);
+        launch->enqueue(device_->gpu, {surfaces[from], surfaces[to], &ops}, stream);
+      } else {
+        launch->enqueue(device_->gpu, {surfaces[from], surfaces[to]}, stream);
+      }
     }
-    if (const std::vector<Bar>& bars = plan.main.bars; !bars.empty()) {
-      std::ranges::copy(bars, bars_.bars);
-      const Bar tallest = std::ranges::max(bars, {}, [](const Bar& bar) { return bar.rows.count; });
-      paint_bars_ = {gpu.kernel(gs_bars_kernels, "bars"),
-                     ceil_div<unsigned>(tallest.rows.count, kBarRowsPerBlock),
-                     static_cast<unsigned>(bars.size()), kBarThreads};
+  };
+  tables_->queue_wait(stream);
+  if (!intermediate_) return enqueue_stages({source, {}, output});
+
+  // Runs on different streams take turns at the one picture, with no wait on the host.
+  const std::lock_guard lock(intermediate_->mutex);
+  queue_behind_external(intermediate_->is_free, stream);
+  enqueue_stages({source, intermediate_->frame, output});
+  record_external(intermediate_->is_free, stream);
+}
+
+void DevicePlan::run_staged(const Frame& source, const Frame& output, const RunValues& values,
+                            CUstream stream) const {
+  if (is_capturing(stream))
+    throw unsupported("a run with a host frame waits, so it cannot be captured in a CUDA graph");
+  auto staging = device_->staging.take();
+  const Frame from =
+      source.on_device ? source : staging->source.prepare(context(), source_, source, stream);
+  const Frame to =
+      output.on_device ? output : staging->output.prepare(context(), output_, output, stream);
+  try {
+    if (!source.on_device) staging->source.upload(stream);
+    enqueue(from, to, values, stream);
+    if (output.on_device) {
+      staging->source.wait(stream);
+    } else {
+      staging->output.download(stream);
     }
+  } catch (...) {
+    release_in(context(), driver().cuCtxSynchronize);  // a queued copy may use a host frame
+    throw;
   }
-
-  gpuscale_path path() const override { return main_->path(); }
-
-  std::string text() const override { return main_->text(); }
-
-  const BatchForm* batch_form() const override {
-    return preparation_ || paint_bars_.function != nullptr ? nullptr : main_->batch_form();
-  }
-
-  void run(const Frame& source, const Frame& output, CUstream stream) const override {
-    if (paint_bars_.function != nullptr) {
-      BarsParams params = bars_;
-      params.output = output;
-      paint_bars_(&params, stream);
-    }
-    if (!preparation_) return main_->run(source, output, stream);
-
-    // Runs on different streams take turns at the one prepared picture, with no wait on the host.
-    const std::lock_guard lock(prepared_mutex_);
-    check(driver().cuStreamWaitEvent(stream, prepared_is_free_.get(), 0),
-          "queue behind the last run");
-    preparation_->run(source, prepared_, stream);
-    main_->run(prepared_, output, stream);
-    check(driver().cuEventRecord(prepared_is_free_.get(), stream), "record an event");
-  }
-
- private:
-  void allocate_prepared(CUcontext context, const Image& image) {
-    prepared_memory_ = allocate_on_device(context, packed_bytes(image));
-    prepared_ = packed_frame(image, reinterpret_cast<void*>(prepared_memory_.get()));
-    prepared_is_free_ = make_event(context);
-    // A row's last load includes padding, which no kernel writes.
-    const Stream stream = make_stream(context);
-    clear_on_device(prepared_memory_.get(), packed_bytes(image), stream.get());
-    sleep_until_done(stream.get(), prepared_is_free_);
-  }
-
-  std::unique_ptr<Runner> main_;
-
-  std::unique_ptr<Runner> preparation_;
-  DeviceMemory prepared_memory_;
-  Frame prepared_;
-  Event prepared_is_free_;
-  mutable std::mutex prepared_mutex_;
-
-  BarsParams bars_;
-  Launch paint_bars_;
-};
-
-}  // namespace
-
-std::unique_ptr<Runner> make_device_plan(const Gpu& gpu, const Plan& plan, PathChoice choice) {
-  return std::make_unique<DevicePlan>(gpu, plan, choice);
+  device_->staging.put_back(std::move(staging));
 }
 
 }  // namespace gs::cuda

@@ -1,13 +1,61 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
+#include <optional>
 
-#include "cuda/gpu.hpp"
-#include "plan/backend.hpp"
+#include "backend/backend.hpp"
+#include "cuda/launch/stage_launch.hpp"
+#include "cuda/runtime/device_state.hpp"
 
 namespace gs::cuda {
 
-// A whole plan between two device frames. The context must be current to make it and to run it.
-std::unique_ptr<Runner> make_device_plan(const Gpu& gpu, const Plan& plan, PathChoice choice);
+// A plan on a GPU. Neither making it nor destroying it waits for the GPU.
+class DevicePlan final : public Runner {
+ public:
+  DevicePlan(std::shared_ptr<DeviceState> device, const Plan& plan, PathChoice choice);
+
+  gpuscale_path path() const override { return stages_.back().launch->path(); }
+  std::string text() const override { return stages_.back().launch->text(); }
+  CUcontext context() const override { return device_->gpu.context(); }
+
+  void run(const Frame& source, const Frame& output, const RunValues& values,
+           CUstream stream) const override;
+  void run_all(std::span<const Run> runs, CUstream stream) const override;
+
+  // Null unless its work can share a launch with others'.
+  const GroupedForm* grouped_form() const;
+
+  const DeviceTables& tables() const { return *tables_; }
+
+ private:
+  struct LaunchedStage {
+    Surface from;
+    Surface to;
+    std::unique_ptr<StageLaunch> launch;
+    std::optional<ColourConversion> colour;
+  };
+
+  struct Intermediate {
+    MemoryPool::Block memory;
+    Frame frame;
+    Event is_free;
+    std::mutex mutex;
+  };
+
+  void allocate_intermediate(const Image& image);
+  void upload_tables();
+  void run_staged(const Frame& source, const Frame& output, const RunValues& values,
+                  CUstream stream) const;
+  void enqueue(const Frame& source, const Frame& output, const RunValues& values,
+               CUstream stream) const;
+
+  std::shared_ptr<DeviceState> device_;  // first, so that it outlives the memory
+  Image source_;
+  Image output_;
+  std::vector<LaunchedStage> stages_;
+  std::unique_ptr<Intermediate> intermediate_;
+  std::unique_ptr<DeviceTables> tables_;
+};
 
 }  // namespace gs::cuda

@@ -13,6 +13,8 @@ int gpu_count() { throw not_built(); }
 
 gpuscale_gpu_info describe_gpu(int /*index*/) { throw not_built(); }
 
+void make_waits_sleep(int /*index*/) { throw not_built(); }
+
 std::unique_ptr<Backend> open_backend(int /*index*/) { throw not_built(); }
 
 std::unique_ptr<Backend> wrap_backend(CUctx_st* /*context*/, std::optional<int> /*index*/) {

@@ -24,6 +24,7 @@ GS_INLINE void with_channels(int channels, Body body) {
   with_constant<1, kMaxChannels>(channels, body);
 }
 
+// For the types that a source can have.
 template <class Body>
 GS_INLINE void with_sample(SampleType type, Body body) {
   if (type == SampleType::kByte) {  // NOLINT(bugprone-branch-clone): the types differ
@@ -33,6 +34,15 @@ GS_INLINE void with_sample(SampleType type, Body body) {
   } else {
     body(float());
   }
+}
+
+// The bits of a float16 or a bfloat16; its SampleFormat says which.
+enum class ShortFloat : uint16_t {};
+
+template <class Body>
+GS_INLINE void with_output_sample(const SampleFormat& format, Body body) {
+  if (format.is_short_float()) return body(ShortFloat());
+  with_sample(format.type, body);
 }
 
 }  // namespace gs

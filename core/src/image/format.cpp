@@ -1,6 +1,7 @@
 #include "image/format.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.hpp"
 
@@ -102,6 +103,19 @@ void add_rgb(std::vector<Format>& formats) {
   add_every_depth(formats, {"gbrap", planes_of({"G", "B", "R", "A"}), kByte});
 }
 
+// For tensors. The names with "bf16" are our own.
+void add_short_floats(std::vector<Format>& formats) {
+  for (const auto& [suffix, type] :
+       {std::pair{"f16", SampleType::kHalf}, {"bf16", SampleType::kBfloat}}) {
+    const SampleFormat sample{type, 16};
+    formats.push_back({concat("gray", suffix), planes_of({"Y"}), sample});
+    formats.push_back({concat("rgb", suffix), planes_of({"RGB"}), sample});
+    formats.push_back({concat("rgba", suffix), planes_of({"RGBA"}), sample});
+    formats.push_back({concat("gbrp", suffix), planes_of({"G", "B", "R"}), sample});
+    formats.push_back({concat("gbrap", suffix), planes_of({"G", "B", "R", "A"}), sample});
+  }
+}
+
 }  // namespace
 
 bool Format::has(char component) const {
@@ -121,6 +135,7 @@ std::span<const Format> all_formats() {
     add_interleaved_yuv(list);
     add_gray(list);
     add_rgb(list);
+    add_short_floats(list);
     return list;
   }();
   return formats;
@@ -132,6 +147,11 @@ const Format& find_format(std::string_view name) {
     if (format.name == (format.sample.bytes() > 1 ? stem : name)) return format;
   }
   throw invalid_argument("unknown pixel format '", name, "'");
+}
+
+const Format& readable(const Format& format) {
+  if (!format.is_readable()) throw unsupported(format.name, " can be written, but not read");
+  return format;
 }
 
 const Format& writable(const Format& format) {

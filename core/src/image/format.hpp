@@ -36,6 +36,7 @@ struct Format {
   }
   int plane_count() const { return layers.back().plane + 1; }
   bool is_subsampled() const { return chroma_step_x > 1 || chroma_step_y > 1; }
+  bool is_readable() const { return !sample.is_short_float(); }
   bool is_writable() const { return std::ssize(layers) == plane_count(); }
 };
 
@@ -47,7 +48,8 @@ std::span<const Format> all_formats();
 // Takes FFmpeg's name, with or without "le". Throws if there is no such format.
 const Format& find_format(std::string_view name);
 
-// Throws if the format can only be read.
+// These throw if the format can only be written, or only be read.
+const Format& readable(const Format& format);
 const Format& writable(const Format& format);
 
 }  // namespace gs

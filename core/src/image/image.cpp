@@ -44,6 +44,11 @@ ColourTags guess_colour(const Image& image) {
 
 }  // namespace
 
+Orientation Orientation::from_exif(int number) {
+  return {number == 2 || number == 3 || number == 7 || number == 8,
+          number == 3 || number == 4 || number == 6 || number == 7, number >= 5};
+}
+
 PlaneShape Image::shape(const Layer& layer) const {
   const PlaneGrid steps = grid(layer);
   return {format->sample, static_cast<int>(layer.channels.size()), ceil_div(width, steps.x.step),

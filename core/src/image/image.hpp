@@ -32,6 +32,18 @@ struct AspectRatio {
   bool operator==(const AspectRatio&) const = default;
 };
 
+// What turns a stored picture upright: reverse its own axes, and then perhaps exchange them.
+struct Orientation {
+  bool reverses_x = false;
+  bool reverses_y = false;
+  bool transposes = false;
+
+  // From 1 to 8, or 0 for upright.
+  static Orientation from_exif(int number);
+
+  bool operator==(const Orientation&) const = default;
+};
+
 // A valid description of a picture.
 struct Image {
   const Format* format = nullptr;
@@ -43,6 +55,7 @@ struct Image {
   gpuscale_fields fields = GPUSCALE_FIELDS_PROGRESSIVE;
   bool premultiplied = false;
   AspectRatio sar{};
+  Orientation orientation{};
 
   int plane_count() const { return format->plane_count(); }
   bool has_fields() const { return fields != GPUSCALE_FIELDS_PROGRESSIVE; }
@@ -59,6 +72,21 @@ struct Image {
   gpuscale_chroma_loc siting() const;
 
   bool operator==(const Image&) const = default;
+};
+
+// Of each of a picture's planes.
+class PlaneShapes {
+ public:
+  explicit PlaneShapes(const Image& image) : count_(image.plane_count()) {
+    for (int plane = 0; plane < count_; ++plane) shapes_[plane] = image.plane_shape(plane);
+  }
+
+  const PlaneShape* begin() const { return shapes_; }
+  const PlaneShape* end() const { return shapes_ + count_; }
+
+ private:
+  int count_;
+  PlaneShape shapes_[kMaxPlanes];
 };
 
 // Throws unless both sides are within the limits. `role` is "source" or "output".

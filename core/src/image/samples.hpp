@@ -9,16 +9,17 @@ namespace gs {
 constexpr int kMaxPlanes = 4;
 constexpr int kMaxChannels = 4;
 
-// The value is the size in bytes.
-enum class SampleType : int { kByte = 1, kWord = 2, kFloat = 4 };
+// The low three bits are the size in bytes. Only outputs have the last two.
+enum class SampleType : int { kByte = 1, kWord = 2, kFloat = 4, kHalf = 8 + 2, kBfloat = 16 + 2 };
 
 struct SampleFormat {
   SampleType type = SampleType::kByte;
   int depth = 8;
   int shift = 0;  // unused bits below the value, as in P010
 
-  constexpr int bytes() const { return static_cast<int>(type); }
-  constexpr bool is_float() const { return type == SampleType::kFloat; }
+  constexpr int bytes() const { return static_cast<int>(type) & 7; }
+  constexpr bool is_float() const { return type >= SampleType::kFloat; }
+  constexpr bool is_short_float() const { return type > SampleType::kFloat; }
   constexpr int max_code() const { return is_float() ? 1 : (1 << depth) - 1; }
 
   // Samples are filtered with this taken off. That halves the rounding errors, and neutral chroma

@@ -1,8 +1,8 @@
 // What libjpeg-turbo does for the decoder. Each call throws GPUSCALE_ERROR_DAMAGED for a bad file.
 #pragma once
 
-#include "jpeg/codebook.hpp"
 #include "jpeg/decoder.hpp"
+#include "jpeg/huffman_tables.hpp"
 
 namespace gs::jpeg {
 

@@ -123,7 +123,7 @@ class ScanFinder {
       scan.mcus_down = ceil_div(header_.height, header_.most_down * kBlockSide);
     }
     expect(scan.mcu_blocks() <= kMaxMcuBlocks && data.size() <= kMaxScanBytes);
-    expect(fits_codebook(scan.table_pairs));
+    expect(fits_lookup(scan.table_pairs));
     return scan;
   }
 

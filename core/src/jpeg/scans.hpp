@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "jpeg/codebook.hpp"
 #include "jpeg/header.hpp"
+#include "jpeg/huffman_tables.hpp"
 
 namespace gs::jpeg {
 

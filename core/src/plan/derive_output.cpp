@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "colour/conversion.hpp"
 #include "plan/derive_tags.hpp"
 #include "plan/framing.hpp"
-#include "plan/light_plan.hpp"
 
 namespace gs {
 namespace {
@@ -89,7 +89,7 @@ gpuscale_fields derive_fields(const Image& source, const Options& options) {
 Image derive_output(const Image& source, const Options& options) {
   const View view = view_of(source, options);
   const Format& format =
-      options.format != nullptr ? *options.format : default_format(*source.format);
+      options.format != nullptr ? *options.format : default_format(readable(*source.format));
   const SizeRequest size = derive_size(view, format, options);
   if (options.tags.range == GPUSCALE_RANGE_LIMITED && (format.jpeg || format.sample.is_float())) {
     throw invalid_argument(format.name,
@@ -100,7 +100,7 @@ Image derive_output(const Image& source, const Options& options) {
   if (output.chroma_loc == GPUSCALE_CHROMA_LOC_UNTAGGED)
     output.chroma_loc = derive_siting(source, output);
   output.tags = true_tags(source, output);
-  if (!changes_light(source.colour(), settle_colour(source, output)))
+  if (!changes_colour_space(source.colour(), settle_colour(source, output)))
     output.peak_nits = source.peak_nits;
   output.fields = derive_fields(source, options);
   output.premultiplied = source.premultiplied && format.has('A');

@@ -1,6 +1,6 @@
 #include "plan/derive_tags.hpp"
 
-#include "plan/light_plan.hpp"
+#include "colour/conversion.hpp"
 
 namespace gs {
 namespace {
@@ -49,8 +49,8 @@ ColourTags true_tags(const Image& source, Image output) {
   const ColourTags from = source.colour();
   const ColourTags to = settle_colour(source, output);
   const ColourTags known = overlay(output.tags, source.tags);
-  const bool relit = changes_light(from, to);
-  const bool recoded = relit || source.format->family() != output.format->family() ||
+  const bool is_converted = changes_colour_space(from, to);
+  const bool recoded = is_converted || source.format->family() != output.format->family() ||
                        source.format->jpeg != output.format->jpeg ||
                        (source.format->family() == Family::kYuv && from.matrix != to.matrix);
   const bool rescaled = recoded || from.range != to.range ||
@@ -58,8 +58,9 @@ ColourTags true_tags(const Image& source, Image output) {
 
   output.tags = {
       known.matrix != 0 || (recoded && output.format->family() == Family::kYuv) ? to.matrix : 0,
-      known.range != 0 || rescaled ? to.range : 0, known.primaries != 0 || relit ? to.primaries : 0,
-      known.transfer != 0 || relit ? to.transfer : 0};
+      known.range != 0 || rescaled ? to.range : 0,
+      known.primaries != 0 || is_converted ? to.primaries : 0,
+      known.transfer != 0 || is_converted ? to.transfer : 0};
   if (output.format->family() == Family::kYuv && output.colour().matrix != to.matrix) {
     output.tags.matrix = to.matrix;
   }

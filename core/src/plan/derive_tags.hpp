@@ -2,7 +2,7 @@
 #pragma once
 
 #include "image/image.hpp"
-#include "plan/options.hpp"
+#include "options/options.hpp"
 
 namespace gs {
 

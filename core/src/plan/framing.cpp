@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/arithmetic.hpp"
 #include "base/error.hpp"
@@ -9,21 +10,41 @@
 namespace gs {
 namespace {
 
-void apply_crop(const CropRequest& crop, const Image& source, View& view) {
+void apply_crop(const CropRequest& crop, View& view) {
+  const double width = view.x.length;
+  const double height = view.y.length;
   // The middle is found in whole pixels, so that a crop alone blurs nothing.
-  const auto middle = [](int side, double length) {
+  const auto middle = [](double side, double length) {
     return std::max(std::floor((side - length) / 2), 0.0);
   };
-  view.x = {crop.left.value_or(middle(source.width, crop.width)), crop.width};
-  view.y = {crop.top.value_or(middle(source.height, crop.height)), crop.height};
+  view.x = {crop.left.value_or(middle(width, crop.width)), crop.width};
+  view.y = {crop.top.value_or(middle(height, crop.height)), crop.height};
 
   constexpr double kDecimalRounding = 1e-9;
-  if (view.x.start + crop.width > source.width + kDecimalRounding ||
-      view.y.start + crop.height > source.height + kDecimalRounding) {
+  if (view.x.start + crop.width > width + kDecimalRounding ||
+      view.y.start + crop.height > height + kDecimalRounding) {
     throw invalid_argument("the crop ", crop.width, "x", crop.height, "+", view.x.start, "+",
-                           view.y.start, " reaches outside the ", source.width, "x", source.height,
-                           " picture");
+                           view.y.start, " reaches outside the ", width, "x", height, " picture");
   }
+}
+
+// Of the picture once it is upright, which is what the options refer to.
+View upright_view(const Image& source, const Options& options) {
+  View view{{0, static_cast<double>(source.width)}, {0, static_cast<double>(source.height)}};
+  if (source.orientation.transposes) std::swap(view.x, view.y);
+  if (options.crop) apply_crop(*options.crop, view);
+
+  const int turns = options.quarter_turns;
+  view.transposed = turns % 2 != 0;
+  view.x.reversed = turns == 2 || turns == 3;
+  view.y.reversed = turns == 1 || turns == 2;
+  (view.transposed ? view.y : view.x).reversed ^= options.flip.horizontal;
+  (view.transposed ? view.x : view.y).reversed ^= options.flip.vertical;
+  return view;
+}
+
+Stretch from_other_end(const Stretch& stretch, int side) {
+  return {std::max(side - stretch.start - stretch.length, 0.0), stretch.length, !stretch.reversed};
 }
 
 void narrow(Stretch& stretch, double share) {
@@ -42,15 +63,13 @@ Span centred(int length, int side, int step) {
 }  // namespace
 
 View view_of(const Image& source, const Options& options) {
-  View view{{0, static_cast<double>(source.width)}, {0, static_cast<double>(source.height)}};
-  if (options.crop) apply_crop(*options.crop, source, view);
-
-  const int turns = options.quarter_turns;
-  view.transposed = turns % 2 != 0;
-  view.x.reversed = turns == 2 || turns == 3;
-  view.y.reversed = turns == 1 || turns == 2;
-  (view.transposed ? view.y : view.x).reversed ^= options.flip.horizontal;
-  (view.transposed ? view.x : view.y).reversed ^= options.flip.vertical;
+  View view = upright_view(source, options);
+  if (source.orientation.transposes) {
+    std::swap(view.x, view.y);
+    view.transposed = !view.transposed;
+  }
+  if (source.orientation.reverses_x) view.x = from_other_end(view.x, source.width);
+  if (source.orientation.reverses_y) view.y = from_other_end(view.y, source.height);
   view.pixel_aspect = view.transposed ? 1 / source.sar.value() : source.sar.value();
 
   if (view.transposed && source.has_fields()) {

@@ -2,20 +2,12 @@
 #pragma once
 
 #include "base/span.hpp"
-#include "plan/options.hpp"
+#include "options/options.hpp"
+#include "resample/axis_geometry.hpp"
 
 namespace gs {
 
-// Part of one side of the source, in luma samples.
-struct Stretch {
-  double start = 0;
-  double length = 0;
-  bool reversed = false;
-
-  bool operator==(const Stretch&) const = default;
-};
-
-// The source after crop, turn and flip.
+// The source after its orientation, the crop, the turn and the flip.
 struct View {
   Stretch x, y;             // the source's own
   bool transposed = false;  // the source's rows become columns
@@ -24,6 +16,8 @@ struct View {
   double width() const { return (transposed ? y : x).length; }
   double height() const { return (transposed ? x : y).length; }
   double displayed_aspect() const { return width() * pixel_aspect / height(); }
+
+  bool operator==(const View&) const = default;
 };
 
 // Throws if the crop leaves the picture, or if fields would be turned into columns.
@@ -32,6 +26,8 @@ View view_of(const Image& source, const Options& options);
 struct Framing {
   View view;
   Span columns, rows;  // of the output, in luma samples; the rest is bars
+
+  bool operator==(const Framing&) const = default;
 };
 
 Framing frame_picture(const Image& source, const Image& output, const Options& options);

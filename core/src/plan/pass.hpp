@@ -1,20 +1,20 @@
-// The steps of a plan. Plain data, shared with the kernels.
+// The passes of a resampling stage. Plain data, shared with the kernels.
 //
-// A pass makes output planes that lie on one grid. Each of its pixels has four lanes. Reads
-// resample source planes onto the grid and add them into the lanes, which then hold the output's
-// codes. If the light changes they hold R', G', B' and alpha instead, and the recodes make codes
-// afterwards.
+// A pass makes output planes that lie on one grid, with up to four channels among them. Its reads
+// resample source planes onto that grid and mix them into the channels, which then hold the
+// output's codes. Where there are colour operations the channels hold R', G', B' and alpha instead,
+// and the recodes make codes afterwards.
 #pragma once
 
 #include "base/span.hpp"
+#include "colour/dither.hpp"
+#include "colour/operations.hpp"
 #include "image/samples.hpp"
-#include "plan/light.hpp"
 
 namespace gs {
 
-constexpr int kLanes = 4;
 constexpr int kMaxReads = 4;
-constexpr int kDitherSide = 64;
+constexpr int kMaxPasses = 2;
 
 // A longer sum in fp32 could drift by a good part of a 16-bit code, so it is made in runs.
 constexpr int kMaxPlainSumTaps = 64;
@@ -38,11 +38,13 @@ struct Weighting {
 struct Read {
   int plane = 0;
   PlaneShape shape;
-  int x_axis = 0;  // indices into Stage::axes
+  int x_axis = 0;  // indices into ResampleStage::axes
   int y_axis = 0;
   Weighting weighting;
   float antiring = 0;
-  float mix[kMaxChannels][kLanes] = {};  // what one code above the centre adds to each lane
+
+  // [source channel][output channel]: what one code above the centre adds.
+  float mix[kMaxChannels][kMaxChannels] = {};
 };
 
 GS_INLINE float limit_ringing(float value, float low, float high, float strength) {
@@ -70,16 +72,16 @@ struct TargetPlane {
 
 struct Target {
   SampleFormat sample;
-  int lanes = 0;
-  bool interleaved = false;  // all lanes go to planes[0]; otherwise each to its own
-  int planes[kLanes] = {};
+  int channels = 0;
+  bool interleaved = false;  // all channels go to planes[0]; otherwise each to its own
+  int planes[kMaxChannels] = {};
   int left = 0;  // of the picture within them
   int top = 0;
   bool transposed = false;  // the pass's rows are their columns
 
-  constexpr int plane_count() const { return interleaved ? 1 : lanes; }
-  constexpr int channels() const { return interleaved ? lanes : 1; }
-  constexpr int pixel_bytes() const { return channels() * sample.bytes(); }
+  constexpr int plane_count() const { return interleaved ? 1 : channels; }
+  constexpr int plane_channels() const { return interleaved ? channels : 1; }
+  constexpr int pixel_bytes() const { return plane_channels() * sample.bytes(); }
 
   constexpr TargetPlane locate(const Frame& frame, int index) const {
     const PlaneView& plane = frame.planes[planes[index]];
@@ -94,19 +96,11 @@ struct Pass {
   int height = 0;
   int step_x = 1;  // luma samples for each of its pixels
   int step_y = 1;
-  float bias[kLanes] = {};  // the lanes before any read
+  float bias[kMaxChannels] = {};  // the output channels before any read
   int read_count = 0;
   Read reads[kMaxReads];
-  Recode recodes[kLanes];
+  Recode recodes[kMaxChannels];
   Target target;
-};
-
-// A rectangle of one plane, set to one pixel.
-struct Bar {
-  int plane = 0;
-  Span columns, rows;
-  int pixel_bytes = 0;
-  uint8_t pixel[kMaxChannels * sizeof(float)] = {};
 };
 
 }  // namespace gs

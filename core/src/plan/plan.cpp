@@ -2,65 +2,17 @@
 
 #include <algorithm>
 
-#include "base/error.hpp"
-#include "plan/derive_output.hpp"
-#include "plan/derive_tags.hpp"
-#include "plan/light_plan.hpp"
-
 namespace gs {
 namespace {
 
-Dither choose_dither(const SampleFormat& source, const SampleFormat& output,
-                     const Options& options) {
-  if (output.is_float()) return Dither::kNone;
-  return options.dither.value_or(output.depth < std::min(source.depth, 16) ? Dither::kBlue
-                                                                           : Dither::kNone);
-}
-
-double least_alpha(const Image& source, const Image& output) {
-  if (!source.format->has('A') || !output.format->has('A') || source.premultiplied) return 0;
-  const SampleFormat& sample = source.format->sample;
-  return sample.is_float() ? 0x1p-24 : double{kLeastAlphaCodes} / sample.max_code();
-}
-
-Recipe make_recipe(Image source, Image output, const Options& options) {
-  writable(*output.format);
-  if (source.tags.matrix == GPUSCALE_MATRIX_IPT) {
-    throw unsupported("Dolby Vision profile 5 (IPT) has no picture without a Dolby Vision decoder");
-  }
-  if (output.premultiplied && source.format->has('A') && !source.premultiplied) {
-    throw unsupported("colours cannot be premultiplied by alpha");
-  }
-  // Without their alpha, premultiplied colours are simply the picture over black.
-  source.premultiplied &= output.format->has('A');
-  output.premultiplied |= source.premultiplied;
-  output.tags = settle_colour(source, output);
-  source.tags = source.colour();
-  if (!source.is_interlaced() || !output.is_interlaced())
-    output.fields = derive_fields(source, options);
-  const Framing framing = frame_picture(source, output, options);
-  const bool relights = changes_light(source.tags, output.tags) || is_tone_mapped(source, output);
-  return {source,
-          output,
-          framing,
-          framing.view,
-          relights,
-          options.kernel(),
-          options.antiring,
-          least_alpha(source, output),
-          options.tonemap.value_or(ToneCurve::kBt2390),
-          choose_dither(source.format->sample, output.format->sample, options),
-          options.pad_color};
-}
-
-// Floats, with a copy of alpha in each layer for the main stage to weight it by.
-Format prepared_format(const Recipe& recipe, bool linear) {
+// Floats, with a copy of alpha in each layer for the last stage to weight it by.
+Format intermediate_format(const Recipe& recipe) {
   const Format& source = *recipe.source.format;
   const bool alpha = recipe.least_alpha > 0;
   Format format{"float", {}, kFloatSample};
   if (source.family() == Family::kGray) {
     format.layers = planes_of({alpha ? "YA" : "Y"});
-  } else if (linear || source.family() == Family::kRgb) {
+  } else if (recipe.filters_linear_light || source.family() == Family::kRgb) {
     format.layers = alpha ? planes_of({"RGBA"}) : planes_of({"R", "G", "B"});
     if (source.has('X') && recipe.output.format->has('X')) format.layers.push_back({"X", 3});
   } else {
@@ -71,46 +23,58 @@ Format prepared_format(const Recipe& recipe, bool linear) {
   return format;
 }
 
-Plan plan_with_preparation(Recipe recipe, bool linear) {
-  const Image source = recipe.source;
-  const auto format = std::make_shared<const Format>(prepared_format(recipe, linear));
-  Image prepared = source;
-  prepared.format = format.get();
-  prepared.chroma_loc = source.siting();
-  prepared.peak_nits = peak_nits_of(source);
-  if (linear) prepared.tags.transfer = GPUSCALE_TRANSFER_LINEAR;
+// For work that has to be done on each source pixel before it is resampled.
+void add_stages_through_floats(Plan& plan) {
+  const Recipe& whole = plan.recipe;
+  plan.intermediate_format = std::make_shared<const Format>(intermediate_format(whole));
+  Image floats = whole.source;
+  floats.format = plan.intermediate_format.get();
+  floats.chroma_loc = whole.source.siting();
+  floats.peak_nits = peak_nits_of(whole.source);
+  if (whole.filters_linear_light) floats.tags.transfer = GPUSCALE_TRANSFER_LINEAR;
+  plan.intermediate = floats;
 
-  const Recipe preparation{source,          prepared, frame_picture(source, prepared, {}),
-                           recipe.readable, linear,   recipe.kernel,
-                           recipe.antiring};
-  recipe.source = prepared;
-  recipe.relights |= linear;
-  return {make_stage(preparation), format, make_stage(recipe)};
+  const View unchanged{{0, static_cast<double>(floats.width)},
+                       {0, static_cast<double>(floats.height)}};
+  const Recipe first{.source = whole.source,
+                     .output = floats,
+                     .framing = {unchanged, {0, floats.width}, {0, floats.height}},
+                     .readable = whole.readable,
+                     .converts_colour = whole.filters_linear_light,
+                     .kernel = whole.kernel,
+                     .antiring = whole.antiring};
+  Recipe second = whole;
+  second.source = floats;
+  second.converts_colour |= whole.filters_linear_light;
+  plan.stages.push_back({Surface::kSource, Surface::kIntermediate, make_resample_stage(first)});
+  plan.stages.push_back({Surface::kIntermediate, Surface::kOutput, make_resample_stage(second)});
 }
 
-Plan plan_stages(const Recipe& recipe, bool linear) {
-  Stage direct = make_stage(recipe);
+void add_stages(Plan& plan) {
+  const Recipe& recipe = plan.recipe;
+  ResampleStage fused = make_resample_stage(recipe);
+  if (recipe.has_bars())
+    plan.stages.push_back({Surface::kOutput, Surface::kOutput, make_fill_stage(recipe)});
+
   const bool filters =
-      std::ranges::any_of(direct.axes, [](const Axis& axis) { return axis.taps > 1; });
-  linear &= recipe.source.tags.transfer != GPUSCALE_TRANSFER_LINEAR;
+      std::ranges::any_of(fused.axes, [](const Axis& axis) { return axis.taps > 1; });
   const bool alpha_is_apart = recipe.least_alpha > 0 && recipe.source.plane_count() > 1;
-  if (filters && (linear || alpha_is_apart)) return plan_with_preparation(recipe, linear);
-  return {std::nullopt, nullptr, std::move(direct)};
+  if (filters && (recipe.filters_linear_light || alpha_is_apart))
+    return add_stages_through_floats(plan);
+  plan.stages.push_back({Surface::kSource, Surface::kOutput, std::move(fused)});
 }
 
 }  // namespace
 
-Plan make_plan(const Image& source, const Image& output, const Options& options) {
-  const Image overridden = options.override_tags(source);
+Plan make_plan(const Recipe& recipe) {
+  Plan plan{recipe, {}, {}, {}};
   try {
-    return plan_stages(make_recipe(overridden, output, options), options.linear);
+    add_stages(plan);
   } catch (const Error& error) {
     if (error.status() != GPUSCALE_ERROR_UNSUPPORTED) throw;
-    Image settled = output;
-    settled.tags = settle_colour(overridden, output);
-    throw unsupported("cannot convert (", to_text(overridden), ") to (", to_text(settled),
-                      "): ", error.what());
+    throw cannot_convert(recipe.source, recipe.output, error.what());
   }
+  return plan;
 }
 
 }  // namespace gs

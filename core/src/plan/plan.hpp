@@ -3,26 +3,53 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
+#include <vector>
 
-#include "plan/options.hpp"
-#include "plan/stage.hpp"
+#include "plan/fill_stage.hpp"
+#include "plan/resample_stage.hpp"
 
 namespace gs {
 
-// What to compute, for any back end.
-struct Plan {
-  // Work that has to be done on each source pixel before it is resampled. Its output, a float
-  // picture that the back end keeps, is the source of `main`.
-  std::optional<Stage> preparation;
-  std::shared_ptr<const Format> prepared_format;
+// The pictures that a stage may read or write.
+enum class Surface { kSource, kIntermediate, kOutput };
 
-  Stage main;
+// Where they are in one run.
+struct Surfaces {
+  Frame source;
+  Frame intermediate;
+  Frame output;
 
-  const Image& source() const { return (preparation ? *preparation : main).recipe.source; }
-  const Image& output() const { return main.recipe.output; }
+  const Frame& operator[](Surface which) const {
+    return which == Surface::kSource ? source : which == Surface::kOutput ? output : intermediate;
+  }
 };
 
-Plan make_plan(const Image& source, const Image& output, const Options& options);
+struct Stage {
+  Surface from;
+  Surface to;
+  std::variant<ResampleStage, FillStage> work;
+};
+
+// What to compute, for any back end. Usually it is one stage, which reads the source once and
+// writes the output once.
+struct Plan {
+  Recipe recipe;
+  std::vector<Stage> stages;  // in order; the last resamples into the output
+
+  // A float picture that the back end keeps.
+  std::optional<Image> intermediate;
+  std::shared_ptr<const Format> intermediate_format;
+
+  const ResampleStage& last_stage() const { return std::get<ResampleStage>(stages.back().work); }
+};
+
+// What may change from one run of a plan to the next. A zero leaves the plan's own.
+struct RunValues {
+  double peak_nits = 0;
+};
+
+Plan make_plan(const Recipe& recipe);
 
 std::string to_text(const Plan& plan);
 

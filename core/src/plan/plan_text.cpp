@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "plan/light_plan.hpp"
+#include "colour/conversion.hpp"
 #include "plan/plan.hpp"
 
 namespace gs {
@@ -12,11 +12,12 @@ std::string channels_in(const Image& image, int plane, int count) {
   return {};
 }
 
-std::string describe(const Pass& pass, const Stage& stage) {
+std::string describe(const Pass& pass, const ResampleStage& stage) {
   const Target& target = pass.target;
   std::string text = "pass:  ";
   for (int index = 0; index < target.plane_count(); ++index) {
-    text += concat(" ", channels_in(stage.recipe.output, target.planes[index], target.channels()));
+    text += concat(" ",
+                   channels_in(stage.recipe.output, target.planes[index], target.plane_channels()));
   }
   text += concat(" ", pass.width, "x", pass.height);
   const char* separator = " from ";
@@ -43,17 +44,27 @@ std::string describe_framing(const Recipe& recipe) {
         concat("turn:  ", view.x.reversed ? " mirrored" : "", view.y.reversed ? " upside-down" : "",
                view.transposed ? " transposed" : "", "\n");
   }
-  if (columns.count != recipe.output.width || rows.count != recipe.output.height) {
+  if (recipe.has_bars()) {
     text += concat("bars:   round ", columns.count, "x", rows.count, "+", columns.first, "+",
                    rows.first, "\n");
   }
   return text;
 }
 
-std::string describe(const Stage& stage) {
+std::string describe(const ColourOps& ops) {
+  constexpr const char* kNames[] = {"EOTF", "gamut", "tone map", "inverse EOTF",
+                                    "tone map with inverse EOTF"};
+  std::string text = "colour:";
+  for (int index = 0; index < ops.count; ++index)
+    text += concat(index == 0 ? " " : ", ", kNames[static_cast<int>(ops.at[index].kind)]);
+  return text + "\n";
+}
+
+std::string describe(const ResampleStage& stage) {
   const Recipe& recipe = stage.recipe;
   std::string text = describe_framing(recipe);
   for (const Pass& pass : stage.passes) text += describe(pass, stage);
+  if (stage.colour) text += describe(stage.colour->operations());
   if (is_tone_mapped(recipe.source, recipe.output)) {
     text += concat("tones:  ", to_text(recipe.tone_curve), " from ", peak_nits_of(recipe.source),
                    " nits\n");
@@ -66,14 +77,20 @@ std::string describe(const Stage& stage) {
 }  // namespace
 
 std::string to_text(const Plan& plan) {
-  const Recipe& recipe = plan.main.recipe;
+  const Recipe& recipe = plan.recipe;
   std::string text =
-      concat("source: ", to_text(plan.source()), "\noutput: ", to_text(plan.output()),
+      concat("source: ", to_text(recipe.source), "\noutput: ", to_text(recipe.output),
              "\nkernel: ", to_text(recipe.kernel));
   text += recipe.antiring > 0 ? concat(", antiring ", recipe.antiring, "\n") : "\n";
-  if (plan.preparation)
-    text += describe(*plan.preparation) + "via:    " + to_text(recipe.source) + "\n";
-  return text + describe(plan.main);
+  for (const Stage& stage : plan.stages) {
+    // Bars are told with the framing of the stage that they surround.
+    const auto* resample = std::get_if<ResampleStage>(&stage.work);
+    if (resample == nullptr) continue;
+    text += describe(*resample);
+    if (stage.to == Surface::kIntermediate)
+      text += "via:    " + to_text(resample->recipe.output) + "\n";
+  }
+  return text;
 }
 
 }  // namespace gs

@@ -7,20 +7,21 @@ namespace gs::jpeg {
 
 struct WriteCoefficients {
   using Work = ScanWork;
-  using Shared = Codebook;
+  using Shared = HuffmanLookup;
 
   static constexpr uint32_t parts(const Work& scan) {
-    return ceil_div<uint32_t>(scan.max_boundaries, kTeamSize);
+    return ceil_div<uint32_t>(scan.max_boundaries, kThreadBlockSize);
   }
 
-  template <class Team>
-  static GS_INLINE void run(Team& team, Shared& codebook, const Work scan, uint32_t part) {
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& lookup, const Work scan,
+                            uint32_t part) {
     const uint32_t pieces = scan.counts->pieces;
-    if (part * kTeamSize >= pieces) return;
-    copy_together(team, &codebook, scan.codebook, scan.codebook_bytes);
-    team.each([&](uint32_t thread) {
-      const uint32_t boundary = part * kTeamSize + thread;
-      if (boundary < pieces && is_entry(scan.entries[boundary])) decode(scan, codebook, boundary);
+    if (part * kThreadBlockSize >= pieces) return;
+    copy_together(thread_block, &lookup, scan.lookup, scan.lookup_bytes);
+    thread_block.each([&](uint32_t thread) {
+      const uint32_t boundary = part * kThreadBlockSize + thread;
+      if (boundary < pieces && is_entry(scan.entries[boundary])) decode(scan, lookup, boundary);
     });
   }
 
@@ -40,7 +41,7 @@ struct WriteCoefficients {
     return true;
   }
 
-  static GS_INLINE void decode(const Work& scan, const Codebook& codebook, uint32_t boundary) {
+  static GS_INLINE void decode(const Work& scan, const HuffmanLookup& lookup, uint32_t boundary) {
     const Link entry = scan.entries[boundary];
     const Boundary from = scan.boundaries[boundary];
     const Boundary to = scan.boundaries[scan.links[entry.node].node / kNodesPerBoundary];
@@ -49,7 +50,7 @@ struct WriteCoefficients {
     const uint32_t end = lesser(first_mcu + scan.dc.interval_mcus, scan.mcus) * scan.mcu_blocks;
     if (first >= end) return;  // padding, or junk before a marker
 
-    Cursor cursor(scan, codebook, from.bit, scan.states[entry.node]);
+    Cursor cursor(scan, lookup, from.bit, scan.states[entry.node]);
     cursor.prefetch_to(to.bit);
     int16_t* const first_block = scan.coefficients + size_t{first} * kBlockSamples;
     Symbol all{};
@@ -78,21 +79,22 @@ struct WriteCoefficients {
 struct DcStep {
   using Work = ScanWork;
   struct Shared {
-    DcSums sums[kTeamSize];
+    DcSums sums[kThreadBlockSize];
   };
 };
 
 struct SumDc : DcStep {
   static constexpr uint32_t parts(const Work& scan) { return scan.mcu_runs(); }
 
-  template <class Team>
-  static GS_INLINE void run(Team& team, Shared& shared, const Work scan, uint32_t part) {
-    const uint32_t first = part * kTeamSize;
-    team.each([&](uint32_t thread) {
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& shared, const Work scan,
+                            uint32_t part) {
+    const uint32_t first = part * kThreadBlockSize;
+    thread_block.each([&](uint32_t thread) {
       shared.sums[thread] = first + thread < scan.mcus ? sum_mcu(scan, first + thread) : DcSums{};
     });
-    const DcSums total = team.sum_before(shared.sums);
-    team.each([&](uint32_t thread) {
+    const DcSums total = thread_block.sum_before(shared.sums);
+    thread_block.each([&](uint32_t thread) {
       if (first + thread < scan.mcus) scan.dc.before_mcu[first + thread] = shared.sums[thread];
       if (thread == 0) scan.dc.before_run[part] = total;
     });
@@ -122,16 +124,18 @@ struct SumDc : DcStep {
 struct CarryDc : DcStep {
   static constexpr uint32_t parts(const Work& /*scan*/) { return 1; }
 
-  template <class Team>
-  static GS_INLINE void run(Team& team, Shared& shared, const Work scan, uint32_t /*part*/) {
-    accumulate(team, shared.sums, scan.dc.before_run, scan.mcu_runs());
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& shared, const Work scan,
+                            uint32_t /*part*/) {
+    accumulate(thread_block, shared.sums, scan.dc.before_run, scan.mcu_runs());
   }
 };
 
 // The sum of a component's differences from the start of the block's interval.
 GS_INLINE uint32_t predicted_dc(const DcTables& dc, int component, uint32_t mcu, uint32_t block) {
   const auto before = [&](uint32_t index) {
-    return dc.before_mcu[index].of(component) + dc.before_run[index / kTeamSize].of(component);
+    return dc.before_mcu[index].of(component) +
+           dc.before_run[index / kThreadBlockSize].of(component);
   };
   return dc.in_mcu[block] + before(mcu) - before(mcu - mcu % dc.interval_mcus);
 }

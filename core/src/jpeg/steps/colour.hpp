@@ -136,15 +136,18 @@ struct MakePixels {
     return ceil_div(picture.width, kRunPixels);
   }
   static constexpr uint32_t parts(const Work& picture) {
-    return ceil_div(runs_across(picture) * picture.height, kRunsPerThread * kTeamSize);
+    return ceil_div(runs_across(picture) * picture.height, kRunsPerThread * kThreadBlockSize);
   }
 
-  template <class Team>
-  static GS_INLINE void run(Team& team, Shared& /*shared*/, const Work& picture, uint32_t part) {
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& /*shared*/, const Work& picture,
+                            uint32_t part) {
     const uint32_t across = runs_across(picture);
-    const uint32_t end = lesser((part + 1) * kRunsPerThread * kTeamSize, across * picture.height);
-    team.each([&](uint32_t thread) {
-      for (uint32_t run = part * kRunsPerThread * kTeamSize + thread; run < end; run += kTeamSize)
+    const uint32_t end =
+        lesser((part + 1) * kRunsPerThread * kThreadBlockSize, across * picture.height);
+    thread_block.each([&](uint32_t thread) {
+      for (uint32_t run = part * kRunsPerThread * kThreadBlockSize + thread; run < end;
+           run += kThreadBlockSize)
         make_pixels(picture, static_cast<int>(run % across * kRunPixels),
                     static_cast<int>(run / across));
     });

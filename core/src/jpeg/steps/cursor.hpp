@@ -17,9 +17,9 @@ constexpr uint32_t kStartState = pack_state(0, 0, 0);
 
 class Cursor {
  public:
-  GS_INLINE Cursor(const ScanWork& scan, const Codebook& codebook, uint32_t boundary_bit,
+  GS_INLINE Cursor(const ScanWork& scan, const HuffmanLookup& lookup, uint32_t boundary_bit,
                    uint32_t state)
-      : entries_(codebook.entries),
+      : entries_(lookup.entries),
         words_(scan.words),
         dc_tables_(scan.table_pairs * 2 * kTableBytes),
         last_shift_(2 * scan.phases - 2),

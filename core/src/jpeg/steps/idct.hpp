@@ -45,13 +45,14 @@ struct TransformBlocks {
     return blocks_across(plane) * ceil_div(plane.height, kBlockSide);
   }
   static constexpr uint32_t parts(const Work& plane) {
-    return ceil_div<uint32_t>(blocks(plane), kTeamSize);
+    return ceil_div<uint32_t>(blocks(plane), kThreadBlockSize);
   }
 
-  template <class Team>
-  static GS_INLINE void run(Team& team, Shared& /*shared*/, const Work plane, uint32_t part) {
-    team.each([&](uint32_t thread) {
-      const uint32_t index = part * kTeamSize + thread;
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& /*shared*/, const Work plane,
+                            uint32_t part) {
+    thread_block.each([&](uint32_t thread) {
+      const uint32_t index = part * kThreadBlockSize + thread;
       if (index < blocks(plane))
         transform(plane, index % blocks_across(plane), index / blocks_across(plane));
     });

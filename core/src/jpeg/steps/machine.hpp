@@ -2,10 +2,10 @@
 // thread takes all the turns.
 //
 // A step is a struct with:
-//   Work, and parts(work)    what it works on, and how many teams that takes
-//   Shared                   the memory that a team shares
-//   run(team, shared, work, part)
-// and a team has:
+//   Work, and parts(work)    what it works on, and how many thread blocks that takes
+//   Shared                   the memory that a thread block shares
+//   run(thread block, shared, work, part)
+// and a thread block has:
 //   each(f)                  calls f(thread) on all its threads, and waits for them
 //   sum_before(values)       replaces one shared value a thread by the sum of those before it, and
 //                            returns the sum of all
@@ -148,10 +148,11 @@ GS_INLINE void store_bytes(uint8_t* to, const Words<kCount>& words, int bytes) {
 }
 
 // Both addresses and the size are multiples of 16.
-template <class Team>
-GS_INLINE void copy_together(Team& team, void* to, const void* from, uint32_t bytes) {
-  team.each([&](uint32_t thread) {
-    for (uint32_t at = 16 * thread; at < bytes; at += 16 * kTeamSize) {
+template <class ThreadBlock>
+GS_INLINE void copy_together(ThreadBlock& thread_block, void* to, const void* from,
+                             uint32_t bytes) {
+  thread_block.each([&](uint32_t thread) {
+    for (uint32_t at = 16 * thread; at < bytes; at += 16 * kThreadBlockSize) {
       store_aligned(static_cast<uint8_t*>(to) + at,
                     load_aligned<4>(static_cast<const uint8_t*>(from) + at));
     }
@@ -159,15 +160,16 @@ GS_INLINE void copy_together(Team& team, void* to, const void* from, uint32_t by
 }
 
 // Replaces each value by the sum of those before it.
-template <class Team, class Value>
-GS_INLINE void accumulate(Team& team, Value (&shared)[kTeamSize], Value* values, uint32_t count) {
+template <class ThreadBlock, class Value>
+GS_INLINE void accumulate(ThreadBlock& thread_block, Value (&shared)[kThreadBlockSize],
+                          Value* values, uint32_t count) {
   Value earlier{};
-  for (uint32_t first = 0; first < count; first += kTeamSize) {
-    team.each([&](uint32_t thread) {
+  for (uint32_t first = 0; first < count; first += kThreadBlockSize) {
+    thread_block.each([&](uint32_t thread) {
       shared[thread] = first + thread < count ? values[first + thread] : Value{};
     });
-    const Value total = team.sum_before(shared);
-    team.each([&](uint32_t thread) {
+    const Value total = thread_block.sum_before(shared);
+    thread_block.each([&](uint32_t thread) {
       if (first + thread < count) values[first + thread] = earlier + shared[thread];
     });
     earlier = earlier + total;

@@ -13,11 +13,12 @@ struct alignas(16) TileLinks {
   Link at[kTileNodes];
 
   // Returns the end of the tile's nodes, which is no later than the scan's.
-  template <class Team>
-  GS_INLINE uint32_t load(Team& team, const ScanWork& scan, uint32_t tile) {
+  template <class ThreadBlock>
+  GS_INLINE uint32_t load(ThreadBlock& thread_block, const ScanWork& scan, uint32_t tile) {
     const uint32_t first = tile * kTileNodes;
     const uint32_t end = lesser(first + kTileNodes, scan.counts->pieces * kNodesPerBoundary);
-    if (first < end) copy_together(team, at, scan.links + first, (end - first) * sizeof(Link));
+    if (first < end)
+      copy_together(thread_block, at, scan.links + first, (end - first) * sizeof(Link));
     return end;
   }
 };
@@ -28,10 +29,11 @@ struct CrossTiles {
 
   static constexpr uint32_t parts(const Work& scan) { return scan.tiles(); }
 
-  template <class Team>
-  static GS_INLINE void run(Team& team, Shared& links, const Work scan, uint32_t tile) {
-    const uint32_t end = links.load(team, scan, tile);
-    team.each([&](uint32_t slot) {
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& links, const Work scan,
+                            uint32_t tile) {
+    const uint32_t end = links.load(thread_block, scan, tile);
+    thread_block.each([&](uint32_t slot) {
       if (slot >= kNodesPerBoundary) return;
       Link way{tile * kTileNodes + slot, 0};
       while (way.node < end && is_known(links.at[way.node % kTileNodes]))
@@ -50,17 +52,18 @@ struct JoinTiles {
 
   static constexpr uint32_t parts(const Work& /*scan*/) { return 1; }
 
-  template <class Team>
-  static GS_INLINE void run(Team& team, Shared& crossings, const Work scan, uint32_t /*part*/) {
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& crossings, const Work scan,
+                            uint32_t /*part*/) {
     const uint32_t end = scan.counts->pieces * kNodesPerBoundary;
     // Only the first thread's count.
     Link way{0, Link::kRestarted};
     uint32_t pieces_left = kMostSerialBytes >> scan.piece_shift;
     for (uint32_t first = 0; first * kTileNodes < end; first += kTileBoundaries) {
       const uint32_t tiles = lesser(kTileBoundaries, scan.tiles() - first);
-      copy_together(team, crossings.at, scan.crossings + first * kNodesPerBoundary,
+      copy_together(thread_block, crossings.at, scan.crossings + first * kNodesPerBoundary,
                     tiles * kNodesPerBoundary * sizeof(Link));
-      team.each([&](uint32_t thread) {
+      thread_block.each([&](uint32_t thread) {
         if (thread == 0)
           way = walk(scan, crossings, way, lesser(end, (first + tiles) * kTileNodes), pieces_left);
       });
@@ -100,7 +103,7 @@ struct JoinTiles {
   // Where a follower gave up, this thread goes on by itself.
   static GS_INLINE Link true_link(const Work& scan, uint32_t node, uint32_t& pieces_left) {
     if (is_known(scan.links[node])) return scan.links[node];
-    for (Follower follower(scan, *scan.codebook, node); pieces_left > 0; --pieces_left) {
+    for (Follower follower(scan, *scan.lookup, node); pieces_left > 0; --pieces_left) {
       if (!follower.step()) return scan.links[node];
     }
     scan.damage->too_serial = 1;
@@ -118,11 +121,12 @@ struct EnterPieces {
 
   static constexpr uint32_t parts(const Work& scan) { return scan.tiles(); }
 
-  template <class Team>
-  static GS_INLINE void run(Team& team, Shared& links, const Work scan, uint32_t tile) {
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& links, const Work scan,
+                            uint32_t tile) {
     Link way = scan.tile_entries[tile];
-    const uint32_t end = links.load(team, scan, tile);
-    team.each([&](uint32_t thread) {
+    const uint32_t end = links.load(thread_block, scan, tile);
+    thread_block.each([&](uint32_t thread) {
       if (thread != 0 || !is_entry(way)) return;
       for (; way.node < end; way = way.then(links.at[way.node % kTileNodes]))
         scan.entries[way.node / kNodesPerBoundary] = way;

@@ -11,43 +11,44 @@ namespace gs::jpeg {
 struct GuessStates {
   using Work = ScanWork;
   struct Shared {
-    Codebook codebook;
-    uint32_t states[kTeamSize];
-    uint32_t kept[kTeamSize];
+    HuffmanLookup lookup;
+    uint32_t states[kThreadBlockSize];
+    uint32_t kept[kThreadBlockSize];
     uint32_t first_guess;
   };
 
-  static constexpr uint32_t team_boundaries(const Work& scan) {
-    return kTeamSize / scan.guesses_per_boundary;
+  static constexpr uint32_t thread_block_boundaries(const Work& scan) {
+    return kThreadBlockSize / scan.guesses_per_boundary;
   }
   static constexpr uint32_t parts(const Work& scan) {
-    return ceil_div(scan.max_boundaries, team_boundaries(scan));
+    return ceil_div(scan.max_boundaries, thread_block_boundaries(scan));
   }
 
-  template <class Team>
-  static GS_INLINE void run(Team& team, Shared& shared, const Work scan, uint32_t part) {
-    const uint32_t first = part * team_boundaries(scan);
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& shared, const Work scan,
+                            uint32_t part) {
+    const uint32_t first = part * thread_block_boundaries(scan);
     const uint32_t pieces = scan.counts->pieces;
     if (first >= pieces) return;
-    const uint32_t count = lesser(team_boundaries(scan), pieces - first);
+    const uint32_t count = lesser(thread_block_boundaries(scan), pieces - first);
     const uint32_t guesses = scan.guesses_per_boundary;
 
-    copy_together(team, &shared.codebook, scan.codebook, scan.codebook_bytes);
-    team.each([&](uint32_t thread) {
+    copy_together(thread_block, &shared.lookup, scan.lookup, scan.lookup_bytes);
+    thread_block.each([&](uint32_t thread) {
       if (thread < count * guesses) {
         shared.states[thread] =
-            guess(scan, shared.codebook, first + thread / guesses, thread % guesses);
+            guess(scan, shared.lookup, first + thread / guesses, thread % guesses);
       }
     });
-    team.each([&](uint32_t thread) {
+    thread_block.each([&](uint32_t thread) {
       shared.kept[thread] =
           thread < count ? make_nodes(scan, first + thread, shared.states + thread * guesses) : 0;
     });
-    const uint32_t total = team.sum_before(shared.kept);
-    team.each([&](uint32_t thread) {
+    const uint32_t total = thread_block.sum_before(shared.kept);
+    thread_block.each([&](uint32_t thread) {
       if (thread == 0) shared.first_guess = fetch_add(scan.counts->guesses, total);
     });
-    team.each([&](uint32_t thread) {
+    thread_block.each([&](uint32_t thread) {
       if (thread >= count) return;
       uint32_t node = (first + thread) * kNodesPerBoundary;
       const uint32_t end = thread + 1 < count ? shared.kept[thread + 1] : total;
@@ -58,7 +59,7 @@ struct GuessStates {
 
  private:
   // Decodes the piece before the boundary.
-  static GS_INLINE uint32_t guess(const Work& scan, const Codebook& codebook, uint32_t boundary,
+  static GS_INLINE uint32_t guess(const Work& scan, const HuffmanLookup& lookup, uint32_t boundary,
                                   uint32_t attempt) {
     if (boundary == 0) return kStartState;
     const Boundary from = scan.boundaries[boundary - 1];
@@ -69,7 +70,7 @@ struct GuessStates {
     // On a blank page the data repeats, and a wrong start may stay wrong for ever. With a start
     // that varies from piece to piece, one of the next few is right.
     const uint32_t offset = (boundary * 0x9E3779B9U >> 28) + attempt / scan.phases;
-    Cursor cursor(scan, codebook, from.bit,
+    Cursor cursor(scan, lookup, from.bit,
                   is_known ? kStartState : pack_state(offset, 0, attempt % scan.phases));
     cursor.skim_to(to.bit);
     return cursor.state_at(to.bit);
@@ -92,13 +93,13 @@ struct GuessStates {
 // makes new nodes, for others to meet.
 class Follower {
  public:
-  GS_INLINE Follower(const ScanWork& scan, const Codebook& codebook, uint32_t node)
+  GS_INLINE Follower(const ScanWork& scan, const HuffmanLookup& lookup, uint32_t node)
       : scan_(scan),
         node_(node),
         boundary_(node / kNodesPerBoundary),
         interval_(scan.boundaries[boundary_].interval),
         next_(scan.boundaries[boundary_ + 1]),
-        cursor_(scan, codebook, scan.boundaries[boundary_].bit, scan.states[node]) {}
+        cursor_(scan, lookup, scan.boundaries[boundary_].bit, scan.states[node]) {}
 
   // Since its last node.
   GS_INLINE uint32_t pieces_passed() const { return boundary_ - node_ / kNodesPerBoundary; }
@@ -141,24 +142,25 @@ class Follower {
 
 struct FollowGuesses {
   using Work = ScanWork;
-  using Shared = Codebook;
+  using Shared = HuffmanLookup;
 
   // A follower that finds no room for so many pieces gives up. That keeps the work in proportion to
   // the data, whatever the data is.
   static constexpr uint32_t kPatience = 256;
 
   static constexpr uint32_t parts(const Work& scan) {
-    return ceil_div<uint32_t>(scan.max_boundaries * scan.guesses_per_boundary, kTeamSize);
+    return ceil_div<uint32_t>(scan.max_boundaries * scan.guesses_per_boundary, kThreadBlockSize);
   }
 
-  template <class Team>
-  static GS_INLINE void run(Team& team, Shared& codebook, const Work scan, uint32_t part) {
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& lookup, const Work scan,
+                            uint32_t part) {
     const uint32_t guesses = scan.counts->guesses;
-    if (part * kTeamSize >= guesses) return;
-    copy_together(team, &codebook, scan.codebook, scan.codebook_bytes);
-    team.each([&](uint32_t thread) {
-      const uint32_t index = part * kTeamSize + thread;
-      Follower follower(scan, codebook, scan.guessed[lesser(index, guesses - 1)]);
+    if (part * kThreadBlockSize >= guesses) return;
+    copy_together(thread_block, &lookup, scan.lookup, scan.lookup_bytes);
+    thread_block.each([&](uint32_t thread) {
+      const uint32_t index = part * kThreadBlockSize + thread;
+      Follower follower(scan, lookup, scan.guessed[lesser(index, guesses - 1)]);
       for (bool goes_on = index < guesses; any_in_step(goes_on);)
         goes_on = goes_on && follower.step() && follower.pieces_passed() < kPatience;
     });

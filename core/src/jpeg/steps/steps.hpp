@@ -29,11 +29,12 @@ struct CopyRows {
 
   static constexpr uint32_t parts(const Work& copy) { return copy.rows; }
 
-  template <class Team>
-  static GS_INLINE void run(Team& team, Shared& /*shared*/, const Work copy, uint32_t row) {
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& /*shared*/, const Work copy,
+                            uint32_t row) {
     const auto y = static_cast<int>(row);
-    team.each([&](uint32_t thread) {
-      for (auto x = static_cast<int>(thread); x < copy.row_bytes; x += kTeamSize)
+    thread_block.each([&](uint32_t thread) {
+      for (auto x = static_cast<int>(thread); x < copy.row_bytes; x += kThreadBlockSize)
         copy.to.row(y)[x] = copy.from.row(y)[x];
     });
   }

@@ -29,30 +29,33 @@ GS_INLINE void read_run(const ScanWork& scan, uint32_t run, OnByte on_byte, OnMa
 struct TallyStep {
   using Work = ScanWork;
   struct Shared {
-    Tally tallies[kTeamSize];
+    Tally tallies[kThreadBlockSize];
   };
 
-  // Leaves each thread the tally of the team's runs before its own, and returns that of all.
-  template <class Team>
-  static GS_INLINE Tally tally_runs(Team& team, Shared& shared, const Work& scan, uint32_t part) {
-    team.each([&](uint32_t thread) {
+  // Leaves each thread the tally of the thread block's runs before its own, and returns that of
+  // all.
+  template <class ThreadBlock>
+  static GS_INLINE Tally tally_runs(ThreadBlock& thread_block, Shared& shared, const Work& scan,
+                                    uint32_t part) {
+    thread_block.each([&](uint32_t thread) {
       Tally tally{};
       read_run(
-          scan, part * kTeamSize + thread, [&](uint32_t) { ++tally.bytes; },
+          scan, part * kThreadBlockSize + thread, [&](uint32_t) { ++tally.bytes; },
           [&](uint32_t) { ++tally.markers; });
       shared.tallies[thread] = tally;
     });
-    return team.sum_before(shared.tallies);
+    return thread_block.sum_before(shared.tallies);
   }
 };
 
 struct CountBytes : TallyStep {
-  static constexpr uint32_t parts(const Work& scan) { return scan.run_teams(); }
+  static constexpr uint32_t parts(const Work& scan) { return scan.run_thread_blocks(); }
 
-  template <class Team>
-  static GS_INLINE void run(Team& team, Shared& shared, const Work scan, uint32_t part) {
-    const Tally total = tally_runs(team, shared, scan, part);
-    team.each([&](uint32_t thread) {
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& shared, const Work scan,
+                            uint32_t part) {
+    const Tally total = tally_runs(thread_block, shared, scan, part);
+    thread_block.each([&](uint32_t thread) {
       if (thread == 0) scan.tallies[part] = total;
     });
   }
@@ -61,23 +64,25 @@ struct CountBytes : TallyStep {
 struct PlaceBytes : TallyStep {
   static constexpr uint32_t parts(const Work& /*scan*/) { return 1; }
 
-  template <class Team>
-  static GS_INLINE void run(Team& team, Shared& shared, const Work scan, uint32_t /*part*/) {
-    accumulate(team, shared.tallies, scan.tallies, scan.run_teams());
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& shared, const Work scan,
+                            uint32_t /*part*/) {
+    accumulate(thread_block, shared.tallies, scan.tallies, scan.run_thread_blocks());
   }
 };
 
 // The marker that follows the last interval ends the scan, whichever it is.
 struct MoveBytes : TallyStep {
-  static constexpr uint32_t parts(const Work& scan) { return scan.run_teams(); }
+  static constexpr uint32_t parts(const Work& scan) { return scan.run_thread_blocks(); }
 
-  template <class Team>
-  static GS_INLINE void run(Team& team, Shared& shared, const Work scan, uint32_t part) {
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& shared, const Work scan,
+                            uint32_t part) {
     const Tally earlier = scan.tallies[part];
     if (earlier.markers >= scan.intervals) return;
-    tally_runs(team, shared, scan, part);
-    team.each([&](uint32_t thread) {
-      move_run(scan, part * kTeamSize + thread, earlier + shared.tallies[thread]);
+    tally_runs(thread_block, shared, scan, part);
+    thread_block.each([&](uint32_t thread) {
+      move_run(scan, part * kThreadBlockSize + thread, earlier + shared.tallies[thread]);
     });
   }
 

@@ -33,7 +33,7 @@ constexpr auto kZigzag = zigzag();
 constexpr size_t kMaxScanBytes = 1 << 28;
 
 // The threads that share one task.
-constexpr int kTeamSize = 256;
+constexpr int kThreadBlockSize = 256;
 
 // ---- Huffman codes -----------------------------------------------------------------------------
 
@@ -41,7 +41,7 @@ constexpr int kLongestCode = 16;
 constexpr int kQuickBits = 10;
 constexpr int kQuickEntries = 1 << kQuickBits;
 constexpr int kSubtableEntries = 1 << (kLongestCode - kQuickBits);
-constexpr int kCodebookEntries = 10 * kQuickEntries;
+constexpr int kLookupEntries = 10 * kQuickEntries;
 
 // What a code stands for; or, for the first bits of a long code, where to look up the others.
 struct Symbol {
@@ -63,8 +63,8 @@ struct Symbol {
 };
 
 // A quick table for DC and one for AC from each pair of Huffman tables, then the subtables.
-struct alignas(16) Codebook {
-  uint16_t entries[kCodebookEntries];  // of Symbol
+struct alignas(16) HuffmanLookup {
+  uint16_t entries[kLookupEntries];  // of Symbol
 };
 
 // ---- Pieces ------------------------------------------------------------------------------------
@@ -80,7 +80,7 @@ struct alignas(8) Boundary {
 
 constexpr uint32_t kNodesPerBoundary = 16;
 
-// The boundaries whose links one team holds at once.
+// The boundaries whose links one thread block holds at once.
 constexpr uint32_t kTileBoundaries = 64;
 constexpr uint32_t kTileNodes = kTileBoundaries * kNodesPerBoundary;
 
@@ -137,7 +137,7 @@ struct ScanCounts {
 // Where a decode finds each block's DC.
 struct DcTables {
   int16_t* in_mcu;     // [block]: the sum of the differences in its MCU so far
-  DcSums* before_mcu;  // [mcu]: within its run of kTeamSize MCUs
+  DcSums* before_mcu;  // [mcu]: within its run of kThreadBlockSize MCUs
   DcSums* before_run;  // [run]
   uint32_t interval_mcus;
 };
@@ -151,8 +151,8 @@ constexpr uint32_t stuffed_runs(size_t bytes) { return ceil_div<size_t>(bytes + 
 struct ScanWork {
   const uint8_t* stuffed;
   uint32_t runs;
-  const Codebook* codebook;
-  uint32_t codebook_bytes;
+  const HuffmanLookup* lookup;
+  uint32_t lookup_bytes;
 
   uint32_t mcus;
   uint32_t mcu_blocks;
@@ -166,7 +166,7 @@ struct ScanWork {
   uint32_t guesses_per_boundary;
 
   ScanCounts* counts;
-  Tally* tallies;   // [kTeamSize runs]
+  Tally* tallies;   // [kThreadBlockSize runs]
   uint32_t* words;  // the unstuffed data, first bit highest
   Boundary* boundaries;
   uint32_t* states;    // [node]; 0 for a free slot
@@ -180,9 +180,11 @@ struct ScanWork {
   DcTables dc;
   Damage* damage;
 
-  constexpr uint32_t run_teams() const { return ceil_div<uint32_t>(runs, kTeamSize); }
+  constexpr uint32_t run_thread_blocks() const {
+    return ceil_div<uint32_t>(runs, kThreadBlockSize);
+  }
   constexpr uint32_t tiles() const { return ceil_div(max_boundaries, kTileBoundaries); }
-  constexpr uint32_t mcu_runs() const { return ceil_div<uint32_t>(mcus, kTeamSize); }
+  constexpr uint32_t mcu_runs() const { return ceil_div<uint32_t>(mcus, kThreadBlockSize); }
 };
 
 // One component, from coefficients to samples.
@@ -234,7 +236,7 @@ struct CopyWork {
   int rows;
 };
 
-// One team's share of a step.
+// One thread block's share of a step.
 struct alignas(8) Task {
   uint32_t work;
   uint32_t part;

@@ -1,0 +1,78 @@
+// The few functions that colour operations need, to about fp32's precision. On the GPU each is one
+// instruction; on the CPU they are plain arithmetic, which the compiler vectorises.
+//
+// saturate() clamps to 0..1 and makes NaN 0. pow() takes a negative base as 0.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+#include "base/inline.hpp"
+
+namespace gs::real {
+
+constexpr float kLn2 = 0.69314718F;
+
+#ifdef __CUDACC__
+
+#define GS_APPROXIMATE(name, instruction)                 \
+  GS_INLINE float name(float x) {                         \
+    asm(instruction ".approx.ftz.f32 %0, %0;" : "+f"(x)); \
+    return x;                                             \
+  }
+GS_APPROXIMATE(log2, "lg2")
+GS_APPROXIMATE(exp2, "ex2")
+GS_APPROXIMATE(reciprocal, "rcp")
+GS_APPROXIMATE(sqrt, "sqrt")
+#undef GS_APPROXIMATE
+
+GS_INLINE float min(float a, float b) { return fminf(a, b); }
+GS_INLINE float max(float a, float b) { return fmaxf(a, b); }
+GS_INLINE float saturate(float x) { return __saturatef(x); }
+GS_INLINE float pow(float base, float exponent, float log2_of_scale = 0) {
+  return exp2(fmaf(log2(max(base, 0)), exponent, log2_of_scale));
+}
+
+#else
+
+GS_INLINE float min(float a, float b) { return a < b ? a : b; }
+GS_INLINE float max(float a, float b) { return a > b ? a : b; }
+GS_INLINE float saturate(float x) { return min(max(x, 0), 1); }
+GS_INLINE float reciprocal(float x) { return 1 / x; }
+GS_INLINE float sqrt(float x) { return std::sqrt(x); }
+
+// -127 for 0 and below.
+GS_INLINE float log2(float x) {
+  constexpr auto kRootOfHalf = std::bit_cast<int32_t>(0.70710678F);
+  const auto bits = std::bit_cast<int32_t>(max(x, 0));
+  const int32_t exponent = (bits - kRootOfHalf) >> 23;
+  const auto near_one = std::bit_cast<float>(bits - exponent * (1 << 23));
+  const float z = (near_one - 1) / (near_one + 1);
+  const float squared = z * z;
+  const float atanh = z * (1 + squared * (1.0F / 3 + squared * (1.0F / 5 + squared * (1.0F / 7))));
+  return static_cast<float>(exponent) + atanh * (2 / kLn2);
+}
+
+// Tiny results become 0, because a CPU can be very slow with denormals.
+GS_INLINE float exp2(float x) {
+  constexpr float kLeast = -100;
+  constexpr int kBias = 127;
+  const float limited = min(max(x, kLeast), kBias);
+  const auto biased = static_cast<int32_t>(limited + (kBias + 0.5F));
+  const float t = (limited - static_cast<float>(biased - kBias)) * kLn2;
+  const float tail = 1.0F / 24 + t * (1.0F / 120 + t * (1.0F / 720));
+  const float series = 1 + t * (1 + t * (1.0F / 2 + t * (1.0F / 6 + t * tail)));
+  return x > kLeast ? series * std::bit_cast<float>(biased << 23) : 0;
+}
+
+GS_INLINE float pow(float base, float exponent, float log2_of_scale = 0) {
+  const float power = exp2(log2(base) * exponent + log2_of_scale);
+  return base > 0 ? power : 0;
+}
+
+#endif
+
+GS_INLINE float clamp(float x, float low, float high) { return min(max(x, low), high); }
+
+}  // namespace gs::real

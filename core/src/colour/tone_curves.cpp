@@ -1,0 +1,111 @@
+#include "colour/tone_curves.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "colour/matrix3.hpp"
+
+namespace gs {
+namespace {
+
+// Quadratics in x, where x and the result are 1 at `held`.
+ToneMap rational_curve(double knee, double peak, double held, Vector3 above, Vector3 below) {
+  // Even with no knee, black has to be kept from the division.
+  ToneMap tone{ToneShape::kRational, static_cast<float>(std::max(knee * held, 1e-20)),
+               static_cast<float>(peak * held)};
+  for (int power = 0; power < 3; ++power) {
+    tone.above[power] = static_cast<float>(above[power] * held / std::pow(held, power));
+    tone.below[power] = static_cast<float>(below[power] / std::pow(held, power));
+  }
+  return tone;
+}
+
+ToneMap hable(double peak, double held) {
+  constexpr double kShoulder = 0.15;
+  constexpr double kLinear = 0.5;
+  constexpr double kAngle = 0.1;
+  constexpr double kToe = 0.2;
+  constexpr double kToeAbove = 0.02;
+  constexpr double kToeBelow = 0.3;
+  constexpr double kExposure = 2;
+  constexpr double kOffset = kToeAbove / kToeBelow;
+  const double square = kShoulder * kExposure * kExposure;
+  const Vector3 above{0, kLinear * (kAngle - kOffset) * kExposure, square * (1 - kOffset)};
+  const Vector3 below{kToe * kToeBelow, kLinear * kExposure, square};
+  const double at_peak =
+      peak * (above[1] + peak * above[2]) / (below[0] + peak * (below[1] + peak * below[2]));
+  return rational_curve(0, peak, held, {0, above[1] / at_peak, above[2] / at_peak}, below);
+}
+
+// knee + t / (1 + bend * t), where t is x - knee.
+ToneMap mobius(double peak, double held) {
+  constexpr double kKnee = 0.3;
+  const double bend = 1 / (1 - kKnee) - 1 / (peak - kKnee);
+  return rational_curve(kKnee, peak, held, {-bend * kKnee * kKnee, 1 + bend * kKnee, 0},
+                        {1 - bend * kKnee, bend, 0});
+}
+
+// The polynomial through points of `function` that crowd towards 1, the first of which is 1.
+template <class Function>
+void interpolate(Function function, float (&terms)[kSplineTerms]) {
+  double points[kSplineTerms];
+  double values[kSplineTerms];
+  for (int i = 0; i < kSplineTerms; ++i) {
+    points[i] = 0.62 + 0.38 * std::cos(std::numbers::pi * i / (kSplineTerms - 0.5));
+    values[i] = function(points[i]);
+  }
+  // Newton's divided differences, then multiplied out.
+  for (int order = 1; order < kSplineTerms; ++order) {
+    for (int i = kSplineTerms - 1; i >= order; --i)
+      values[i] = (values[i] - values[i - 1]) / (points[i] - points[i - order]);
+  }
+  for (int order = kSplineTerms - 2; order >= 0; --order) {
+    for (int i = order; i < kSplineTerms - 1; ++i) values[i] -= points[order] * values[i + 1];
+  }
+  std::ranges::copy(values, terms);
+}
+
+// With the knee where BT.2390 puts it, its Hermite spline is a pure cubic in PQ about the peak. A
+// fit between logarithms is within 2 millionths of that, and spares each pixel a trip through PQ.
+ToneMap bt2390(double peak, double held) {
+  const double top = std::log2(held);
+  const double end = std::log2(std::max(peak, 1 + 1e-6) * held);
+  const double width = 1.5 * (pq_signal_of_log2(end) - pq_signal_of_log2(top));
+  const double stops = end - log2_of_pq_light(pq_signal_of_log2(end) - width);
+
+  ToneMap tone{ToneShape::kLogSpline};
+  tone.top = static_cast<float>(top);
+  tone.start = static_cast<float>(end / stops);
+  tone.slope = static_cast<float>(1 / stops);
+  interpolate(
+      [&](double t) {
+        const double below_peak =
+            (pq_signal_of_log2(end) - pq_signal_of_log2(end - t * stops)) / width;
+        return (top -
+                log2_of_pq_light(pq_signal_of_log2(top) - width / 3 * std::pow(below_peak, 3))) /
+               (t * t * t);
+      },
+      tone.drop);
+  return tone;
+}
+
+}  // namespace
+
+ToneMap plan_tones(ToneCurve curve, double peak, double held) {
+  switch (curve) {
+    case ToneCurve::kBt2390:
+      return bt2390(peak, held);
+    case ToneCurve::kHable:
+      return hable(peak, held);
+    case ToneCurve::kMobius:
+      return mobius(peak, held);
+    case ToneCurve::kReinhard:
+      return rational_curve(0, peak, held, {0, 1, 1 / (peak * peak)}, {1, 1, 0});
+    case ToneCurve::kClip:
+      return rational_curve(1, 1, held, {1, 0, 0}, {1, 0, 0});
+  }
+  return {};
+}
+
+}  // namespace gs

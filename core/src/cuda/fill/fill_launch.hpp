@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "cuda/launch/stage_launch.hpp"
+#include "plan/fill_stage.hpp"
+
+namespace gs::cuda {
+
+std::unique_ptr<StageLaunch> plan_fill_launch(const FillStage& stage);
+
+}  // namespace gs::cuda

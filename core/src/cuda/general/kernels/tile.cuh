@@ -1,0 +1,204 @@
+// Makes one output tile of any pass, in fp32. A thread block filters a slab of source columns
+// downwards into shared memory, adds the slab's share to each output's sum, and moves on. So no
+// ratio is too large. When every read is done, the sums are mixed into pixels.
+#pragma once
+
+#include "cuda/device/dependent_launch.cuh"
+#include "cuda/device/epilogue.cuh"
+#include "cuda/general/kernels/quad_filter.cuh"
+
+namespace gs::cuda {
+
+struct Tile {
+  int index;  // in its row of tiles
+  int first_quad;
+  int quads;
+  int top;
+  int rows;
+};
+
+GS_INLINE void resample(const GeneralJob& job, const GeneralRead& read, const PlaneView& plane,
+                        const Tile& tile) {
+  const Span needed = read.tile_samples[tile.index];
+  const bool makes_rows = threadIdx.x / kWarpSize * kQuad < tile.rows;
+  QuadTaps down;
+  if (makes_rows) down = load_table(read.down.quads + tile.top / kQuad + threadIdx.x / kWarpSize);
+  wait_for_previous_kernel();
+
+#pragma unroll 1
+  for (int first = needed.first; first < needed.end(); first += kSlabSamples) {
+    const Span samples{first, needed.end() - first};
+    with_sample(read.read.shape.sample.type, [&](auto sample) {
+      if (!makes_rows) return;
+      if (read.read.weighting.is_on()) {
+        fill_slab<decltype(sample), true>(read, plane, down, samples);
+      } else {
+        fill_slab<decltype(sample), false>(read, plane, down, samples);
+      }
+    });
+    __syncthreads();
+
+    const int channels = read.read.shape.channels;
+    const int row_quad = threadIdx.x % kRowQuads;
+    const int stacks = row_quad * kQuad < tile.rows ? tile.quads * channels : 0;
+#pragma unroll 1
+    for (int stack = threadIdx.x / kRowQuads; stack < stacks;
+         stack += kGeneralThreads / kRowQuads) {
+      const int quad = channels == 3 ? stack / 3U : stack >> channels / 2;
+      const int channel = stack - quad * channels;
+      const QuadTaps taps = load_table(read.along.quads + tile.first_quad + quad);
+      const int offset = (channel * job.tile_quads + quad) * kQuadStackBytes;
+      const auto filter = [&](auto may_be_infinite) {
+        filter_along<may_be_infinite()>(read, taps, channel, samples, row_quad, read.sums + offset,
+                                        job.carries + offset);
+      };
+      read.read.shape.sample.is_float() ? filter(std::true_type()) : filter(std::false_type());
+    }
+    __syncthreads();
+  }
+}
+
+GS_INLINE void limit_to_lobe(const GeneralRead& job, const PlaneView& plane, int x, int y,
+                             float (&pixel)[kMaxChannels]) {
+  const Read& read = job.read;
+  const Span columns = job.along.lobes[x];
+  const Span rows = job.down.lobes[y];
+  float least[] = {INFINITY, INFINITY, INFINITY, INFINITY};
+  float greatest[] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+  with_sample(read.shape.sample.type, [&](auto sample) {
+    using Sample = decltype(sample);
+    const SampleReader<Sample> reader(read.shape.sample);
+    for (int row = rows.first; row < rows.end(); row += job.down.lobe_stride) {
+#pragma unroll 1
+      for (int column = columns.first; column < columns.end(); ++column) {
+        float values[kMaxChannels];
+        reader.centre(load_bytewise<Sample>(plane.row(row) + column * read.shape.pixel_bytes(),
+                                            read.shape.channels),
+                      values);
+        if (read.weighting.is_on()) weight_by_alpha(read, values);
+        for (int channel = 0; channel < kMaxChannels; ++channel) {
+          least[channel] = fminf(least[channel], values[channel]);
+          greatest[channel] = fmaxf(greatest[channel], values[channel]);
+        }
+      }
+    }
+  });
+  for (int channel = 0; channel < kMaxChannels; ++channel)
+    pixel[channel] =
+        limit_ringing(pixel[channel], least[channel], greatest[channel], read.antiring);
+}
+
+// Limits ringing and undoes the weighting by alpha, in the sums.
+GS_INLINE void settle(const GeneralJob& job, const GeneralRead& read, const PlaneView& plane,
+                      const Tile& tile) {
+  constexpr int kStackPixels = kQuad * kGeneralTileHeight;
+  const int place = threadIdx.x % kStackPixels;
+  const int y = tile.top + place / kQuad % kRowQuads * kQuad + place / kQuad / kRowQuads;
+#pragma unroll 1
+  for (int quad = threadIdx.x / kStackPixels; quad < tile.quads;
+       quad += kGeneralThreads / kStackPixels) {
+    const int x = (tile.first_quad + quad) * kQuad + place % kQuad;
+    if (x >= job.destination.width || y >= job.destination.height) continue;
+    const auto sum_of = [&](int channel) -> float& {
+      const int stack = read.sums + (channel * job.tile_quads + quad) * kQuadStackBytes;
+      return reinterpret_cast<float*>(shared_memory + stack)[place];
+    };
+    float pixel[kMaxChannels] = {};
+#pragma unroll
+    for (int channel = 0; channel < kMaxChannels; ++channel) {
+      if (channel < read.read.shape.channels) pixel[channel] = sum_of(channel);
+    }
+    if (read.read.antiring > 0) limit_to_lobe(read, plane, x, y, pixel);
+    if (read.read.weighting.is_on()) divide_by_alpha(read.read, pixel);
+#pragma unroll
+    for (int channel = 0; channel < kMaxChannels; ++channel) {
+      if (channel < read.read.shape.channels) sum_of(channel) = pixel[channel];
+    }
+  }
+  __syncthreads();
+}
+
+// The first `count` output channels of at most kUsed, for a quad in each of kRows rows from the
+// tile's `row`.
+template <int kRows, int kUsed = kMaxChannels>
+GS_INLINE PixelQuads<kRows> mix(const GeneralJob& job, int count, int quad, int row) {
+  const int offset = quad * kQuadStackBytes + sums_offset(row / kQuad, row % kQuad);
+  PixelQuads<kRows> quads{};
+#pragma unroll
+  for (int channel = 0; channel < kUsed; ++channel) {
+    if (channel > 0 && channel >= count) break;
+#pragma unroll
+    for (float& value : quads.at[channel]) value = job.bias[channel];
+#pragma unroll 1
+    for (int index = 0; index < job.term_counts[channel]; ++index) {
+      const Term term = job.terms[channel][index];
+#pragma unroll
+      for (int own = 0; own < kRows; ++own) {
+        const FloatQuad sums =
+            shared_quad(term.sums + offset + sums_offset(own * kRowGap / kQuad, 0));
+#pragma unroll
+        for (int i = 0; i < kQuad; ++i)
+          quads.at[channel][own * kQuad + i] += term.gain * sums.at[i];
+      }
+    }
+  }
+  return quads;
+}
+
+// Calls `write(quad, row, x, y)`, with places in the tile and the picture, for this thread's share.
+template <int kRows, class Write>
+GS_INLINE void share_out(const Tile& tile, Write write) {
+  constexpr int kAcross = kGeneralThreads / (kGeneralTileHeight / kRows);
+  const int line = threadIdx.x / kAcross;
+  const int row = line / kRowGap * kRowGap * kRows + line % kRowGap;
+  if (row >= tile.rows) return;
+#pragma unroll 1
+  for (int quad = threadIdx.x % kAcross; quad < tile.quads; quad += kAcross)
+    write(quad, row, (tile.first_quad + quad) * kQuad, tile.top + row);
+}
+
+template <int kUsed>
+GS_INLINE void write_tile(const GeneralJob& job, const Tile& tile) {
+  share_out<2>(tile, [&](int quad, int row, int x, int y) {
+    mix<2, kUsed>(job, job.destination.channels, quad, row)
+        .template write<kUsed>(job.destination, x, y);
+  });
+}
+
+// The tile in that column and row of the pass's tiles, if there is one.
+GS_INLINE void make_tile(const GeneralJob& job, const Frame& source, const ColourOps& colour,
+                         int column, int row_of_tiles) {
+  const Destination& destination = job.destination;
+  const int first_quad = column * job.tile_quads;
+  const int top = row_of_tiles * kGeneralTileHeight;
+  const Tile tile{column, first_quad,
+                  min(job.tile_quads, (destination.width + kQuad - 1) / kQuad - first_quad), top,
+                  min(kGeneralTileHeight, destination.height - top)};
+  if (tile.quads <= 0) return;
+
+#pragma unroll 1
+  for (int index = 0; index < job.read_count; ++index) {
+    const GeneralRead& read = job.reads[index];
+    const PlaneView& plane = source.planes[read.read.plane];
+    resample(job, read, plane, tile);
+    if (read.read.antiring > 0 || read.read.weighting.is_on()) settle(job, read, plane, tile);
+  }
+  wait_for_previous_kernel();  // a pass may have no read
+
+  if (colour.count > 0) {
+    const auto apply_colour = [&](auto& pixels)
+                                  GS_INLINE_LAMBDA { apply_colour_ops(colour, pixels); };
+    share_out<1>(tile, [&](int quad, int row, int x, int y) {
+      mix<1>(job, kMaxChannels, quad, row)
+          .convert_and_write(apply_colour, job.recodes, destination, x, y);
+    });
+  } else if (destination.channels == 1) {
+    write_tile<1>(job, tile);
+  } else if (destination.channels == 2) {
+    write_tile<2>(job, tile);
+  } else {
+    write_tile<kMaxChannels>(job, tile);
+  }
+}
+
+}  // namespace gs::cuda

@@ -1,0 +1,71 @@
+// Chooses the width of the general kernel's output tiles.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "cuda/general/params.hpp"
+
+namespace gs::cuda {
+
+// What every GPU gives a thread block without being asked.
+constexpr int kGeneralSharedBytes = 48 << 10;
+
+// What one read asks of a tile. None of these may be too low.
+struct ReadExtent {
+  int channels = 0;
+  int tile_samples = 0;  // along a row
+  int taps_along = 0;    // of a quad of outputs
+  int taps_down = 0;
+};
+
+struct GeneralTiling {
+  int quads = 0;
+  int shared_bytes = 0;
+};
+
+// How much of the GPU a pass has to itself.
+struct GeneralShare {
+  double thread_blocks = 0;  // at once
+  int shared_bytes = kGeneralSharedBytes;
+};
+
+// The time is that of a thread block's busiest warp, in instructions, times the rounds of thread
+// blocks. `extent_of(read, quads)` gives the ReadExtent of the pass's read with that index.
+template <class ExtentOf>
+GeneralTiling choose_tiling(int width, int height, int read_count, GeneralShare share,
+                            ExtentOf extent_of) {
+  constexpr int kTileCost = 200;
+  constexpr int kSlabCost = 150;
+  constexpr int kDownTapCost = 30;
+  constexpr int kAlongTapCost = 20;
+  constexpr int kWriteCost = 100;
+  constexpr int kStacksAtOnce = kGeneralThreads * kQuad / kGeneralTileHeight;
+
+  const int most_stacks = (share.shared_bytes - kSlabBytes) / kQuadStackBytes;
+  GeneralTiling best;
+  double least_time = INFINITY;
+  for (int quads = 2; quads <= most_stacks; ++quads) {
+    int stacks = 0;  // of sums, for each quad
+    int carry_stacks = 0;
+    double cost = kTileCost + kWriteCost * ceil_div(2 * quads, kStacksAtOnce);
+    for (int read = 0; read < read_count; ++read) {
+      const auto [channels, tile_samples, taps_along, taps_down] = extent_of(read, quads);
+      const int slabs = ceil_div(tile_samples, kSlabSamples);
+      const int rounds = std::max(ceil_div(quads * channels, kStacksAtOnce), slabs);
+      cost += 1.0 * slabs * (kSlabCost + kDownTapCost * taps_down) +
+              1.0 * rounds * kAlongTapCost * std::min(taps_along, kSlabSamples / channels);
+      stacks += channels;
+      if (slabs > 1) carry_stacks = std::max(carry_stacks, channels);
+    }
+    if (stacks * quads > most_stacks) break;
+    const double tiles = 1.0 * general_tiles_across(width, quads) * general_tiles_down(height);
+    const double time = cost * std::max(tiles / share.thread_blocks, 1.0);
+    if ((stacks + carry_stacks) * quads > most_stacks || time >= least_time) continue;
+    best = {quads, kSlabBytes + (stacks + carry_stacks) * quads * kQuadStackBytes};
+    least_time = time;
+  }
+  return best;
+}
+
+}  // namespace gs::cuda

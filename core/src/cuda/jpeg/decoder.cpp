@@ -1,0 +1,257 @@
+#include "cuda/jpeg/decoder.hpp"
+
+#include <bit>
+#include <deque>
+
+#include "cpu/each_in_parallel.hpp"
+#include "cuda/jpeg/sub_batch_memory.hpp"
+#include "cuda/runtime/fatbins.hpp"
+#include "jpeg/steps/steps.hpp"
+
+namespace gs::cuda {
+namespace {
+
+using jpeg::Route;
+
+// Enough to fill the GPU, and to give each of the host's threads a picture. A sub-batch of one
+// picture may have more.
+constexpr int64_t kSubBatchPixels = 1 << 26;
+constexpr size_t kSubBatchBytes = 1 << 25;
+constexpr size_t kSubBatchPictures = 1024;
+
+// The GPU is idle while the first sub-batch is filled, and the host while the last is decoded. So a
+// sub-batch has no more pixels for the GPU path than all before it, or than this.
+constexpr int64_t kSmallSubBatchPixels = kSubBatchPixels / 8;
+
+// Waking a thread takes about as long as copying this much.
+constexpr size_t kBytesForAThread = 2 << 20;
+
+// And making a Huffman lookup table, as long as this much.
+constexpr size_t kBytesForALookup = 64 << 10;
+
+#define GS_NAME(Step) "jpeg_" #Step,
+constexpr const char* kKernelNames[] = {GS_FOR_EACH_JPEG_STEP(GS_NAME)};
+#undef GS_NAME
+
+// A thread decodes one symbol after another, so small pieces are quick while there are threads to
+// spare. Large ones take less work in all.
+uint32_t piece_shift_for(std::span<const Route> routes) {
+  constexpr size_t kEnoughPieces = 65536;
+  size_t bytes = 0;
+  for (const Route& route : routes) {
+    for (const jpeg::Scan& scan : route.scans) bytes += scan.data.size();
+  }
+  return std::clamp<uint32_t>(std::bit_width(bytes / kEnoughPieces), 5, 8);
+}
+
+size_t threads_to_fill(std::span<const Route> routes) {
+  size_t bytes = 0;
+  for (const Route& route : routes) {
+    bytes += route.job->path == GPUSCALE_JPEG_PATH_GPU
+                 ? route.job->file.size() + route.scans.size() * kBytesForALookup
+                 : kBytesForAThread;
+  }
+  return bytes / kBytesForAThread;
+}
+
+// So that filling, uploading and decoding all overlap.
+constexpr int kSlots = 3;
+
+// One sub-batch in flight.
+struct Slot {
+  explicit Slot(CUcontext context)
+      : memory(context), uploaded(make_event(context)), done(make_event(context)) {}
+
+  SubBatchMemory memory;
+  Event uploaded;
+  Event done;
+  std::vector<Route> routes;
+  std::optional<jpeg::SubBatch> sub_batch;
+};
+
+class JpegDecoder final : public jpeg::Decoder {
+ public:
+  JpegDecoder(std::shared_ptr<const Gpu> gpu, const Options& options)
+      : gpu_(std::move(gpu)),
+        lenient_(options.lenient),
+        each_(options.threads),
+        slots_{Slot(gpu_->context()), Slot(gpu_->context()), Slot(gpu_->context())},
+        upload_stream_(make_stream(gpu_->context())) {
+    const ContextScope scope(gpu_->context());
+    for (const char* name : kKernelNames)
+      kernels_.push_back(gpu_->load_kernel(gs_jpeg_kernels, name));
+  }
+
+  ~JpegDecoder() override {
+    if (is_busy()) abandon();
+  }
+
+  JpegDecoder(const JpegDecoder&) = delete;
+  JpegDecoder& operator=(const JpegDecoder&) = delete;
+
+  void start(std::span<jpeg::Job> jobs, CUstream stream) override {
+    jobs_ = jobs;
+    next_job_ = 0;
+    queued_pixels_ = 0;
+    stream_ = stream;
+    next_slot_ = 0;
+    in_context([&] { queue_all(); });
+  }
+
+  void finish() override {
+    in_context([&] {
+      while (is_busy()) {
+        for (int later = 0; later < kSlots; ++later) retire(slots_[(next_slot_ + later) % kSlots]);
+        queue_all();
+      }
+      for (Slot& slot : slots_) slot.memory.trim();
+    });
+  }
+
+ private:
+  bool is_busy() const {
+    return std::ranges::any_of(slots_, [](const Slot& slot) { return slot.sub_batch.has_value(); });
+  }
+
+  // After a fault nothing stays queued, and no job counts as done.
+  template <class Work>
+  void in_context(const Work& work) {
+    try {
+      const ContextScope scope(gpu_->context());
+      work();
+    } catch (...) {
+      abandon();
+      for (jpeg::Job& job : jobs_) job.fail(current_failure());
+      throw;
+    }
+  }
+
+  void abandon() noexcept {
+    release_in(gpu_->context(), driver().cuCtxSynchronize);
+    waiting_.clear();
+    next_job_ = jobs_.size();
+    for (Slot& slot : slots_) slot.sub_batch.reset();
+  }
+
+  void queue_all() {
+    while (has_waiting()) {
+      Slot& slot = slots_[next_slot_];
+      next_slot_ = (next_slot_ + 1) % kSlots;
+      retire(slot);
+      take_routes(slot.routes);
+      const bool follows_another = is_busy();
+      if (lay_out(slot)) queue(slot, follows_another);
+    }
+  }
+
+  // Routes are chosen as late as this so that the GPU has work meanwhile.
+  bool has_waiting() {
+    for (; waiting_.empty() && next_job_ < jobs_.size(); ++next_job_) {
+      if (!jobs_[next_job_].has_failed()) waiting_.push_back(jpeg::choose_route(jobs_[next_job_]));
+    }
+    return !waiting_.empty();
+  }
+
+  void take_routes(std::vector<Route>& routes) {
+    routes.clear();
+    const int64_t most_for_gpu = std::clamp(queued_pixels_, kSmallSubBatchPixels, kSubBatchPixels);
+    int64_t pixels = 0;
+    size_t bytes = 0;
+    for (; has_waiting() && routes.size() < kSubBatchPictures; waiting_.pop_front()) {
+      const jpeg::Job& job = *waiting_.front().job;
+      pixels += job.header.pixels();
+      bytes += job.file.size();
+      const int64_t most = job.path == GPUSCALE_JPEG_PATH_GPU ? most_for_gpu : kSubBatchPixels;
+      if (!routes.empty() && (pixels > most || bytes > kSubBatchBytes)) break;
+      queued_pixels_ += job.header.pixels();
+      routes.push_back(std::move(waiting_.front()));
+    }
+  }
+
+  // A sub-batch that there is no room for fails alone.
+  bool lay_out(Slot& slot) const {
+    const uint32_t piece_shift = piece_shift_for(slot.routes);
+    try {
+      while (true) {
+        jpeg::SubBatch sub_batch(slot.routes, piece_shift, lenient_, slot.memory.hand_out());
+        if (slot.memory.has_room()) {
+          slot.sub_batch.emplace(std::move(sub_batch));
+          return true;
+        }
+        slot.memory.grow();
+      }
+    } catch (const Error& error) {
+      if (error.status() != GPUSCALE_ERROR_OUT_OF_MEMORY) throw;
+      for (const Route& route : slot.routes) route.job->fail(current_failure());
+      return false;
+    }
+  }
+
+  void queue(Slot& slot, bool follows_another) {
+    jpeg::SubBatch& sub_batch = *slot.sub_batch;
+    slot.memory.clear(stream_);
+    each_(sub_batch.shares(), threads_to_fill(slot.routes),
+          [&](size_t share) { sub_batch.fill(share); });
+    sub_batch.fill_tasks();
+
+    if (follows_another) {
+      slot.memory.upload(upload_stream_.get());
+      record(slot.uploaded, upload_stream_.get());
+      queue_behind(slot.uploaded, stream_);
+    } else {
+      slot.memory.upload(stream_);
+    }
+    // A step reads its task before it waits, so the first must not be a dependent launch.
+    bool is_dependent = false;
+    for (size_t step = 0; step < kernels_.size(); ++step) {
+      const jpeg::StepLaunch& work = sub_batch.launches()[step];
+      if (work.thread_blocks == 0) continue;
+      launch(kernels_[step],
+             {.grid_x = work.thread_blocks,
+              .threads = jpeg::kThreadBlockSize,
+              .is_dependent = is_dependent},
+             &work.params, stream_);
+      is_dependent = gpu_->properties().has_dependent_launch();
+    }
+    slot.memory.download(stream_);
+    record(slot.done, stream_);
+    take_retries(sub_batch);
+  }
+
+  void retire(Slot& slot) {
+    if (!slot.sub_batch) return;
+    check(driver().cuEventSynchronize(slot.done.get()), "decode a JPEG");
+    const auto downloads = std::ranges::count_if(
+        slot.routes, [](const Route& route) { return !route.job->output.on_device; });
+    each_(slot.routes.size(), downloads, [&](size_t picture) { slot.sub_batch->collect(picture); });
+    take_retries(*slot.sub_batch);
+    slot.sub_batch.reset();
+  }
+
+  void take_retries(jpeg::SubBatch& sub_batch) {
+    for (Route& route : sub_batch.take_retries()) waiting_.push_back(std::move(route));
+  }
+
+  std::shared_ptr<const Gpu> gpu_;
+  bool lenient_;
+  cpu::EachInParallel each_;
+  std::vector<CUfunction> kernels_;  // [step]
+  Slot slots_[kSlots];
+  Stream upload_stream_;
+
+  std::span<jpeg::Job> jobs_;
+  CUstream stream_ = nullptr;
+  std::deque<Route> waiting_;
+  size_t next_job_ = 0;
+  int next_slot_ = 0;
+  int64_t queued_pixels_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<jpeg::Decoder> make_jpeg_decoder(std::shared_ptr<const Gpu> gpu,
+                                                 const Options& options) {
+  return std::make_unique<JpegDecoder>(std::move(gpu), options);
+}
+
+}  // namespace gs::cuda

@@ -1,0 +1,50 @@
+// The buffers of one sub-batch of JPEGs at a time.
+#pragma once
+
+#include <array>
+
+#include "cuda/runtime/resources.hpp"
+#include "jpeg/sub_batch.hpp"
+
+namespace gs::cuda {
+
+class SubBatchMemory {
+ public:
+  explicit SubBatchMemory(CUcontext context) : context_(context) {}
+
+  // For laying out one sub-batch. Unless has_room() afterwards, grow() and lay it out again.
+  jpeg::Allocate hand_out();
+  bool has_room() const;
+  void grow();
+
+  // Gives back large buffers that no sub-batch since the last call has had much use for. None may
+  // be in flight.
+  void trim();
+
+  void clear(CUstream stream) const;
+  void upload(CUstream stream) const;
+  void download(CUstream stream) const;
+
+ private:
+  static constexpr size_t kAlignment = 128;
+
+  // Not null even before there is memory, because a layout does arithmetic on them.
+  struct Region {
+    size_t used = 0;
+    size_t capacity = 0;
+    uintptr_t host = kAlignment;
+    CUdeviceptr device = kAlignment;
+  };
+
+  void release();
+  size_t total(size_t Region::*size) const;
+  const Region& region(jpeg::Zone zone) const { return regions_[static_cast<int>(zone)]; }
+
+  CUcontext context_;
+  std::array<Region, jpeg::kZones> regions_;
+  size_t most_used_ = 0;  // since trim()
+  PinnedMemory pinned_;
+  DeviceMemory device_;
+};
+
+}  // namespace gs::cuda

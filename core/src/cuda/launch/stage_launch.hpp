@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cuda.h>
+#include <gpuscale/gpuscale.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "colour/conversion.hpp"
+#include "cuda/launch/launch.hpp"
+#include "cuda/launch/tables.hpp"
+
+namespace gs::cuda {
+
+class Gpu;
+
+// What a stage is given for one run.
+struct StageArguments {
+  const Frame& source;
+  const Frame& output;
+  const ColourOps* colour = nullptr;  // in place of the stage's own
+};
+
+// How a stage joins others in a grouped launch.
+struct GroupedForm {
+  Launch launch;                 // for its picture alone
+  const void* params = nullptr;  // in device memory
+};
+
+// One stage, planned for one kind of GPU: its kernel, grid, parameters and tables. Only enqueue()
+// calls the driver.
+class StageLaunch {
+ public:
+  StageLaunch() = default;
+  StageLaunch(const StageLaunch&) = delete;  // the tables know where the parameters are
+  StageLaunch& operator=(const StageLaunch&) = delete;
+  virtual ~StageLaunch() = default;
+
+  virtual gpuscale_path path() const { return GPUSCALE_PATH_GENERAL; }
+  virtual std::string text() const = 0;
+
+  // All that it may launch.
+  virtual std::vector<Launch> launches() const = 0;
+
+  size_t table_bytes() const { return tables_.size(); }
+
+  // Once, before any run: writes the tables to `staging`, for a copy to `on_device`.
+  virtual void place_tables(std::byte* staging, CUdeviceptr on_device) {
+    tables_.move_to(staging, on_device);
+  }
+
+  // Null unless its work can share a launch with others'.
+  virtual const GroupedForm* grouped_form() const { return nullptr; }
+
+  // The GPU's context must be current.
+  virtual void enqueue(const Gpu& gpu, const StageArguments& arguments, CUstream stream) const = 0;
+
+ protected:
+  Tables tables_;
+};
+
+// Puts a stage's own operations, if any, into its kernel's parameters.
+inline void add_colour_ops(const std::optional<ColourConversion>& colour, Tables& tables,
+                           ColourOps& in_params) {
+  if (!colour) return;
+  in_params = colour->operations();
+  tables.add(colour->tables(), in_params.tables);
+}
+
+// For a run's own operations, which refer to the same tables as the stage's.
+inline void replace_colour_ops(ColourOps& in_params, const ColourOps* of_run) {
+  if (of_run == nullptr) return;
+  const float* on_device = in_params.tables;
+  in_params = *of_run;
+  in_params.tables = on_device;
+}
+
+}  // namespace gs::cuda

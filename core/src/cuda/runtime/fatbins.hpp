@@ -1,0 +1,10 @@
+// The kernels that the build embeds, one fatbin for each .cu file.
+#pragma once
+
+extern "C" {
+extern const unsigned long long gs_fill_kernels[];
+extern const unsigned long long gs_general_kernels[];
+extern const unsigned long long gs_jpeg_kernels[];
+extern const unsigned long long gs_pixels_kernels[];
+extern const unsigned long long gs_planes_kernels[];
+}

@@ -1,0 +1,128 @@
+#include "cuda/runtime/gpu.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "cuda/runtime/fatbins.hpp"
+
+namespace gs::cuda {
+namespace {
+
+void check_driver_version() {
+  int version = 0;
+  check(driver().cuDriverGetVersion(&version), "read the driver's version");
+  constexpr int kFirstWithLargeParameters = 12010;  // which batches pass
+  const int needed = std::max(CUDA_VERSION / 1000 * 1000, kFirstWithLargeParameters);
+  if (version < needed) {
+    throw no_device("the NVIDIA driver is too old: it runs CUDA ", version / 1000, ".",
+                    version % 1000 / 10, ", and this build needs CUDA ", needed / 1000, ".",
+                    needed % 1000 / 10);
+  }
+}
+
+const void* fatbin_of(KernelFamily family) {
+  constexpr const void* kFatbins[] = {gs_fill_kernels, gs_general_kernels, gs_planes_kernels,
+                                      gs_pixels_kernels};
+  return kFatbins[static_cast<int>(family)];
+}
+
+Module load_module(const Context& context, const void* fatbin) {
+  return {context.get(), "load the kernels", [&](CUmodule* module) {
+            const CUresult result = driver().cuModuleLoadData(module, fatbin);
+            if (result != CUDA_ERROR_NO_BINARY_FOR_GPU) return result;
+            const CUdevice device = context.device();
+            throw no_device("this build has no kernels for the ", name_of(device),
+                            ", of compute capability ",
+                            attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR), ".",
+                            attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+          }};
+}
+
+}  // namespace
+
+CUdevice device_at(int index) {
+  int count = 0;
+  check(driver().cuDeviceGetCount(&count), "count the GPUs");
+  if (index < 0 || index >= count) {
+    throw no_device("there is no GPU with device index ", index, ": this machine has ", count);
+  }
+  CUdevice device = 0;
+  check(driver().cuDeviceGet(&device, index), "find the GPU");
+  return device;
+}
+
+int attribute_of(CUdevice device, CUdevice_attribute attribute) {
+  int value = 0;
+  check(driver().cuDeviceGetAttribute(&value, attribute, device), "query the GPU");
+  return value;
+}
+
+std::string name_of(CUdevice device) {
+  char name[sizeof gpuscale_gpu_info::name] = {};
+  check(driver().cuDeviceGetName(name, sizeof name - 1, device), "read the GPU's name");
+  return name;
+}
+
+Context::Context(CUcontext borrowed) : context_(borrowed) {
+  const ContextScope scope(borrowed);
+  check(driver().cuCtxGetDevice(&device_), "find the context's GPU");
+}
+
+Context::Context(CUdevice device) : device_(device), retained_(true) {
+  check(driver().cuDevicePrimaryCtxRetain(&context_, device), "create a CUDA context");
+}
+
+Context::~Context() {
+  if (retained_) driver().cuDevicePrimaryCtxRelease(device_);
+}
+
+void launch(CUfunction function, const LaunchShape& shape, const void* params, CUstream stream) {
+  CUlaunchAttribute dependent{};
+  dependent.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+  dependent.value.programmaticStreamSerializationAllowed = 1;
+  const CUlaunchConfig config{shape.grid_x,
+                              shape.grid_y,
+                              shape.grid_z,
+                              shape.threads,
+                              1,
+                              1,
+                              shape.shared_bytes,
+                              stream,
+                              &dependent,
+                              shape.is_dependent ? 1U : 0U};
+  void* arguments[] = {const_cast<void*>(params)};
+  check(driver().cuLaunchKernelEx(&config, function, arguments, nullptr), "launch a kernel");
+}
+
+void Gpu::load_kernel_table() {
+  check_driver_version();
+  const ContextScope scope(context());
+  check(driver().cuFuncGetAttribute(&properties_.architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION,
+                                    load_kernel(gs_general_kernels, "general")),
+        "query a kernel");
+  properties_.multiprocessors = attribute_of(device(), CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  properties_.shared_bytes =
+      attribute_of(device(), CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+
+  for (KernelId id = 0; id < kKernelCount; ++id) {
+    const KernelVariant& variant = kKernels[id];
+    if (variant.uses_tensor_cores() && !properties_.has_tensor_kernels()) continue;
+    functions_[id] = load_kernel(fatbin_of(variant.family), variant.name);
+    if (!variant.uses_tensor_cores()) continue;
+    check(
+        driver().cuFuncSetAttribute(functions_[id], CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                    properties_.dynamic_shared_bytes(id)),
+        "allow a kernel its shared memory");
+  }
+}
+
+CUfunction Gpu::load_kernel(const void* fatbin, const char* name) const {
+  const std::lock_guard lock(modules_mutex_);
+  Module& module = modules_[fatbin];
+  if (module.get() == nullptr) module = load_module(context_, fatbin);
+  CUfunction function = nullptr;
+  check(driver().cuModuleGetFunction(&function, module.get(), name), "load a kernel");
+  return function;
+}
+
+}  // namespace gs::cuda

@@ -1,0 +1,80 @@
+// The tensor-core kernel for any stage: a warp brings every channel of an MMA tile together before
+// it writes, so planes may be packed, mixed, converted or laid out anew. An output tile has both
+// passes for its part of the picture, so that they share the source in shared memory.
+#if __CUDA_ARCH__ >= 800
+
+#include <tuple>
+
+#include "cuda/tensor/kernels/entry.cuh"
+#include "cuda/tensor/kernels/pq_table.cuh"
+#include "cuda/tensor/kernels/sources.cuh"
+#include "cuda/tensor/kernels/tile_scheduler.cuh"
+
+namespace gs::cuda {
+namespace {
+
+template <class Source, ColourWork kColour, class Scheduler>
+GS_INLINE void run_task(const PassJob& job, const ColourOps& colour, const Scheduler& scheduler) {
+  const TilePlace tile = scheduler.place();
+  const Task& task = scheduler.task();
+  const unsigned index = tile.x * job.strips + task.strip;
+  const RowGroups row_groups(task, tile.y * job.row_groups, job.destination);
+  Source source(job, {index, row_groups.first, scheduler.buffer_address()});
+  scheduler.await_windows();
+
+  if (index * kGroup >= job.destination.width || row_groups.first >= row_groups.end)
+    return scheduler.release_windows();
+  const int x = index * kGroup + own_quad() * kQuad;
+#pragma unroll 1
+  for (unsigned row_group = row_groups.first; row_group < row_groups.end; ++row_group) {
+    PixelQuads<2> quads;
+    source.compute(job, quads);
+    row_group + 1 < row_groups.end ? source.move_to(job, row_group + 1)
+                                   : scheduler.release_windows();
+    const int y = row_group * kGroup + own_row();
+    if constexpr (kColour == ColourWork::kNone) {
+      quads.write(job.destination, x, y);
+    } else {
+      const auto apply_colour = [&](auto& pixels) GS_INLINE_LAMBDA {
+        if constexpr (kColour == ColourWork::kFromPq) PqTable::apply(pixels);
+        apply_colour_ops(colour, pixels, kColour == ColourWork::kFromPq ? 1 : 0);
+      };
+      quads.convert_and_write(apply_colour, job.recodes, job.destination, x, y);
+    }
+  }
+}
+
+// In the order of PixelSource.
+template <class Sample, Precision kPrecision>
+using Sources =
+    std::tuple<YuvToRgb<Sample, kPrecision>, UnscaledYuv<Sample, kPrecision>,
+               Yuv<Sample, kPrecision>, Planes<Sample, kPrecision>, Packed<Sample, kPrecision>>;
+
+template <KernelId kId>
+GS_INLINE void run_passes(const PixelsParams& params) {
+  using Source =
+      std::tuple_element_t<static_cast<size_t>(kVariant<kId>.pixels.source),
+                           Sources<SampleOf<kVariant<kId>.sample>, kVariant<kId>.precision>>;
+  constexpr ColourWork kColour = kVariant<kId>.pixels.colour;
+  constexpr int kPasses = kVariant<kId>.pixels.passes;
+
+  if constexpr (kColour == ColourWork::kFromPq) PqTable::load(params.colour);
+  const auto locate = [&](unsigned tile) {
+    return TilePlace{0, static_cast<int>(params.tiles_across.remainder_of(tile)),
+                     static_cast<int>(params.tiles_across.quotient_of(tile)), params.windows,
+                     params.window_count};
+  };
+#pragma unroll 1
+  for (TileScheduler scheduler(params.schedule, locate); !scheduler.is_over(); scheduler.next())
+    run_task<Source, kColour>(params.jobs[kPasses > 1 ? scheduler.task().pass : 0], params.colour,
+                              scheduler);
+}
+
+}  // namespace
+
+#define GS_ENTRY(name, warps, twin, ...) GS_ENTRY_##twin(name, PixelsParams, run_passes)
+GS_FOR_EACH_PIXELS_KERNEL(GS_ENTRY)
+
+}  // namespace gs::cuda
+
+#endif

@@ -1,0 +1,236 @@
+// Plans a launch of the pixel kernel.
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "cuda/tensor/half.hpp"
+#include "cuda/tensor/tensor_launch.hpp"
+#include "cuda/tensor/tensor_map.hpp"
+
+namespace gs::cuda {
+namespace {
+
+bool is_packed(const ResampleStage& stage) {
+  return stage.recipe.source.plane_shape(0).channels > 2;
+}
+
+// What the kernels named "yuv" take for granted.
+bool mixes_like_yuv(const ResampleStage& stage, const Pass& pass) {
+  const int channels =
+      stage.colour ? kMaxChannels - 1 : std::min(pass.target.channels, kMaxChannels - 1);
+  const auto is_alike = [&](const float* values) {
+    return std::count(values, values + channels, values[0]) == channels;
+  };
+  int chroma_channels = 0;
+  for (const Read& read : reads_of(pass)) {
+    const Layer& layer = stage.recipe.source.format->layers[read.plane];
+    if (layer.has('U') || layer.has('V')) {
+      chroma_channels += read.shape.channels;
+    } else if (layer.channels != "Y" || !is_alike(read.mix[0])) {
+      return false;
+    }
+    if (std::ranges::any_of(read.mix, [](const auto& mix) { return mix[kMaxChannels - 1] != 0; }))
+      return false;
+  }
+  return chroma_channels != 1 && is_alike(pass.bias);
+}
+
+// Whether output i is the sample i places after the first.
+bool counts_up(const Axis& axis) {
+  return axis.taps == 1 && std::ranges::adjacent_find(axis.first, [](int a, int b) {
+                             return b != a + 1;
+                           }) == axis.first.end();
+}
+
+Shortcut shortcut_for(const ResampleStage& stage, const TileRead& read) {
+  const Axis& x_axis = stage.axes[read.read->x_axis];
+  if (!counts_up(stage.axes[read.read->y_axis]))
+    return read.x.steps == 1 && read.y.steps == 1 ? Shortcut::kOneStep : Shortcut::kNone;
+  return counts_up(x_axis) && x_axis.first[0] % kQuad == 0 && !read.is_raw ? Shortcut::kCopy
+                                                                           : Shortcut::kAlongOnly;
+}
+
+bool only_enlarges_chroma(const ResampleStage& stage, std::span<const TileRead> reads) {
+  return reads.size() > 1 && reads[0].read->plane == 0 &&
+         shortcut_for(stage, reads[0]) == Shortcut::kCopy && reads[1].x.steps == 1 &&
+         reads[1].y.steps == 1;
+}
+
+// What the kernel for PQ takes for granted, beyond that. It scales its weights up.
+bool suits_pq_kernel(const TensorStage& work) {
+  const Image& source = work.stage.recipe.source;
+  const auto& layers = source.format->layers;
+  return source.tags.transfer == GPUSCALE_TRANSFER_PQ && layers.size() > 1 &&
+         layers[1].channels.starts_with('U') &&
+         std::ranges::all_of(work.rounded, [](const HalfAxis& axis) {
+           return axis.gain * kRawWeightScale < kLargestHalf;
+         });
+}
+
+bool can_read(PixelSource source, const TensorStage& work, std::span<const TileRead> reads) {
+  const ResampleStage& stage = work.stage;
+  if (is_packed(stage)) return source == PixelSource::kPacked;
+  const bool is_yuv = std::ranges::all_of(
+      stage.passes, [&](const Pass& pass) { return mixes_like_yuv(stage, pass); });
+  switch (source) {
+    case PixelSource::kYuvToRgb:
+      return is_yuv && suits_pq_kernel(work);
+    case PixelSource::kUnscaledYuv:
+      return is_yuv && only_enlarges_chroma(stage, reads);
+    case PixelSource::kYuv:
+      return is_yuv;
+    default:
+      return source == PixelSource::kPlanes;
+  }
+}
+
+KernelId kernel_for(const TensorStage& work, std::span<const TileRead> reads) {
+  const ResampleStage& stage = work.stage;
+  const auto kernel = find_kernel(KernelFamily::kPixels, [&](const KernelVariant& variant) {
+    return variant.sample == stage.recipe.source.format->sample.type &&
+           variant.precision >= work.precision &&
+           (variant.pixels.colour != ColourWork::kNone) == stage.colour.has_value() &&
+           variant.pixels.passes >= std::ssize(stage.passes) &&
+           can_read(variant.pixels.source, work, reads);
+  });
+  if (!kernel) throw unsupported("the tensor cores have no kernel for this source");
+  return *kernel;
+}
+
+void take_raw_luma(const SampleFormat& sample, PassJob& job) {
+  for (int out_channel = 0; out_channel < kMaxChannels; ++out_channel) {
+    job.bias[out_channel] = std::fma(-job.mix[0][out_channel], static_cast<float>(sample.centre()),
+                                     job.bias[out_channel]);
+    job.mix[0][out_channel] /= kRawUnit * kRawWeightScale;
+  }
+}
+
+// Gives each of a pass's reads its place in the job. The second of two planes that share their
+// weights has none, and goes to `second_of_pair`.
+void place_reads(std::span<TileRead> reads, const TileLayout& layout, PassJob& job,
+                 BandedRead& second_of_pair) {
+  const auto take = [&](int first_channel, BandedRead& place) {
+    TileRead& taken = reads.front();
+    reads = reads.subspan(1);
+    taken.banded = &place;
+    for (int channel = 0; channel < taken.read->shape.channels; ++channel)
+      std::ranges::copy(taken.read->mix[channel], job.mix[first_channel + channel]);
+    if (taken.is_raw) take_raw_luma(taken.read->shape.sample, job);
+  };
+  const auto starts_with_two_planes = [&] {
+    if (reads.size() < 2) return false;
+    const Read& a = *reads[0].read;
+    const Read& b = *reads[1].read;
+    return a.shape.channels == 1 && b.shape.channels == 1 && a.x_axis == b.x_axis &&
+           a.y_axis == b.y_axis && layout.have_like_windows(a, b);
+  };
+  // A pass that needs no luma starts with its chroma.
+  if (!reads.empty() && reads[0].read->plane == 0 && reads[0].read->shape.channels != 2)
+    take(0, job.first);
+  if (starts_with_two_planes()) {
+    job.pair_gap = layout.offset_of(*reads[1].read) - layout.offset_of(*reads[0].read);
+    take(1, job.pair);
+    take(2, second_of_pair);
+  } else if (!reads.empty() && reads[0].read->shape.channels == 2) {
+    take(1, job.pair);
+  }
+  if (!reads.empty()) take(3, job.last);
+  if (!reads.empty()) throw unsupported("the tensor cores cannot bring these planes together");
+}
+
+std::optional<Tiling> cut(const ResampleStage& stage, std::span<const TileRead> reads,
+                          Precision precision, TileShape shape) {
+  for (const Pass& pass : stage.passes) {
+    if (shape.across % pass.step_x != 0 || shape.down % pass.step_y != 0) return std::nullopt;
+  }
+  const TileLayout layout(stage.passes[0], reads, shape);
+  Tiling tiling{
+      layout.tiles_across() * layout.tiles_down(), layout.buffer_bytes(), layout.fits_boxes(), {}};
+  for (const Pass& pass : stage.passes) {
+    int cost = stage.colour ? 800 : 150;
+    for (const TileRead& read : reads)
+      cost += read.pass == &pass ? read.mma_tile_cost(precision) : 0;
+    tiling.passes.push_back({layout.share_of(pass), cost});
+  }
+  return tiling;
+}
+
+class PixelsLaunch final : public TensorLaunch {
+ public:
+  PixelsLaunch(const TensorStage& work, const GpuProperties& gpu) {
+    const ResampleStage& stage = work.stage;
+    std::vector<TileRead> reads = tile_reads_of(stage);
+    const KernelId kernel = kernel_for(work, reads);
+    const PixelsTraits& traits = kKernels[kernel].pixels;
+    const bool is_from_pq = traits.colour == ColourWork::kFromPq;
+    for (TileRead& read : reads) read.is_raw = is_from_pq && read.read->plane == 0;
+
+    const TableSource source{stage, work.rounded,
+                             std::max(work.precision, Precision::kSplitWeights), tables_};
+    const TileLayout layout(
+        stage.passes[0], reads,
+        plan_schedule(
+            source, gpu, kernel, is_from_pq ? kPqTableBytes : 0,
+            [&](TileShape shape) { return cut(stage, reads, source.precision, shape); },
+            params_.schedule));
+    params_.tiles_across = Divisor(layout.tiles_across());
+
+    const auto dither = tables_.add(stage.dither);
+    std::span<TileRead> unplaced = reads;
+    for (const Pass& pass : stage.passes) {
+      PassJob& job = add_job(pass, layout.share_of(pass));
+      tables_.link(dither, job.destination.dither);
+      place_reads(unplaced.first(pass.read_count), layout, job, unused_read_);
+      unplaced = unplaced.subspan(pass.read_count);
+    }
+    for (const TileRead& read : reads) {
+      const bool takes_one_step =
+          traits.source == PixelSource::kUnscaledYuv && read.read->plane != 0;
+      read.banded->shortcut = takes_one_step ? Shortcut::kOneStep : shortcut_for(stage, read);
+    }
+    params_.window_count = layout.fill_in(source, copying_threads(), params_.windows);
+    add_colour_ops(stage.colour, tables_, params_.colour);
+    reserve_grouped_params(params_);
+  }
+
+  void place_tables(std::byte* staging, CUdeviceptr on_device) override {
+    place_tables_and_params(params_, staging, on_device);
+  }
+
+  void enqueue(const Gpu& gpu, const StageArguments& arguments, CUstream stream) const override {
+    PixelsParams params = params_;
+    params.attach(arguments.source, arguments.output);
+    replace_colour_ops(params.colour, arguments.colour);
+    for (Window& window : std::span(params.windows).first(params.window_count))
+      params.schedule.uses_tma = params.schedule.uses_tma && encode_tensor_map(window);
+    launch(gpu, params, stream);
+  }
+
+ private:
+  PassJob& add_job(const Pass& pass, TileShape share) {
+    PassJob& job = params_.jobs[params_.job_count++];
+    job.strips = share.across;
+    job.row_groups = share.down;
+    job.target = pass.target;
+    std::ranges::copy(pass.bias, job.bias);
+    std::ranges::copy(pass.recodes, job.recodes);
+    job.destination.describe(pass);
+    return job;
+  }
+
+  PixelsParams params_;
+  BandedRead unused_read_;
+};
+
+}  // namespace
+
+std::unique_ptr<StageLaunch> plan_pixels_launch(const TensorStage& work, const GpuProperties& gpu) {
+  for (const Pass& pass : work.stage.passes) {
+    if (std::ranges::any_of(reads_of(pass),
+                            [](const Read& read) { return read.weighting.is_on(); }))
+      throw unsupported("the tensor cores weight by alpha only four bytes that keep their order");
+  }
+  return std::make_unique<PixelsLaunch>(work, gpu);
+}
+
+}  // namespace gs::cuda

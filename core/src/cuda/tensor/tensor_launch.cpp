@@ -1,0 +1,98 @@
+#include "cuda/tensor/tensor_launch.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+#include "base/error.hpp"
+
+namespace gs::cuda {
+namespace {
+
+// Whether a launch for each picture would take much of its time. A larger picture fills the GPU by
+// itself, and is faster with TMA.
+bool is_worth_grouping(const ResampleStage& stage) {
+  const auto is_small = [](const Image& image) {
+    return int64_t{image.width} * image.height <= 640 * 480;
+  };
+  return is_small(stage.recipe.source) && is_small(stage.recipe.output);
+}
+
+}  // namespace
+
+TileShape TensorLaunch::plan_schedule(const TableSource& source, const GpuProperties& gpu,
+                                      KernelId kernel, int own_bytes, const Tiler& tiler,
+                                      Schedule& schedule) {
+  schedule.first_buffer = round_up(kSchedulerBytes + own_bytes, kWindowAlignment);
+  const Capacity capacity{gpu.has_tma(), gpu.multiprocessors, kKernels[kernel].warps,
+                          gpu.dynamic_shared_bytes(kernel) - schedule.first_buffer};
+  const bool may_be_grouped = has_grouped_twin(kernel) && is_worth_grouping(source.stage);
+  const std::optional<ScheduleChoice> choice = choose_schedule(tiler, capacity, may_be_grouped);
+  if (!choice) throw unsupported("the kernel is too wide at this ratio for the tensor cores");
+
+  const int tasks = static_cast<int>(choice->tasks.size());
+  schedule.tiles = choice->tiling.tiles;
+  schedule.uses_tma = gpu.has_tma() && choice->tiling.fits_boxes;
+  schedule.task_count = Divisor(tasks);
+  schedule.buffers = Divisor(choice->buffers);
+  schedule.buffer_bytes = choice->buffer_bytes;
+  schedule.split_k = choice->split_k;
+  std::ranges::copy(choice->tasks, schedule.tasks);
+
+  const auto launch_of = [&](unsigned thread_blocks, unsigned warps, unsigned buffers) {
+    return Launch{kernel,
+                  {.grid_x = thread_blocks,
+                   .threads = warps * kWarpSize,
+                   .shared_bytes = schedule.first_buffer + buffers * schedule.buffer_bytes,
+                   .is_dependent = gpu.has_dependent_launch()}};
+  };
+  if (schedule.uses_tma)
+    persistent_ = launch_of(choice->thread_blocks, capacity.warps, choice->buffers);
+  // Several thread blocks should share a multiprocessor, so that some work while others wait.
+  const int at_once = std::min(capacity.shared_bytes / schedule.buffer_bytes, 4);
+  copying_ = launch_of(schedule.tiles, std::min(tasks, capacity.warps / at_once), 1);
+  const KernelId twin = kernel + 1;
+  if (may_be_grouped &&
+      std::cmp_less_equal(copying_.shape.shared_bytes, gpu.dynamic_shared_bytes(twin))) {
+    grouped_ = GroupedForm{{twin, copying_.shape}};
+  }
+
+  const LaunchShape usual = persistent_.value_or(copying_).shape;
+  text_ = concat("cuda tensor (", to_text(source.precision), "; ", kKernels[kernel].name, "; ",
+                 schedule.tiles, " tiles of ", tasks, " tasks; ", usual.grid_x,
+                 " thread blocks of ", usual.threads / kWarpSize, " warps with ",
+                 persistent_ ? choice->buffers : 1, " x ", schedule.buffer_bytes, " bytes)");
+  return choice->shape;
+}
+
+std::vector<Launch> TensorLaunch::launches() const {
+  std::vector<Launch> all{copying_};
+  if (persistent_) all.push_back(*persistent_);
+  if (grouped_) all.push_back(grouped_->launch);
+  return all;
+}
+
+std::unique_ptr<StageLaunch> plan_tensor_launch(const ResampleStage& stage,
+                                                const GpuProperties& gpu) {
+  if (!gpu.has_tensor_kernels())
+    throw unsupported("the tensor path needs compute capability 8.0 or later");
+  if (!stage.recipe.source.format->is_writable())
+    throw unsupported("the tensor cores cannot read packed YUV");
+  for (const Pass& pass : stage.passes) {
+    for (const Read& read : reads_of(pass)) {
+      if (read.antiring > 0) throw unsupported("the tensor cores cannot limit ringing");
+    }
+  }
+  std::vector<HalfAxis> rounded = round_axes(stage);
+  const std::optional<Precision> precision = precision_for(stage, rounded);
+  if (!precision) {
+    throw unsupported("the tensor cores cannot keep the error bound from ",
+                      stage.recipe.source.format->name, " to ", stage.recipe.output.format->name,
+                      " with this kernel and ratio");
+  }
+  const TensorStage work{stage, std::move(rounded), *precision};
+  if (auto planes = plan_planes_launch(work, gpu)) return planes;
+  return plan_pixels_launch(work, gpu);
+}
+
+}  // namespace gs::cuda

@@ -1,0 +1,85 @@
+// What the launches of the two tensor-core kernels have in common.
+#pragma once
+
+#include <cstring>
+#include <memory>
+#include <string>
+
+#include "cuda/launch/stage_launch.hpp"
+#include "cuda/runtime/gpu.hpp"
+#include "cuda/tensor/schedule_choice.hpp"
+
+namespace gs::cuda {
+
+// Throws GPUSCALE_ERROR_UNSUPPORTED, with the reason, for a stage that is beyond the tensor cores.
+std::unique_ptr<StageLaunch> plan_tensor_launch(const ResampleStage& stage,
+                                                const GpuProperties& gpu);
+
+// A stage that tensor cores can do within the error bound.
+struct TensorStage {
+  const ResampleStage& stage;
+  std::vector<HalfAxis> rounded;
+  Precision precision;  // the least that keeps the bound
+};
+
+// Null if the plane kernel has no variant for the stage.
+std::unique_ptr<StageLaunch> plan_planes_launch(const TensorStage& work, const GpuProperties& gpu);
+
+// Throws GPUSCALE_ERROR_UNSUPPORTED for a stage that the pixel kernel cannot take.
+std::unique_ptr<StageLaunch> plan_pixels_launch(const TensorStage& work, const GpuProperties& gpu);
+
+// The first kernel of a family, for a single picture, that `suits`.
+template <class Suits>
+std::optional<KernelId> find_kernel(KernelFamily family, Suits suits) {
+  for (KernelId id = 0; id < kKernelCount; ++id) {
+    if (kKernels[id].family == family && !kKernels[id].is_grouped && suits(kKernels[id])) return id;
+  }
+  return std::nullopt;
+}
+
+class TensorLaunch : public StageLaunch {
+ public:
+  gpuscale_path path() const final { return GPUSCALE_PATH_TENSOR; }
+  std::string text() const final { return text_; }
+  std::vector<Launch> launches() const final;
+  const GroupedForm* grouped_form() const final { return grouped_ ? &*grouped_ : nullptr; }
+
+ protected:
+  // Settles on the kernel's tiles. It keeps `own_bytes` of shared memory for itself. Throws
+  // GPUSCALE_ERROR_UNSUPPORTED if no tile fits.
+  TileShape plan_schedule(const TableSource& source, const GpuProperties& gpu, KernelId kernel,
+                          int own_bytes, const Tiler& tiler, Schedule& schedule);
+
+  // Of a thread block that copies its own windows.
+  int copying_threads() const { return static_cast<int>(copying_.shape.threads); }
+
+  // A grouped launch reads the parameters from among the tables.
+  template <class Params>
+  void reserve_grouped_params(const Params& params) {
+    if (grouped_) grouped_offset_ = tables_.add(std::span(&params, 1)).offset;
+  }
+
+  template <class Params>
+  void place_tables_and_params(const Params& params, std::byte* staging, CUdeviceptr on_device) {
+    StageLaunch::place_tables(staging, on_device);
+    if (!grouped_) return;
+    Params copy = params;
+    copy.schedule.uses_tma = false;  // a grouped launch has no room for tensor maps
+    std::memcpy(staging + grouped_offset_, &copy, sizeof copy);
+    grouped_->params = reinterpret_cast<const void*>(on_device + grouped_offset_);
+  }
+
+  template <class Params>
+  void launch(const Gpu& gpu, const Params& params, CUstream stream) const {
+    gpu.launch(params.schedule.uses_tma ? *persistent_ : copying_, &params, stream);
+  }
+
+ private:
+  std::optional<Launch> persistent_;  // with TMA
+  Launch copying_;
+  std::optional<GroupedForm> grouped_;
+  size_t grouped_offset_ = 0;
+  std::string text_;
+};
+
+}  // namespace gs::cuda

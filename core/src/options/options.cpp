@@ -1,0 +1,45 @@
+#include "options/options.hpp"
+
+#include "base/error.hpp"
+
+namespace gs {
+
+void Options::check() const {
+  if (size && factor) throw invalid_argument("give either size or factor, not both");
+
+  const NamedKernel named = named_kernel.value_or(kAnyLanczos);
+  const bool cubic = named.kernel.shape == KernelShape::kBicubic;
+  if (taps && (!named.adjustable || cubic)) {
+    throw invalid_argument("taps goes with the kernels lanczos and sinc, not with ", named.name);
+  }
+  if ((b || c) && !(named.adjustable && cubic)) {
+    throw invalid_argument("b and c go with the kernel bicubic, not with ", named.name);
+  }
+
+  if (backend == BackendChoice::kCpu && path != PathChoice::kAuto) {
+    throw invalid_argument("path chooses among the GPU's code, so it cannot go with backend=cpu");
+  }
+}
+
+Kernel Options::kernel() const {
+  Kernel settled = named_kernel.value_or(kAnyLanczos).kernel;
+  settled.lobes = taps.value_or(settled.lobes);
+  settled.b = b.value_or(settled.b);
+  settled.c = c.value_or(settled.c);
+  return settled;
+}
+
+Image Options::override_tags(Image source) const {
+  source.tags = overlay(in_tags, source.tags);
+  if (source.format->family() == Family::kRgb) source.tags.matrix = GPUSCALE_MATRIX_UNTAGGED;
+  if (in_chroma_loc != GPUSCALE_CHROMA_LOC_UNTAGGED) source.chroma_loc = in_chroma_loc;
+  // HLG is relative to the display, so a mastering display's peak says nothing about its light.
+  if (source.tags.transfer == GPUSCALE_TRANSFER_HLG) source.peak_nits = 0;
+  source.peak_nits = peak.value_or(source.peak_nits);
+  if (interlaced && *interlaced != source.has_fields()) {
+    source.fields = *interlaced ? GPUSCALE_FIELDS_TOP_FIRST : GPUSCALE_FIELDS_PROGRESSIVE;
+  }
+  return source;
+}
+
+}  // namespace gs

@@ -1,0 +1,107 @@
+#include "plan/recipe.hpp"
+
+#include <algorithm>
+
+#include "colour/conversion.hpp"
+#include "plan/derive_output.hpp"
+#include "plan/derive_tags.hpp"
+#include "plan/pass.hpp"
+
+namespace gs {
+namespace {
+
+Dither choose_dither(const SampleFormat& source, const SampleFormat& output,
+                     const Options& options) {
+  if (output.is_float()) return Dither::kNone;
+  return options.dither.value_or(output.depth < std::min(source.depth, 16) ? Dither::kBlue
+                                                                           : Dither::kNone);
+}
+
+double least_alpha(const Image& source, const Image& output) {
+  if (!source.format->has('A') || !output.format->has('A') || source.premultiplied) return 0;
+  const SampleFormat& sample = source.format->sample;
+  return sample.is_float() ? 0x1p-24 : double{kLeastAlphaCodes} / sample.max_code();
+}
+
+void check_pictures(const Image& source, const Image& output, const Options& options) {
+  readable(*source.format);
+  writable(*output.format);
+  if (output.orientation != Orientation{}) throw invalid_argument("the output must be upright");
+  if (options.normalisation != Normalisation{} && !output.format->sample.is_float()) {
+    throw invalid_argument("channel_scale and channel_offset need a float output, not ",
+                           output.format->name);
+  }
+  if (source.tags.matrix == GPUSCALE_MATRIX_IPT) {
+    throw unsupported("Dolby Vision profile 5 (IPT) has no picture without a Dolby Vision decoder");
+  }
+  if (output.premultiplied && source.format->has('A') && !source.premultiplied) {
+    throw unsupported("colours cannot be premultiplied by alpha");
+  }
+}
+
+Recipe settle(Image source, Image output, const Options& options) {
+  check_pictures(source, output, options);
+  // Without their alpha, premultiplied colours are simply the picture over black.
+  source.premultiplied &= output.format->has('A');
+  output.premultiplied |= source.premultiplied;
+  output.tags = settle_colour(source, output);
+  output.peak_nits = 0;  // it plays no part, and must not tell two recipes apart
+  source.tags = source.colour();
+  if (!source.is_interlaced() || !output.is_interlaced())
+    output.fields = derive_fields(source, options);
+  const Framing framing = frame_picture(source, output, options);
+  return {
+      .source = source,
+      .output = output,
+      .framing = framing,
+      .readable = framing.view,
+      .converts_colour =
+          changes_colour_space(source.tags, output.tags) || is_tone_mapped(source, output),
+      .kernel = options.kernel(),
+      .antiring = options.antiring,
+      .least_alpha = least_alpha(source, output),
+      .filters_linear_light = options.linear && source.tags.transfer != GPUSCALE_TRANSFER_LINEAR,
+      .takes_peak = !options.peak && has_absolute_light(source),
+      .tone_curve = options.tonemap.value_or(ToneCurve::kBt2390),
+      .dither = choose_dither(source.format->sample, output.format->sample, options),
+      .pad_color = options.pad_color,
+      .normalisation = options.normalisation};
+}
+
+}  // namespace
+
+Recipe make_recipe(const Image& source, const Image& output, const Options& options) {
+  const Image overridden = options.override_tags(source);
+  try {
+    return settle(overridden, output, options);
+  } catch (const Error& error) {
+    if (error.status() != GPUSCALE_ERROR_UNSUPPORTED) throw;
+    Image settled = output;
+    settled.tags = settle_colour(overridden, output);
+    throw cannot_convert(overridden, settled, error.what());
+  }
+}
+
+Recipe specimen_of(Recipe recipe) {
+  // No ratio between these is a power of two, so no plane of any format is only copied.
+  constexpr int kSourceWidth = 44;
+  constexpr int kSourceHeight = 52;
+  constexpr int kOutputSide = 24;
+  const int bar_width = recipe.has_bars() ? 8 : 0;
+
+  recipe.source.width = kSourceWidth;
+  recipe.source.height = kSourceHeight;
+  recipe.source.orientation = {};
+  recipe.source.sar = recipe.output.sar = {};
+  recipe.output.width = kOutputSide + bar_width;
+  recipe.output.height = kOutputSide;
+  recipe.readable = {{0, kSourceWidth}, {0, kSourceHeight}, recipe.framing.view.transposed};
+  recipe.framing = {recipe.readable, {0, kOutputSide}, {0, kOutputSide}};
+  return recipe;
+}
+
+Error cannot_convert(const Image& source, const Image& output, const char* reason) {
+  return unsupported("cannot convert (", to_text(source), ") to (", to_text(output), "): ", reason);
+}
+
+}  // namespace gs
