@@ -6,8 +6,7 @@ shopt -s nullglob inherit_errexit
 
 package=$1
 series=$2
-cache=${GPUSCALE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/gpuscale}
-mkdir -p "$cache"
+cache=$("$(dirname "${BASH_SOURCE[0]}")/cache-folder.sh")
 scratch=$(mktemp -d "$cache/fetch.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 

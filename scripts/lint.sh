@@ -4,28 +4,33 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-scripts/install-packages.sh clang-format clang-tidy git shellcheck
+scripts/install-packages.sh clang-22 clang-format clang-tidy-22 clang-tools-22 git jq shellcheck
 
-files=("$@")
-(($#)) || mapfile -t files < <(git ls-files)
+if (($#)); then
+  mapfile -t files < <(realpath --relative-to=. -- "$@")
+else
+  mapfile -t files < <(git ls-files --cached --others --exclude-standard |
+    grep -vxFf <(git ls-files --deleted))
+fi
 matching() { printf '%s\n' "${files[@]}" | grep -E "$1" || true; }
-
-# built_in FOLDER: passes the sources that this build has flags for.
-built_in() {
-  while read -r file; do
-    if grep -qsF "/$file\"" "$1/compile_commands.json"; then echo "$file"; fi
-  done
-}
-
-tidy() { xargs -r -n 1 -P "$(nproc)" clang-tidy --quiet "$@"; }
 
 matching '\.(c|h|cpp|hpp|cu|cuh)$' | xargs -r clang-format --dry-run --Werror
 matching '\.sh$|^\.ci/run$' | xargs -r shellcheck --external-sources
-matching '\.(c|cpp)$' | built_in build | tidy -p build
+matching '\.(c|cpp)$' | xargs -r scripts/tidy.sh build ""
 
-# What only the build for Windows compiles. Clang does not find Debian's C++ library for mingw-w64.
+# Passes the sources that are not compiled for Linux, or that differ on Windows.
+for_windows() {
+  while read -r file; do
+    if grep -q _WIN32 "$file" || ! grep -qF "/$file\"" build/compile_commands.json; then
+      echo "$file"
+    fi
+  done
+}
+
 if [[ -d build/aviutl ]]; then
-  library=$(x86_64-w64-mingw32-g++-posix -print-file-name=include)/c++
-  matching '(/aviutl/|/windows/|/no_jpeg|/cuda/driver).*\.cpp$' | built_in build/aviutl |
-    tidy -p build/aviutl --extra-arg={-isystem"$library"{,/x86_64-w64-mingw32},-Qunused-arguments}
+  # Clang does not find Debian's C++ library for mingw-w64.
+  target=x86_64-w64-mingw32
+  library=$($target-g++-posix -print-file-name=include)/c++
+  matching '\.cpp$' | for_windows | xargs -r scripts/tidy.sh build/aviutl \
+    "--target=$target -isystem $library -isystem $library/$target -Qunused-arguments"
 fi
