@@ -4,10 +4,18 @@ if(NOT GPUSCALE_CCACHE OR CMAKE_CXX_COMPILER_LAUNCHER)
   return()
 endif()
 
-# BASEDIR lets checkouts at different paths share results. DEPEND compares whole headers, and spares
-# a run of the preprocessor. Precompiled headers need the SLOPPINESS.
-set(GPUSCALE_CCACHE_SETTINGS
-    CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros)
-foreach(language C CXX)
-  set(CMAKE_${language}_COMPILER_LAUNCHER env ${GPUSCALE_CCACHE_SETTINGS} ${GPUSCALE_CCACHE})
-endforeach()
+# DEPEND compares whole headers, where the preprocessor would see one GPU architecture's code only.
+# Precompiled headers need the SLOPPINESS.
+set(settings CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros)
+# This lets checkouts at different paths share results. ccache leaves a path that needs escaping in
+# its list of headers, and another checkout would then watch this one's files.
+if(NOT PROJECT_SOURCE_DIR MATCHES "[ #$]")
+  list(APPEND settings CCACHE_BASEDIR=${PROJECT_SOURCE_DIR})
+endif()
+set(CMAKE_C_COMPILER_LAUNCHER env ${settings} ${GPUSCALE_CCACHE})
+set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_C_COMPILER_LAUNCHER})
+
+# The script is found on the PATH, because ccache splits its prefix at spaces.
+set(GPUSCALE_NVCC_LAUNCHER
+    ${CMAKE_COMMAND} -E env --modify PATH=path_list_append:${PROJECT_SOURCE_DIR}/scripts
+    CCACHE_PREFIX=nvcc-fatbin.sh ${settings} ${GPUSCALE_CCACHE})

@@ -65,9 +65,14 @@ function(gpuscale_embed_kernels target source symbol)
     return()
   endif()
   set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.fatbin)
+  set(compile ${GPUSCALE_NVCC} -fatbin)
+  if(GPUSCALE_NVCC_LAUNCHER)
+    # The launcher turns -c back into -fatbin.
+    set(compile ${GPUSCALE_NVCC_LAUNCHER} ${GPUSCALE_NVCC} -c)
+  endif()
   add_custom_command(
     OUTPUT ${fatbin}.c
-    COMMAND ${GPUSCALE_NVCC} -fatbin -std=c++20 --expt-relaxed-constexpr ${GPUSCALE_GENCODE}
+    COMMAND ${compile} -std=c++20 --expt-relaxed-constexpr ${GPUSCALE_GENCODE}
             -Xfatbin=-compress-all "$<$<BOOL:${GPUSCALE_WERROR}>:-Werror=all-warnings>"
             -I${PROJECT_SOURCE_DIR}/core/src -I${PROJECT_SOURCE_DIR}/core/include
             -MD -MF ${fatbin}.d -MT ${fatbin}.c -o ${fatbin} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
