@@ -1,7 +1,6 @@
 # Finds nvcc, and sets GPUSCALE_HAS_CUDA. The toolkit gives only the compiler and cuda.h: kernels
 # are embedded as a fatbin, and the driver is loaded at run time.
 
-option(GPUSCALE_CUDA "Build the CUDA back end if nvcc is found" ON)
 set(GPUSCALE_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING
     "GPU architectures to compile for; each also serves its later minor versions")
 
@@ -42,6 +41,18 @@ target_include_directories(gpuscale_cuda_headers SYSTEM INTERFACE ${GPUSCALE_CUD
 # An older toolkit does not know the newest GPUs; they run its PTX.
 execute_process(COMMAND ${GPUSCALE_NVCC} --list-gpu-code OUTPUT_VARIABLE known_architectures
                 COMMAND_ERROR_IS_FATAL ANY)
+
+# The demo compiles for this machine's GPUs alone, if the toolkit and the kernels suit them all.
+set(suitable ${GPUSCALE_LOCAL_ARCHITECTURES})
+foreach(architecture IN LISTS GPUSCALE_LOCAL_ARCHITECTURES)
+  if(architecture LESS 75 OR NOT known_architectures MATCHES "sm_${architecture}\n")
+    set(suitable "")
+  endif()
+endforeach()
+if(suitable)
+  set(GPUSCALE_CUDA_ARCHITECTURES ${suitable})
+endif()
+
 set(GPUSCALE_GENCODE "")
 foreach(architecture IN LISTS GPUSCALE_CUDA_ARCHITECTURES)
   if(known_architectures MATCHES "sm_${architecture}\n")

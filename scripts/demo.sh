@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds gpuscale, then doubles the size of FILE, or of a clip that this renders.
+# Builds the programs for this machine, then doubles the size of FILE, or of a clip that this renders.
 #   demo.sh [FILE]
 set -euo pipefail
 
@@ -11,7 +11,7 @@ fi
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 bin=$root/build/bin
 results=$root/build/demo
-"$root/scripts/setup.sh"
+"$root/scripts/setup.sh" --demo
 mkdir -p "$results"
 
 input=${1:-$results/clip.mp4}

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Installs what is missing and builds build/bin/{gpuscale,ffmpeg,ffprobe}.
-#   setup.sh [--vapoursynth] [--aviutl] [CMAKE_ARGUMENT]...
-# The first two add those plugins. The rest is as in -DGPUSCALE_CUDA_ARCHITECTURES=89.
+#   setup.sh [--vapoursynth] [--aviutl] [--demo] [CMAKE_ARGUMENT]...
+# The first two add those plugins, and --demo builds only what demo.sh needs.
+# The rest is as in -DGPUSCALE_CUDA_ARCHITECTURES=89.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -27,7 +28,8 @@ find_vspipe() {
   echo "$environment/bin/vspipe"
 }
 
-settings=()
+settings=(-DGPUSCALE_DEMO=OFF)
+target=all
 for argument in "$@"; do
   case $argument in
     --vapoursynth)
@@ -38,9 +40,15 @@ for argument in "$@"; do
       scripts/install-packages.sh g++-mingw-w64-x86-64-posix wine64
       settings+=(-DGPUSCALE_AVIUTL=ON)
       ;;
+    --demo)
+      # A folder that has had a full build keeps its kernels.
+      grep -qs '^GPUSCALE_DEMO:BOOL=OFF' build/CMakeCache.txt || settings+=(-DGPUSCALE_DEMO=ON)
+      settings+=(-DGPUSCALE_FFMPEG=ON)
+      target=gpuscale_cli
+      ;;
     *) settings+=("$argument") ;;
   esac
 done
 
 cmake -S . -B build -G Ninja "${settings[@]}"
-cmake --build build
+cmake --build build --target $target
