@@ -12,10 +12,11 @@ add_package_test(ExportsTheCApiAlone check_exports FIXTURES_REQUIRED installed)
 add_package_test(WorksWithPkgConfig build_with_pkg_config FIXTURES_REQUIRED installed)
 add_package_test(WorksWithFindPackage build_samples
                  FIXTURES_REQUIRED installed FIXTURES_SETUP samples)
-add_package_test(WorksWithFetchContent build_with_fetch_content COST 100)
 add_package_test(PassesOverAnOldNvcc pass_over_old_nvcc)
-add_package_test(TheDebHidesNoOtherFfmpeg check_deb COST 50)
 add_package_test(ABundleRunsTheChosenTests run_bundled_tests)
+# These are slow, so scripts/test.sh leaves them to scripts/release.sh.
+add_package_test(WorksWithFetchContent build_with_fetch_content LABELS release)
+add_package_test(TheDebHidesNoOtherFfmpeg check_deb LABELS release)
 
 # Nothing links this. It puts the samples under our warnings, and under clang-tidy.
 add_library(gpuscale_samples_lint OBJECT ${PROJECT_SOURCE_DIR}/samples/scale_picture.c)
