@@ -13,12 +13,13 @@ passed=$(scripts/cache-folder.sh)/tidy
 mkdir -p "$work" "$passed"
 find "$passed" -type f -mtime +30 -delete
 
-# write_commands PCH_FLAGS: one for each source. Clang cannot read GCC's precompiled header.
+# write_commands PCH_FLAGS: one for each source, without GCC's precompiled header and assembler
+# options, which Clang refuses, and without -Werror, which changes nothing here.
 write_commands() {
   jq --arg root "$root/" --arg flags "$flags" --arg pch "$1" '
     map(select(.file | ltrimstr($root) | IN($ARGS.positional[]))) | unique_by(.file) |
     .[].command |= sub(" -Winvalid-pch .*cmake_pch.hxx\"?"; " " + $pch) + " " + $flags |
-    .[].command |= sub(" -Werror "; " ")' \
+    .[].command |= gsub(" -(Werror|Wa,[^ ]*)(?= )"; "")' \
     "$build/compile_commands.json" --args "${sources[@]}" >"$work/compile_commands.json"
 }
 
