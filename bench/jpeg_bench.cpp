@@ -24,6 +24,7 @@ std::string label_of(const std::string& path) {
 std::optional<double> time_ours(const Device& device, const JpegRig& rig, const char* threads) {
   JpegDecoder decoder(device, {{"threads", threads}});
   std::vector<gpuscale_jpeg_job> jobs;
+  jobs.reserve(rig.files.size());
   for (size_t index = 0; index < rig.files.size(); ++index)
     jobs.push_back(make_jpeg_job(rig.files[index], GPUSCALE_JPEG_RGB24, rig.frames[index]));
   return rig.microseconds_per_image([&] {

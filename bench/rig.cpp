@@ -59,6 +59,7 @@ FrameRing::FrameRing(const test::Description& description, int most)
     stride_ += pitch * plane.rows;
     visible_bytes_ += plane.row_bytes * plane.rows;
   }
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every format has a plane
   count_ = std::clamp<size_t>(kMostRingBytes / stride_, 1, most);
   memory_ = test::cuda::allocate(stride_ * count_);
   first_.memory = GPUSCALE_MEMORY_DEVICE;

@@ -61,6 +61,7 @@ int main(int argc, char** argv) try {
   if (!decoder.finish()) throw std::runtime_error(gpuscale_last_error());
 
   std::vector<gpuscale_run_job> scales;
+  scales.reserve(photos.size());
   for (size_t i = 0; i < photos.size(); ++i) {
     scales.push_back(gpuscale::make_run_job(plans[i], photos[i].frame, slots[i]));
   }

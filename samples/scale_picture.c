@@ -6,7 +6,8 @@
 
 static void require(int holds, const char* otherwise) {
   if (holds) return;
-  fprintf(stderr, "%s\n", otherwise);
+  fputs(otherwise, stderr);
+  fputs("\n", stderr);
   exit(EXIT_FAILURE);
 }
 
@@ -24,7 +25,7 @@ int main(int argc, char** argv) {
   gpuscale_image source = {.struct_size = sizeof source, .format = "rgb24"};
   gpuscale_image output = {.struct_size = sizeof output};
   int maximum = 0;
-  // NOLINTNEXTLINE(clang-analyzer-security.*): it reads no string
+  // NOLINTNEXTLINE(clang-analyzer-security.*,bugprone-unchecked-*): short numbers, no string
   const int numbers = scanf("P6 %6d %6d %6d", &source.width, &source.height, &maximum);
   require(numbers == 3 && maximum == 255 && getchar() != EOF, "the input is not an 8-bit PPM");
 

@@ -46,6 +46,7 @@ TEST_P(EveryPath, SixteenThreadsConvertJobsThatKeepChanging) {
   ASSERT_GT(taken.size(), 16);
 
   std::vector<std::future<void>> threads;
+  threads.reserve(16);
   for (size_t thread = 0; thread < 16; ++thread) {
     threads.push_back(std::async(std::launch::async, [&, thread] {
       for (size_t turn = 0; turn < 2 * taken.size(); ++turn) {
