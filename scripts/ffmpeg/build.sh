@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds FFmpeg with our filters and decoder into BUILD_DIR/{bin,lib,include}. CMake calls this once
-# libgpuscale is in BUILD_DIR/lib. A second run rebuilds only what has changed.
+# libgpuscale is in BUILD_DIR/lib. A second run rebuilds only what has changed, and a first run
+# takes FFmpeg's own objects from the cache if another build has made them.
 #   build.sh BUILD_DIR [FFMPEG_SOURCE] [NV_CODEC_HEADERS_SOURCE] [SANITIZERS]
 # A source is a folder or a tarball.
 set -euo pipefail
@@ -35,6 +36,17 @@ logged() {
   tail -n 40 "$log" >&2
   echo "Building FFmpeg failed; the whole log is $log" >&2
   exit 1
+}
+
+# Prints all that FFmpeg's own objects depend on. It runs in FFmpeg's tree.
+describe_inputs() {
+  echo "${options[*]} ${CFLAGS:-} ${CPPFLAGS:-} ${LDFLAGS:-}"
+  find . ../nv-codec-headers \( -name gpuscale -o -name .git \) -prune -o -type f -print0 |
+    LC_ALL=C sort -z | xargs -0 sha256sum
+  cat "$here/build.sh"
+  # What is missing is left for configure to name.
+  for tool in gcc clang nasm ld ldd; do "$tool" --version 2>&1 || true; done
+  pkg-config --modversion dav1d liblzma libwebp opus vpx x264 x265 zimg zlib 2>&1 || true
 }
 
 mkdir -p "$work/pkgconfig" "$build/include/gpuscale" "$build/include/ffnvcodec"
@@ -76,6 +88,22 @@ if [[ $sanitizers ]]; then
   rules=("--eval=libavcodec/gpuscale/%.o: $ours" "--eval=libavfilter/gpuscale/%.o: $ours")
 fi
 configuration="${options[*]} $(cat configure libavcodec/allcodecs.c libavfilter/allfilters.c | cksum)"
+
+# Only a tree that is as it was unpacked is taken from the cache, or goes into it.
+archive=
+if [[ ! -e ffbuild/config.log ]]; then
+  cache=$("$here/../cache-folder.sh")/ffmpeg
+  mkdir -p "$cache"
+  find "$cache" -type f -mtime +30 -delete
+  archive=$cache/$(describe_inputs | sha256sum | cut -d ' ' -f 1).tar
+fi
+if [[ -f $archive ]]; then
+  echo "Taking FFmpeg $(<RELEASE) from the cache"
+  touch "$archive"
+  tar -xf "$archive" -C "$build" --no-same-owner
+  echo "$configuration" >../configured
+fi
+
 if [[ ! -f ../configured || $(<../configured) != "$configuration" ]]; then
   echo "Building FFmpeg $(<RELEASE); the first time, this takes about 12 minutes divided by the number of cores"
   logged ./configure "${options[@]}"
@@ -83,3 +111,11 @@ if [[ ! -f ../configured || $(<../configured) != "$configuration" ]]; then
 fi
 logged make -j"$(nproc)" "${rules[@]}"
 logged make INSTALL='install -C' install-libs install-headers install-progs
+
+# With the sources and their exact times, so that make finds the objects up to date. Without our
+# files and all that is linked from them, so that each build makes its own.
+if [[ $archive && ! -f $archive ]]; then
+  tar -cf "$archive.$$" -C "$build" --format=posix --exclude={gpuscale,'*.so','*.so.*'} \
+    --exclude='ffmpeg/ffmpeg/ff'{mpeg,probe}{,_g} ffmpeg/ffmpeg include/ffnvcodec
+  mv "$archive.$$" "$archive"
+fi
