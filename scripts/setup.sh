@@ -28,7 +28,8 @@ find_vspipe() {
   echo "$environment/bin/vspipe"
 }
 
-settings=(-DGPUSCALE_DEMO=OFF)
+# These two hold for one run, so that nothing is measured or packed from a reduced build.
+settings=(-DGPUSCALE_DEMO=OFF -DGPUSCALE_FFMPEG_QUICK=OFF)
 target=all
 for argument in "$@"; do
   case $argument in

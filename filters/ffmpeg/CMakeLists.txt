@@ -2,6 +2,7 @@
 
 set(GPUSCALE_FFMPEG_SOURCE "" CACHE PATH "FFmpeg's source folder or tarball; empty: fetch it")
 set(GPUSCALE_NV_CODEC_HEADERS_SOURCE "" CACHE PATH "The same for nv-codec-headers")
+option(GPUSCALE_FFMPEG_QUICK "Compile FFmpeg's own code with little optimisation" OFF)
 
 set(libraries avutil avcodec avformat avfilter swscale)
 list(TRANSFORM libraries REPLACE "(.+)" "${PROJECT_BINARY_DIR}/lib/lib\\1.so"
@@ -14,6 +15,7 @@ add_custom_command(
   BYPRODUCTS ${library_files}
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/ffmpeg/build.sh ${PROJECT_BINARY_DIR}
           "${GPUSCALE_FFMPEG_SOURCE}" "${GPUSCALE_NV_CODEC_HEADERS_SOURCE}" "${GPUSCALE_SANITIZE}"
+          $<BOOL:${GPUSCALE_FFMPEG_QUICK}>
   COMMAND ${CMAKE_COMMAND} -E touch built.stamp
   DEPENDS ${inputs}
   COMMENT "Building FFmpeg"

@@ -2,8 +2,8 @@
 # Builds FFmpeg with our filters and decoder into BUILD_DIR/{bin,lib,include}. CMake calls this once
 # libgpuscale is in BUILD_DIR/lib. A second run rebuilds only what has changed, and a first run
 # takes FFmpeg's own objects from the cache if another build has made them.
-#   build.sh BUILD_DIR [FFMPEG_SOURCE] [NV_CODEC_HEADERS_SOURCE] [SANITIZERS]
-# A source is a folder or a tarball.
+#   build.sh BUILD_DIR [FFMPEG_SOURCE] [NV_CODEC_HEADERS_SOURCE] [SANITIZERS] [QUICK]
+# A source is a folder or a tarball. QUICK is 1 to optimise FFmpeg's own code less.
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -12,13 +12,15 @@ build=$(cd "$1" && pwd)
 ffmpeg_source=${2:-}
 headers_source=${3:-}
 sanitizers=${4:-}
+quick=${5:-0}
 work=$build/ffmpeg
 log=$work/build.log
 
 # unpack SOURCE PACKAGE SERIES: fills $work/PACKAGE from SOURCE, or from a fetched release.
 unpack() {
   local source=$1 package=$2 series=$3
-  local folder=$work/$package origin=${source:-$series}
+  # make would keep objects that were compiled with other flags.
+  local folder=$work/$package origin="${source:-$series} $sanitizers $quick"
   [[ -f $folder.origin && $(<"$folder.origin") == "$origin" ]] && return
   [[ $source ]] || source=$("$here/../fetch-source.sh" "$package" "$series")
   rm -rf "$folder" "$work/configured"
@@ -79,14 +81,18 @@ options=(
   # RPATH, unlike RUNPATH, also finds the libraries that a bundled library needs.
   '--extra-ldflags=-Wl,--disable-new-dtags,-rpath-link,../../lib'
 )
-rules=()
+ours=
 if [[ $sanitizers ]]; then
   # FFmpeg's own undefined behaviour is not ours to mend, so only our files are checked for that.
   options+=(--optflags=-O1 --disable-stripping "--extra-ldflags=-fsanitize=$sanitizers"
     "--extra-cflags=-fsanitize=$sanitizers -fno-sanitize=undefined")
   ours="CFLAGS += -g1 -fsanitize=$sanitizers -fno-sanitize-recover=all"
-  rules=("--eval=libavcodec/gpuscale/%.o: $ours" "--eval=libavfilter/gpuscale/%.o: $ours")
+elif ((quick)); then
+  options+=(--optflags=-O1)
+  ours="CFLAGS += -O3"
 fi
+rules=()
+[[ -z $ours ]] || rules=("--eval=lib"{avcodec,avfilter}"/gpuscale/%.o: $ours")
 configuration="${options[*]} $(cat configure libavcodec/allcodecs.c libavfilter/allfilters.c | cksum)"
 
 # Only a tree that is as it was unpacked is taken from the cache, or goes into it.
@@ -105,7 +111,7 @@ if [[ -f $archive ]]; then
 fi
 
 if [[ ! -f ../configured || $(<../configured) != "$configuration" ]]; then
-  echo "Building FFmpeg $(<RELEASE); the first time, this takes about 12 minutes divided by the number of cores"
+  echo "Building FFmpeg $(<RELEASE); the first time, this takes up to 20 minutes divided by the number of cores"
   logged ./configure "${options[@]}"
   echo "$configuration" >../configured
 fi
