@@ -28,7 +28,7 @@ list_inputs() {
   clang-scan-deps-22 -format experimental-full -compilation-database "$work/compile_commands.json" |
     jq -r --slurpfile commands "$work/compile_commands.json" '
       INDEX($commands[0][]; .file) as $by_file | ."translation-units"[].commands[0] |
-      [."input-file", $by_file[."input-file"].command] + (."file-deps" | unique) | @tsv'
+      [."input-file", $by_file[."input-file"].command] + ."file-deps" | @tsv'
 }
 
 sources=("$@")
