@@ -69,6 +69,7 @@ endif()
 list(APPEND GPUSCALE_GENCODE -gencode=arch=compute_${ptx},code=compute_${ptx})
 
 # Compiles SOURCE to a fatbin, which TARGET sees as `extern "C" const unsigned long long SYMBOL[]`.
+# SYMBOL.fatbin.txt lists its kernels and what they need, for the tests.
 # The build for Windows takes the very same ones from GPUSCALE_COMPILED_KERNELS.
 function(gpuscale_embed_kernels target source symbol)
   if(GPUSCALE_COMPILED_KERNELS)
@@ -87,6 +88,7 @@ function(gpuscale_embed_kernels target source symbol)
             -Xfatbin=-compress-all "$<$<BOOL:${GPUSCALE_WERROR}>:-Werror=all-warnings>"
             -I${PROJECT_SOURCE_DIR}/core/src -I${PROJECT_SOURCE_DIR}/core/include
             -MD -MF ${fatbin}.d -MT ${fatbin}.c -o ${fatbin} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+            --resource-usage 2> ${fatbin}.txt || sh -c "cat ${symbol}.fatbin.txt && false"
     COMMAND ${GPUSCALE_BIN2C} --const --type longlong --name ${symbol} ${fatbin} > ${fatbin}.c
     DEPENDS ${source}
     DEPFILE ${fatbin}.d
