@@ -10,58 +10,49 @@ add_executable(gpuscale_cli
   base/filter_graph.cpp
   base/interrupt.cpp
   base/layouts.cpp
-  batch/agenda.cpp
   batch/batch.cpp
-  batch/name_list.cpp
-  batch/name_pattern.cpp
-  batch/sources.cpp
+  batch/input_list.cpp
+  batch/work_list.cpp
+  command/about.cpp
   command/arguments.cpp
-  command/completion.cpp
-  command/devices.cpp
-  command/manual.cpp
   command/option_table.cpp
   command/values.cpp
   device/cuda.cpp
-  device/engine.cpp
+  device/device_list.cpp
   device/frame_pool.cpp
-  device/workbench.cpp
+  device/thread_resources.cpp
   job/dispatcher.cpp
   job/explanation.cpp
   job/film_job.cpp
   job/job.cpp
-  job/output_type.cpp
   job/picture_job.cpp
-  job/rung.cpp
-  job/video_reader.cpp
   read/av_decoder.cpp
+  read/fallback_jpeg_decoder.cpp
+  read/frame_selector.cpp
   read/input.cpp
   read/jpeg_decoder.cpp
-  read/light_levels.cpp
-  read/nvdec.cpp
-  read/rare_jpeg.cpp
-  read/sampler.cpp
-  read/shortfall.cpp
   read/timeline.cpp
+  read/truncation_detector.cpp
   read/unpacker.cpp
+  read/video_reader.cpp
   report/console.cpp
   report/json_report.cpp
   report/progress.cpp
   scale/flattener.cpp
   scale/nvenc.cpp
+  scale/orientation.cpp
   scale/output_options.cpp
-  scale/recipe.cpp
+  scale/output_spec.cpp
   scale/scaler.cpp
-  scale/stored_turns.cpp
-  scale/upright.cpp
-  split/cut_finder.cpp
-  split/lane.cpp
+  split/decode_worker.cpp
   split/nal_units.cpp
-  split/tape.cpp
+  split/packet_buffer.cpp
+  split/split_point_finder.cpp
   tracks/audio_converter.cpp
-  tracks/carrier.cpp
   tracks/metadata.cpp
   tracks/subtitle_converter.cpp
   tracks/track_converter.cpp
+  tracks/track_mapper.cpp
   write/container.cpp
   write/encoder.cpp
   write/encoder_format.cpp
@@ -70,8 +61,10 @@ add_executable(gpuscale_cli
   write/icc_profile.cpp
   write/jpeg_encoder.cpp
   write/muxer.cpp
+  write/name_pattern.cpp
   write/output_rules.cpp
   write/pending_file.cpp
+  write/rung.cpp
   main.cpp)
 set_target_properties(gpuscale_cli PROPERTIES OUTPUT_NAME gpuscale)
 target_include_directories(gpuscale_cli PRIVATE .)

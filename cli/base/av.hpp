@@ -52,7 +52,7 @@ class AvError : public std::runtime_error {
   AvError(std::string_view failure, const std::string& cause, int code)
       : std::runtime_error(std::string(failure) + ": " + cause), cause_(cause), code_(code) {}
 
-  // These two are set by check(). The code is an AVERROR.
+  // check() sets the cause and the code, which is an AVERROR.
   [[nodiscard]] const std::string& cause() const { return cause_; }
   [[nodiscard]] int code() const { return code_; }
 
@@ -65,7 +65,7 @@ class AvError : public std::runtime_error {
 // A demuxer or a software decoder may have a DamageLog as its `opaque`, which then gets its errors.
 void capture_av_log();
 
-// For a failure that is not passed to check().
+// Keeps the log of a failure that is not passed to check() from becoming the next one's cause.
 void forget_logged_cause();
 
 // Passes on a result that is not an AVERROR, and otherwise throws "`failure`: cause".

@@ -12,11 +12,11 @@ extern "C" {
 #include <memory>
 #include <system_error>
 
-#include "base/crew.hpp"
 #include "base/errors.hpp"
 #include "base/interrupt.hpp"
-#include "base/slots.hpp"
-#include "batch/agenda.hpp"
+#include "base/semaphore.hpp"
+#include "base/thread_group.hpp"
+#include "batch/work_list.hpp"
 #include "job/film_job.hpp"
 #include "job/picture_job.hpp"
 #include "report/json_report.hpp"
@@ -32,48 +32,48 @@ constexpr size_t kMostWorkersForGpu = 16;
 
 class Batch {
  public:
-  Batch(const Settings& settings, const Agenda& agenda, Engines& engines, Console& console)
+  Batch(const Settings& settings, const WorkList& work, DeviceList& devices, Console& console)
       : settings_(settings),
-        agenda_(agenda),
-        engines_(engines),
+        work_(work),
+        devices_(devices),
         report_(settings.json ? std::make_unique<JsonReport>(console) : nullptr),
-        progress_(console, agenda.sources.size(), !settings.quiet && isatty(STDERR_FILENO) != 0),
-        around_{settings, agenda.rules, console, progress_, agenda.has_many_inputs} {}
+        progress_(console, work.inputs.size(), !settings.quiet && isatty(STDERR_FILENO) != 0),
+        batch_{settings, work.rules, console, progress_, work.has_many_inputs} {}
 
   // Returns how many inputs failed.
   size_t run() {
     const size_t workers = count_workers();
-    crew_.run([&] {
+    group_.run([&] {
       for (size_t worker = 1; worker < workers; ++worker)
-        crew_.start([this, worker] { work(worker); });
-      work(0);
+        group_.start([this, worker] { run_worker(worker); });
+      run_worker(0);
     });
     return failures_;
   }
 
  private:
-  // One input starts no engine yet, so that mistakes in the files come to light first.
+  // One input opens no device yet, so that mistakes in the files come to light first.
   size_t count_workers() {
-    const size_t inputs = agenda_.sources.size();
+    const size_t inputs = work_.inputs.size();
     if (inputs <= 1) return 1;
     if (settings_.jobs != 0) return std::min<size_t>(inputs, settings_.jobs);
     const size_t cores = av_cpu_count();
-    if (!engines_.of_worker(0).is_gpu()) return std::min(inputs, cores);
-    const size_t gpus = engines_.count();
+    if (!devices_.of_worker(0).is_gpu()) return std::min(inputs, cores);
+    const size_t gpus = devices_.count();
     return std::min(inputs, std::clamp(cores, gpus, kMostWorkersForGpu * gpus));
   }
 
-  void work(size_t worker) {
-    std::unique_ptr<Workbench> bench;
-    for (size_t index = next_++; index < agenda_.sources.size(); index = next_++) {
-      if (crew_.stop_token().stop_requested()) return;
+  void run_worker(size_t worker) {
+    std::unique_ptr<ThreadResources> resources;
+    for (size_t index = next_++; index < work_.inputs.size(); index = next_++) {
+      if (group_.stop_token().stop_requested()) return;
       throw_if_interrupted();
-      const Source& source = agenda_.sources[index];
-      Job job(around_, source.path, agenda_.names_for(source));
+      const InputPath& input = work_.inputs[index];
+      Job job(batch_, input.path, work_.names_for(input));
       Record record;
       try {
-        if (!source.error.empty()) throw std::runtime_error(source.error);
-        if (job.open()) convert(job, worker, bench);
+        if (!input.error.empty()) throw std::runtime_error(input.error);
+        if (job.open()) convert(job, worker, resources);
         record = job.succeed();
       } catch (const FatalError&) {
         throw;
@@ -86,54 +86,55 @@ class Batch {
     }
   }
 
-  void convert(Job& job, size_t worker, std::unique_ptr<Workbench>& bench) {
+  void convert(Job& job, size_t worker, std::unique_ptr<ThreadResources>& resources) {
     if (is_quicker_on_cpu(job)) {
       TypedOptions options = settings_.options;
       options["backend"] = "cpu";
-      const Engine cpu(options);
-      Workbench own(cpu, options);
+      const SharedDevice cpu(options);
+      ThreadResources own(cpu, options);
       return run_picture_job(job, own);
     }
-    if (!bench) bench = std::make_unique<Workbench>(engines_.of_worker(worker), settings_.options);
-    if (job.makes_one_picture()) return run_picture_job(job, *bench);
-    if (agenda_.sources.size() == 1) return run_film_job(job, *bench, 1);
+    if (!resources)
+      resources = std::make_unique<ThreadResources>(devices_.of_worker(worker), settings_.options);
+    if (job.makes_one_picture()) return run_picture_job(job, *resources);
+    if (work_.inputs.size() == 1) return run_film_job(job, *resources, 1);
 
     std::call_once(films_counted_, [this] { count_films(); });
-    const auto slot = film_slots_[worker % film_slots_.size()].take();
-    run_film_job(job, *bench, films_at_once_);
+    const auto permit = film_permits_[worker % film_permits_.size()].acquire();
+    run_film_job(job, *resources, films_at_once_);
   }
 
   bool is_quicker_on_cpu(Job& job) const {
     const AVCodecParameters& video = *job.input().video().parameters;
-    return !agenda_.has_many_inputs && engines_.may_choose() && job.makes_one_picture() &&
+    return !work_.has_many_inputs && devices_.may_choose() && job.makes_one_picture() &&
            int64_t{video.width} * video.height <= kMostPixelsForCpu;
   }
 
   // A film keeps several cores or a whole NVDEC engine busy, so fewer run at once than pictures do.
   void count_films() {
-    const size_t engines = engines_.count();
+    const size_t devices = devices_.count();
     const size_t wanted =
         settings_.jobs != 0
             ? settings_.jobs
-            : std::min<size_t>(engines_.of_worker(0).video_decoders() * engines, av_cpu_count());
+            : std::min<size_t>(devices_.of_worker(0).video_decoders() * devices, av_cpu_count());
     films_at_once_ =
-        static_cast<int>((std::min(wanted, agenda_.sources.size()) + engines - 1) / engines);
-    while (film_slots_.size() < engines) film_slots_.emplace_back(films_at_once_);
+        static_cast<int>((std::min(wanted, work_.inputs.size()) + devices - 1) / devices);
+    while (film_permits_.size() < devices) film_permits_.emplace_back(films_at_once_);
   }
 
   const Settings& settings_;
-  const Agenda& agenda_;
-  Engines& engines_;
+  const WorkList& work_;
+  DeviceList& devices_;
   std::unique_ptr<JsonReport> report_;
   Progress progress_;
-  Surroundings around_;
-  Crew crew_;
+  BatchState batch_;
+  ThreadGroup group_;
   std::atomic<size_t> next_ = 0;
   std::atomic<size_t> failures_ = 0;
 
   std::once_flag films_counted_;
-  int films_at_once_ = 1;         // on each engine
-  std::deque<Slots> film_slots_;  // by engine
+  int films_at_once_ = 1;               // on each device
+  std::deque<Semaphore> film_permits_;  // by device
 };
 
 bool may_have_many_inputs(const Settings& settings) {
@@ -146,14 +147,15 @@ bool may_have_many_inputs(const Settings& settings) {
 
 bool run_batch(const Settings& settings, Console& console) {
   const NamePattern pattern = checked_pattern(settings);
-  Engines engines(settings, [&](const std::string& message) { console.warning(message); });
-  if (may_have_many_inputs(settings)) engines.start_early();
-  const Agenda agenda = make_agenda(settings, pattern, console);
+  DeviceList devices(settings.options, settings.devices,
+                     [&](const std::string& message) { console.warning(message); });
+  if (may_have_many_inputs(settings)) devices.start_early();
+  const WorkList work = make_work_list(settings, pattern, console);
 
   catch_interrupts();
-  const size_t failures = Batch(settings, agenda, engines, console).run();
-  if (failures != 0 && agenda.sources.size() > 1) {
-    console.error(std::to_string(failures) + " of " + std::to_string(agenda.sources.size()) +
+  const size_t failures = Batch(settings, work, devices, console).run();
+  if (failures != 0 && work.inputs.size() > 1) {
+    console.error(std::to_string(failures) + " of " + std::to_string(work.inputs.size()) +
                   " inputs failed");
   }
   return failures == 0;

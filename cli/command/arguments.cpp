@@ -79,7 +79,7 @@ void check_combination(const Settings& settings) {
     throw UsageError("--from - and the input - both need standard input");
   }
   const std::string fit = value_of(settings.options, "fit");
-  if (!settings.enlarge && (fit == "pad" || fit == "cover")) {
+  if (!settings.scaling.enlarge && (fit == "pad" || fit == "cover")) {
     throw UsageError("--no-enlarge cannot go with --fit " + fit + ", which fixes the size");
   }
 }

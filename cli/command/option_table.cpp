@@ -1,9 +1,7 @@
 #include "command/option_table.hpp"
 
 #include "base/errors.hpp"
-#include "command/completion.hpp"
-#include "command/devices.hpp"
-#include "command/manual.hpp"
+#include "command/about.hpp"
 #include "command/values.hpp"
 
 namespace gpuscale::cli {
@@ -14,8 +12,12 @@ using Text = const std::string&;
 
 constexpr int kMostThreads = 1024;
 
-auto sets(bool Settings::*member, bool value = true) {
-  return [=](Settings& settings, Text) { settings.*member = value; };
+auto sets(bool Settings::*member) {
+  return [=](Settings& settings, Text) { settings.*member = true; };
+}
+
+auto clears(bool ScaleSettings::*member) {
+  return [=](Settings& settings, Text) { settings.scaling.*member = false; };
 }
 
 auto on_existing(OnExisting choice) {
@@ -117,12 +119,12 @@ void add_picture_options(Table& table) {
   table.insert(
       table.end(),
       {{group, "--no-enlarge", "", "keep the size of a picture that would be enlarged",
-        sets(&Settings::enlarge, false)},
+        clears(&ScaleSettings::enlarge)},
        {group, "--no-autorotate", "", "leave the rotation as metadata, and the pixels as stored",
-        sets(&Settings::autorotate, false)},
+        clears(&ScaleSettings::autorotate)},
        {group, "--background", "COLOUR",
         "what shows through where the output has no alpha (default white, and black in a video)",
-        [](Settings& settings, Text text) { settings.background = parse_colour(text); }}});
+        [](Settings& settings, Text text) { settings.scaling.background = parse_colour(text); }}});
 }
 
 void add_run_options(Table& table) {

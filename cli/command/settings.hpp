@@ -1,38 +1,17 @@
 // What the command line asks for.
 #pragma once
 
-extern "C" {
-#include <libavutil/rational.h>
-}
-
-#include <array>
-#include <cstdint>
 #include <iosfwd>
-#include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "command/typed_options.hpp"
+#include "base/typed_options.hpp"
+#include "read/timeline.hpp"
+#include "scale/output_spec.hpp"
+#include "write/encoder_options.hpp"
+#include "write/output_rules.hpp"
 
 namespace gpuscale::cli {
-
-using Rgb = std::array<uint8_t, 3>;
-
-// The part of a film to keep, in microseconds.
-struct Excerpt {
-  int64_t start = 0;
-  int64_t duration = 0;  // 0 is to the end
-};
-
-struct EncoderSettings {
-  std::string codec;  // empty leaves it to the output's type
-  int quality = 85;
-  std::map<std::string, std::string> options;
-  int64_t keyframe_interval = 0;  // in microseconds; 0 leaves it to the encoder
-};
-
-enum class OnExisting { kRefuse, kOverwrite, kSkip };
 
 struct Settings {
   void (*answer)(std::ostream&) = nullptr;  // if only the help or the like is wanted
@@ -50,15 +29,13 @@ struct Settings {
 
   TypedOptions options;            // without `size` and `device`
   std::vector<std::string> sizes;  // one for each rung
-  bool autorotate = true;
-  bool enlarge = true;
-  std::optional<Rgb> background;
+  ScaleSettings scaling;
   Excerpt excerpt;
   AVRational fps = {0, 1};  // 0 keeps every frame
 
   std::vector<std::string> devices;  // indices, or only "all"
-  int jobs = 0;                      // 0 is to suit the machine, here and below
-  int decoders = 0;
+  int jobs = 0;                      // 0 is to suit the machine
+  int decoders = 0;                  // 0 is to suit the machine
 
   bool explain = false;
   bool json = false;

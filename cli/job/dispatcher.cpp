@@ -7,43 +7,48 @@
 
 namespace gpuscale::cli {
 
-Dispatcher::Dispatcher(Job& job, Workbench& bench, const std::vector<Recipe>& recipes,
-                       Carrier& carrier, const Crew& crew)
+Dispatcher::Dispatcher(Job& job, ThreadResources& resources, const std::vector<OutputSpec>& specs,
+                       TrackMapper& tracks, const ThreadGroup& group)
     : job_(job),
-      bench_(bench),
-      recipes_(recipes),
-      carrier_(carrier),
-      sampler_(job.settings().excerpt, job.settings().fps) {
+      resources_(resources),
+      specs_(specs),
+      tracks_(tracks),
+      selector_(job.settings().excerpt, job.settings().fps) {
   if (job.container().is_nothing()) return;
-  for (const Recipe& recipe : recipes) rungs_.emplace_back(job, recipe, carrier.contents(), crew);
+  for (const OutputSpec& spec : specs) {
+    rungs_.emplace_back(
+        Rung::Destination{job.names().with_size(spec.width(), spec.height()), job.rules(),
+                          spec.container, job.settings().encoder, tracks.contents()},
+        group);
+  }
 }
 
-void Dispatcher::start(Crew& crew, int threads) {
+void Dispatcher::start(ThreadGroup& group, int threads) {
   const AVRational fps = job_.settings().fps;
   for (Rung& rung : rungs_) {
-    rung.start(crew, fps.num != 0 ? fps : job_.input().video().frame_rate,
+    rung.start(group, fps.num != 0 ? fps : job_.input().video().frame_rate,
                std::max<int>(threads / rungs_.size(), 1));
   }
 }
 
 void Dispatcher::add(const std::vector<Frame>& scaled) {
-  if (job_.settings().fps.num == 0) return send(hand_over(scaled));
-  const int64_t slot = sampler_.slot_of(*scaled.front());
+  if (job_.settings().fps.num == 0) return send(copy_for_encoders(scaled));
+  const int64_t slot = selector_.slot_of(*scaled.front());
   if (!held_.empty() && slot < next_slot_) return;
   repeat_held_until(slot);
-  held_ = hand_over(scaled);
+  held_ = copy_for_encoders(scaled);
   next_slot_ = slot;
   repeat_held_until(slot + 1);
 }
 
 void Dispatcher::add(Packet packet) {
-  carrier_.carry(std::move(packet), [this](Packet carried) { send(*carried); });
+  tracks_.carry(std::move(packet), [this](Packet carried) { send(*carried); });
 }
 
 void Dispatcher::end() {
-  if (!held_.empty()) repeat_held_until(sampler_.slot_after(*held_.front()));
+  if (!held_.empty()) repeat_held_until(selector_.slot_after(*held_.front()));
   if (job_.record().frames == 0) job_.fail_for_lack_of_frames();
-  carrier_.finish([this](Packet carried) { send(*carried); });
+  tracks_.finish([this](Packet carried) { send(*carried); });
   for (Rung& rung : rungs_) rung.end();
 }
 
@@ -51,13 +56,14 @@ void Dispatcher::commit() {
   for (Rung& rung : rungs_) rung.commit();
 }
 
-std::vector<Frame> Dispatcher::hand_over(const std::vector<Frame>& scaled) {
+std::vector<Frame> Dispatcher::copy_for_encoders(const std::vector<Frame>& scaled) {
   std::vector<Frame> frames(scaled.size());
   for (size_t rung = 0; rung < scaled.size(); ++rung) {
-    frames[rung] =
-        rungs_.empty() ? copy_of(*scaled[rung]) : bench_.hand_over(recipes_[rung], *scaled[rung]);
+    AVBufferRef* nvenc_frames = specs_[rung].nvenc_frames.get();
+    frames[rung] = rungs_.empty() ? copy_of(*scaled[rung])
+                                  : resources_.copy_for_encoder(*scaled[rung], nvenc_frames);
   }
-  if (!rungs_.empty()) bench_.wait();
+  if (!rungs_.empty()) resources_.wait();
   return frames;
 }
 

@@ -4,10 +4,11 @@
 #include <deque>
 #include <vector>
 
-#include "device/workbench.hpp"
-#include "job/rung.hpp"
-#include "read/sampler.hpp"
-#include "tracks/carrier.hpp"
+#include "device/thread_resources.hpp"
+#include "job/job.hpp"
+#include "read/frame_selector.hpp"
+#include "tracks/track_mapper.hpp"
+#include "write/rung.hpp"
 
 namespace gpuscale::cli {
 
@@ -15,36 +16,36 @@ namespace gpuscale::cli {
 // device, and at the rate that --fps asks for.
 class Dispatcher {
  public:
-  // All must outlive it.
-  Dispatcher(Job& job, Workbench& bench, const std::vector<Recipe>& recipes, Carrier& carrier,
-             const Crew& crew);
+  // The arguments must outlive the dispatcher.
+  Dispatcher(Job& job, ThreadResources& resources, const std::vector<OutputSpec>& specs,
+             TrackMapper& tracks, const ThreadGroup& group);
 
   // `threads` is how many cores the job has to itself.
-  void start(Crew& crew, int threads);
+  void start(ThreadGroup& group, int threads);
 
-  // One frame for each recipe.
+  // One frame for each spec.
   void add(const std::vector<Frame>& scaled);
   void add(Packet packet);
 
   void end();
 
-  // Once the crew has ended well.
+  // Gives the files their names, once the thread group has ended well.
   void commit();
 
  private:
-  std::vector<Frame> hand_over(const std::vector<Frame>& scaled);
+  std::vector<Frame> copy_for_encoders(const std::vector<Frame>& scaled);
   void repeat_held_until(int64_t slot);
   void send(std::vector<Frame> frames);
   void send(const AVPacket& packet);
 
   Job& job_;
-  Workbench& bench_;
-  const std::vector<Recipe>& recipes_;
-  Carrier& carrier_;
+  ThreadResources& resources_;
+  const std::vector<OutputSpec>& specs_;
+  TrackMapper& tracks_;
   std::deque<Rung> rungs_;
 
-  Sampler sampler_;
-  std::vector<Frame> held_;  // the latest sample, for slots that have no frame of their own
+  FrameSelector selector_;
+  std::vector<Frame> held_;  // the latest frames, for slots that have no frame of their own
   int64_t next_slot_ = 0;
 };
 

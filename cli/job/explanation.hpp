@@ -3,14 +3,15 @@
 
 #include <string>
 
-#include "device/workbench.hpp"
-#include "job/video_reader.hpp"
+#include "read/video_reader.hpp"
+#include "scale/scaler.hpp"
 
 namespace gpuscale::cli {
 
-std::string explain_source(const VideoReader& reader, const Workbench& bench, const AVFrame& frame);
+std::string explain_source(const VideoReader& reader, const SharedDevice& device,
+                           const AVFrame& frame);
 
-// For the recipe that the workbench has just followed.
-std::string explain_rung(const Recipe& recipe, const Workbench& bench, const AVFrame& source);
+// For a scaler that has just scaled `source`.
+std::string explain_rung(const Scaler& scaler, const SharedDevice& device, const AVFrame& source);
 
 }  // namespace gpuscale::cli

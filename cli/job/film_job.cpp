@@ -6,33 +6,88 @@ extern "C" {
 
 #include <algorithm>
 #include <deque>
+#include <string>
 #include <utility>
+#include <variant>
+#include <vector>
 
 #include "base/interrupt.hpp"
 #include "job/dispatcher.hpp"
-#include "split/lane.hpp"
+#include "job/explanation.hpp"
+#include "split/decode_worker.hpp"
 
 namespace gpuscale::cli {
 namespace {
 
+// One frame at every rung's size.
+struct Scaled {
+  std::vector<Frame> frames;
+  std::string explanation;
+};
+
+// The packets are those of the streams other than the video.
+using SegmentQueue = BoundedQueue<std::variant<Scaled, Packet, SegmentEnd>>;
+
+// A decode worker that scales its frames, on a CUDA stream of its own.
+class ScalingWorker {
+ public:
+  ScalingWorker(Job& job, const SharedDevice& device, PacketBuffer& packets, int index)
+      : settings_(job.settings()),
+        resources_(device, settings_.options),
+        decoder_(job.input(), packets, index, resources_, job.reader_callbacks()) {}
+
+  DecodeWorker& decoder() { return decoder_; }
+  [[nodiscard]] const ThreadResources& resources() const { return resources_; }
+
+  void run(const std::vector<OutputSpec>& specs, SegmentQueue& output) {
+    std::deque<Scaler> scalers;
+    for (const OutputSpec& spec : specs) scalers.emplace_back(resources_, spec);
+    decoder_.run(settings_.fps,
+                 {[&](const AVFrame& frame) { output.push(scale(scalers, frame), kFrameWeight); },
+                  [&](Packet packet) { output.push(std::move(packet)); },
+                  [&](SegmentEnd end) { output.push(end); }});
+  }
+
+ private:
+  Scaled scale(std::deque<Scaler>& scalers, const AVFrame& frame) {
+    const SharedDevice& device = resources_.device();
+    Scaled scaled;
+    if (settings_.explain) scaled.explanation = explain_source(decoder_.reader(), device, frame);
+    for (Scaler& scaler : scalers) {
+      scaled.frames.push_back(scaler.scale(frame));
+      if (settings_.explain) scaled.explanation += explain_rung(scaler, device, frame);
+    }
+    resources_.wait();
+    return scaled;
+  }
+
+  const Settings& settings_;
+  ThreadResources resources_;
+  DecodeWorker decoder_;
+};
+
 class FilmJob {
  public:
-  FilmJob(Job& job, Workbench& bench, int films_at_once)
+  FilmJob(Job& job, ThreadResources& resources, int films_at_once)
       : job_(job),
-        bench_(bench),
+        resources_(resources),
         films_at_once_(films_at_once),
-        carrier_(job.input(), job.container(), job.settings().excerpt, job.warner()),
-        tape_(job.input(), crew_.stop_token()) {}
+        tracks_(job.input(), job.container(), job.warner()),
+        packets_(job.input(), group_.stop_token()) {}
 
   void run() {
-    recipes_ = lanes_.emplace_back(job_, bench_.engine(), tape_, 0).write_recipes();
-    if (recipes_.empty()) return;
-    add_lanes();
-    Dispatcher dispatcher(job_, bench_, recipes_, carrier_, crew_);
-    crew_.run([&] {
-      dispatcher.start(crew_, av_cpu_count() / films_at_once_);
-      for (size_t lane = 0; lane < lanes_.size(); ++lane) {
-        crew_.start([this, lane] { lanes_[lane].run(recipes_, queues_[lane]); });
+    ScalingWorker& lead = workers_.emplace_back(job_, resources_.device(), packets_, 0);
+    const AVFrame* first = lead.decoder().peek_first_frame();
+    if (first == nullptr) job_.fail_for_lack_of_frames();
+    specs_ = job_.specify_outputs(lead.decoder().reader(), *first, lead.resources());
+    if (specs_.empty()) return;
+    add_workers(packets_.may_split() ? wanted_workers(*first) : 1);
+
+    Dispatcher dispatcher(job_, resources_, specs_, tracks_, group_);
+    group_.run([&] {
+      dispatcher.start(group_, av_cpu_count() / films_at_once_);
+      for (size_t worker = 0; worker < workers_.size(); ++worker) {
+        group_.start([this, worker] { workers_[worker].run(specs_, queues_[worker]); });
       }
       merge(dispatcher);
       dispatcher.end();
@@ -42,46 +97,47 @@ class FilmJob {
   }
 
  private:
-  // A software decoder has threads of its own, so by default only NVDEC gets more lanes.
-  [[nodiscard]] int wanted_lanes() const {
+  // A software decoder has threads of its own, so by default only NVDEC gets more workers.
+  [[nodiscard]] int wanted_workers(const AVFrame& first) const {
     if (job_.settings().decoders != 0) return job_.settings().decoders;
-    if (!lanes_.front().decodes_on_device()) return 1;
-    return (bench_.engine().video_decoders() + films_at_once_ - 1) / films_at_once_;
+    if (first.format != AV_PIX_FMT_CUDA) return 1;
+    return (resources_.device().video_decoders() + films_at_once_ - 1) / films_at_once_;
   }
 
-  // A lane works at full speed only if it can hold a segment until the earlier ones are out.
-  [[nodiscard]] size_t frames_for_each(int lanes) const {
+  // A worker works at full speed only if it can hold a segment until the earlier ones are out.
+  [[nodiscard]] size_t frames_for_each(int workers) const {
     constexpr size_t kFewestFrames = 4;
     constexpr size_t kMostFrames = 256;
     constexpr size_t kHostBytes = size_t{512} << 20;
     constexpr size_t kDeviceBytes = size_t{4} << 30;
-    if (lanes == 1) return kFewestFrames;
-    CUctx_st* context = bench_.engine().device().context();
+    if (workers == 1) return kFewestFrames;
+    CUctx_st* context = resources_.device().context();
     const size_t budget =
         context != nullptr ? std::min(kDeviceBytes, free_device_bytes(context) / 4) : kHostBytes;
     size_t frame_bytes = 0;
-    for (const Recipe& recipe : recipes_) frame_bytes += FramePool::bytes_of(recipe.target.image);
-    return std::clamp(budget / films_at_once_ / lanes / frame_bytes, kFewestFrames, kMostFrames);
+    for (const OutputSpec& spec : specs_) frame_bytes += FramePool::bytes_of(spec.target.image);
+    return std::clamp(budget / films_at_once_ / workers / frame_bytes, kFewestFrames, kMostFrames);
   }
 
-  void add_lanes() {
-    const int lanes = tape_.may_have_cuts() ? wanted_lanes() : 1;
-    if (lanes == 1) tape_.stop_cutting();
-    const size_t frames = frames_for_each(lanes);
-    for (int lane = 0; lane < lanes; ++lane) {
-      if (lane != 0) lanes_.emplace_back(job_, bench_.engine(), tape_, lane);
-      queues_.emplace_back(frames * kFrameWeight, crew_.stop_token());
+  void add_workers(int workers) {
+    if (workers == 1) packets_.stop_splitting();
+    const size_t frames = frames_for_each(workers);
+    for (int worker = 0; worker < workers; ++worker) {
+      if (worker != 0) workers_.emplace_back(job_, resources_.device(), packets_, worker);
+      queues_.emplace_back(frames * kFrameWeight, group_.stop_token());
     }
-    if (lanes == 1) return;
-    split_text_ = "split:  at safe keyframes, over up to " + std::to_string(lanes) + " decoders\n";
+    if (workers == 1) return;
+    split_text_ =
+        "split:  at safe keyframes, over up to " + std::to_string(workers) + " decoders\n";
   }
 
-  // If a cut's own frame is lost to damage, the lane before decodes on through that segment.
+  // If a split point's own frame is lost to damage, the worker before decodes on through that
+  // segment.
   void merge(Dispatcher& dispatcher) {
     std::optional<int64_t> next = 0;
-    for (int64_t segment = 0; const std::optional<int> lane = tape_.next_lane(); ++segment) {
+    for (int64_t segment = 0; const std::optional<int> worker = packets_.next_worker(); ++segment) {
       const bool is_next = next == segment;
-      const SegmentEnd end = merge_segment(queues_[*lane], is_next, dispatcher);
+      const SegmentEnd end = merge_segment(queues_[*worker], is_next, dispatcher);
       job_.record().segments = segment + 1;
       if (!is_next) continue;
       if (!end.was_joined) {
@@ -91,14 +147,15 @@ class FilmJob {
     }
   }
 
-  SegmentEnd merge_segment(Channel<Lane::Item>& queue, bool takes_frames, Dispatcher& dispatcher) {
-    while (std::optional<Lane::Item> item = queue.pop()) {
+  SegmentEnd merge_segment(SegmentQueue& queue, bool takes_frames, Dispatcher& dispatcher) {
+    while (auto item = queue.pop()) {
       if (const auto* end = std::get_if<SegmentEnd>(&*item)) return *end;
       if (auto* packet = std::get_if<Packet>(&*item)) {
         dispatcher.add(std::move(*packet));
       } else if (takes_frames) {
         const Scaled& scaled = std::get<Scaled>(*item);
-        if (!scaled.chain.empty()) job_.explain(split_text_ + scaled.chain + carrier_.text());
+        if (!scaled.explanation.empty())
+          job_.explain(split_text_ + scaled.explanation + tracks_.text());
         dispatcher.add(scaled.frames);
       }
     }
@@ -106,21 +163,21 @@ class FilmJob {
   }
 
   Job& job_;
-  Workbench& bench_;
+  ThreadResources& resources_;
   int films_at_once_;
-  Crew crew_;
-  Carrier carrier_;
-  Tape tape_;
-  std::deque<Lane> lanes_;
-  std::vector<Recipe> recipes_;
-  std::deque<Channel<Lane::Item>> queues_;  // by lane
+  ThreadGroup group_;
+  TrackMapper tracks_;
+  PacketBuffer packets_;
+  std::deque<ScalingWorker> workers_;
+  std::vector<OutputSpec> specs_;    // after the workers: NVENC's frames use the first one's stream
+  std::deque<SegmentQueue> queues_;  // by worker
   std::string split_text_;
 };
 
 }  // namespace
 
-void run_film_job(Job& job, Workbench& bench, int films_at_once) {
-  FilmJob(job, bench, films_at_once).run();
+void run_film_job(Job& job, ThreadResources& resources, int films_at_once) {
+  FilmJob(job, resources, films_at_once).run();
 }
 
 }  // namespace gpuscale::cli

@@ -4,12 +4,23 @@
 #include <set>
 #include <utility>
 
-#include "job/output_type.hpp"
+#include "base/errors.hpp"
+#include "scale/output_options.hpp"
 
 namespace gpuscale::cli {
 
-Job::Job(const Surroundings& surroundings, std::filesystem::path path, NamePattern names)
-    : around_(surroundings), path_(std::move(path)), names_(std::move(names)) {
+Container checked_type(const Settings& settings, const NamePattern& names) {
+  Container container(names.text(), settings.encoder.codec);
+  check_options_suit(container, settings.options);
+  check_encoder_options(container, settings.encoder);
+  if (names.has(NamePattern::Field::kFrame) && !container.is_picture()) {
+    throw UsageError("{frame} numbers pictures, so it needs a type such as .png or .jpg");
+  }
+  return container;
+}
+
+Job::Job(const BatchState& batch, std::filesystem::path path, NamePattern names)
+    : batch_(batch), path_(std::move(path)), names_(std::move(names)) {
   record_.input = path_.string();
 }
 
@@ -28,24 +39,56 @@ bool Job::makes_one_picture() const {
   return container_->is_picture() || (container_->is_nothing() && input_->is_jpeg_file());
 }
 
-std::vector<Recipe> Job::keep_wanted(std::vector<Recipe> recipes) {
+VideoReader::Callbacks Job::reader_callbacks() {
+  return {[this](const AVFrame& frame) { return wants_rgb(frame); }, warner()};
+}
+
+// The JPEG decoder's RGB is libjpeg's to the bit. For any other job the planes serve better.
+bool Job::wants_rgb(const AVFrame& frame) {
+  const std::pair size(frame.width, frame.height);
+  if (has_specs_) return rgb_size_ == size;
+  const bool wants = std::ranges::all_of(settings().rungs(), [&](const TypedOptions& rung) {
+    return only_converts_to_rgb(request_for(rung, frame));
+  });
+  rgb_size_ = wants ? std::optional(size) : std::nullopt;
+  return wants;
+}
+
+OutputRequest Job::request_for(const TypedOptions& rung, const AVFrame& first) const {
+  return {rung, settings().scaling, container(), settings().encoder, first};
+}
+
+std::vector<OutputSpec> Job::specify_outputs(const VideoReader& reader, const AVFrame& first,
+                                             const ThreadResources& resources) {
+  has_specs_ = true;
+  record_.decoder = reader.text();
+  record_.device = resources.device().name();
+  std::vector<OutputSpec> specs;
+  for (const TypedOptions& rung : settings().rungs()) {
+    specs.push_back(specify_output(request_for(rung, first), reader.software_layout(first),
+                                   resources.cuda_device(), warner()));
+  }
+  return keep_wanted(std::move(specs));
+}
+
+std::vector<OutputSpec> Job::keep_wanted(std::vector<OutputSpec> specs) {
   std::set<std::string> taken;
-  std::vector<Recipe> wanted;
-  for (Recipe& recipe : recipes) {
-    const NamePattern sized = names_.with_size(recipe.width(), recipe.height());
+  std::vector<OutputSpec> wanted;
+  for (OutputSpec& spec : specs) {
+    const NamePattern sized = names_.with_size(spec.width(), spec.height());
     const std::string path = sized.text();
     if (!path.empty() && !taken.insert(path).second) {
       // Rungs that were not enlarged end up alike.
-      if (!settings().enlarge) continue;
+      if (!settings().scaling.enlarge) continue;
       throw std::runtime_error("two of the sizes would be written to " + path);
     }
     if (sized.is_complete() && !names_.is_complete() && !rules().wants(path)) continue;
-    const Container& type = recipe.container;
+    const Container& type = spec.container;
     if (!type.is_nothing()) {
-      record_.outputs.push_back({path, recipe.width(), recipe.height(),
-                                 av_get_pix_fmt_name(recipe.layout), type.encoder_name()});
+      record_.outputs.push_back({path, spec.width(), spec.height(),
+                                 av_get_pix_fmt_name(spec.layout), type.encoder_name()});
     }
-    wanted.push_back(std::move(recipe));
+    wanted.push_back(std::move(spec));
   }
   if (wanted.empty()) record_.status = Record::Status::kSkipped;
   return wanted;
@@ -67,31 +110,31 @@ void Job::warn(const std::string& message) {
   const std::scoped_lock lock(warnings_mutex_);
   if (std::ranges::count(record_.warnings, message) != 0) return;
   if (record_.warnings.size() < kMostKept) record_.warnings.push_back(message);
-  around_.console.warning(naming_input(message));
+  batch_.console.warning(naming_input(message));
 }
 
 std::string Job::naming_input(const std::string& message) const {
   const bool has_name =
       (' ' + message + ' ').find(' ' + record_.input + ' ') != std::string::npos ||
       message.find(' ' + record_.input + ':') != std::string::npos;
-  return around_.has_many_inputs && !has_name ? record_.input + ": " + message : message;
+  return batch_.has_many_inputs && !has_name ? record_.input + ": " + message : message;
 }
 
 void Job::explain(const std::string& text) {
   if (!settings().explain || text == explained_) return;
   explained_ = text;
-  const std::string heading = around_.has_many_inputs ? "input:  " + record_.input + '\n' : "";
-  around_.console.print(heading + text, !settings().json && settings().output != "-");
+  const std::string heading = batch_.has_many_inputs ? "input:  " + record_.input + '\n' : "";
+  batch_.console.print(heading + text, !settings().json && settings().output != "-");
 }
 
 void Job::count_frame(const AVFrame& frame) {
   ++record_.frames;
-  around_.progress.add_frame();
+  batch_.progress.add_frame();
   const int64_t length = input_->video().length;
   if (length <= 0) return;
   const double seconds = frame.pts * av_q2d(frame.time_base);
   const double share = std::clamp(seconds * AV_TIME_BASE / length, 0.0, 1.0);
-  around_.progress.add_share_of_file(share - std::exchange(share_done_, share));
+  batch_.progress.add_share_of_file(share - std::exchange(share_done_, share));
 }
 
 Record Job::succeed() {
@@ -102,14 +145,14 @@ Record Job::succeed() {
 }
 
 Record Job::fail(const std::string& error) {
-  around_.console.error(naming_input(error));
+  batch_.console.error(naming_input(error));
   record_.status = Record::Status::kFailed;
   record_.error = error;
   return end();
 }
 
 Record Job::end() {
-  around_.progress.end_file(share_done_, record_.status == Record::Status::kSkipped);
+  batch_.progress.end_file(share_done_, record_.status == Record::Status::kSkipped);
   record_.seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
   return record_;

@@ -1,25 +1,31 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "batch/name_pattern.hpp"
 #include "command/settings.hpp"
 #include "read/input.hpp"
-#include "read/light_levels.hpp"
+#include "read/video_reader.hpp"
 #include "report/console.hpp"
 #include "report/progress.hpp"
 #include "report/record.hpp"
-#include "scale/recipe.hpp"
+#include "scale/output_spec.hpp"
+#include "write/name_pattern.hpp"
 #include "write/output_rules.hpp"
 
 namespace gpuscale::cli {
 
-// What the jobs of one run share.
-struct Surroundings {
+// The type that the names' extension stands for. Throws UsageError if the settings do not suit it.
+Container checked_type(const Settings& settings, const NamePattern& names);
+
+// What the jobs of one batch share.
+struct BatchState {
   const Settings& settings;
   const OutputRules& rules;
   Console& console;
@@ -31,23 +37,25 @@ struct Surroundings {
 class Job {
  public:
   // `names` has been given the input's name.
-  Job(const Surroundings& surroundings, std::filesystem::path path, NamePattern names);
+  Job(const BatchState& batch, std::filesystem::path path, NamePattern names);
 
   // False if the names alone show that there is nothing to do.
   bool open();
 
-  [[nodiscard]] const Settings& settings() const { return around_.settings; }
-  [[nodiscard]] const OutputRules& rules() const { return around_.rules; }
+  [[nodiscard]] const Settings& settings() const { return batch_.settings; }
+  [[nodiscard]] const OutputRules& rules() const { return batch_.rules; }
   [[nodiscard]] const NamePattern& names() const { return names_; }
-  LightLevels& light_levels() { return light_levels_; }
 
-  // These three need open().
+  // The container and the input are there once open() has returned true.
   [[nodiscard]] const Container& container() const { return *container_; }
   [[nodiscard]] Input& input() { return *input_; }
   [[nodiscard]] bool makes_one_picture() const;
 
-  // Those whose files are to be written, which are added to the record.
-  std::vector<Recipe> keep_wanted(std::vector<Recipe> recipes);
+  [[nodiscard]] VideoReader::Callbacks reader_callbacks();
+
+  // The outputs that are to be written, going by the reader's first frame. Adds them to the record.
+  std::vector<OutputSpec> specify_outputs(const VideoReader& reader, const AVFrame& first,
+                                          const ThreadResources& resources);
 
   [[noreturn]] void fail_for_lack_of_frames() const;
 
@@ -64,16 +72,20 @@ class Job {
   Record fail(const std::string& error);
 
  private:
+  [[nodiscard]] OutputRequest request_for(const TypedOptions& rung, const AVFrame& first) const;
+  std::vector<OutputSpec> keep_wanted(std::vector<OutputSpec> specs);
+  bool wants_rgb(const AVFrame& frame);
   void warn(const std::string& message);
   [[nodiscard]] std::string naming_input(const std::string& message) const;
   Record end();
 
-  const Surroundings& around_;
+  const BatchState& batch_;
   std::filesystem::path path_;
   NamePattern names_;
   std::unique_ptr<Container> container_;
   std::unique_ptr<Input> input_;
-  LightLevels light_levels_;
+  bool has_specs_ = false;
+  std::optional<std::pair<int, int>> rgb_size_;  // of the JPEGs that are only converted
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 
   std::mutex warnings_mutex_;

@@ -5,8 +5,8 @@
 
 #include "base/interrupt.hpp"
 #include "job/explanation.hpp"
-#include "job/video_reader.hpp"
-#include "read/sampler.hpp"
+#include "read/frame_selector.hpp"
+#include "read/video_reader.hpp"
 #include "write/film_writer.hpp"
 
 namespace gpuscale::cli {
@@ -14,7 +14,7 @@ namespace {
 
 Frame first_frame(Job& job, VideoReader& reader) {
   Input& input = job.input();
-  Sampler sampler(job.settings().excerpt, job.settings().fps);
+  FrameSelector selector(job.settings().excerpt, job.settings().fps);
   Frame first;
   for (bool has_ended = false; !first && !has_ended;) {
     throw_if_interrupted();
@@ -22,7 +22,7 @@ Frame first_frame(Job& job, VideoReader& reader) {
     has_ended = !packet;
     if (packet && packet->stream_index != input.video().index) continue;
     reader.decode(std::move(packet), [&](Frame frame) {
-      if (!first && sampler.takes(*frame)) first = std::move(frame);
+      if (!first && selector.takes(*frame)) first = std::move(frame);
     });
   }
   if (!first) job.fail_for_lack_of_frames();
@@ -33,21 +33,25 @@ Frame first_frame(Job& job, VideoReader& reader) {
 
 }  // namespace
 
-void run_picture_job(Job& job, Workbench& bench) {
-  VideoReader reader(job, bench);
+void run_picture_job(Job& job, ThreadResources& resources) {
+  VideoReader reader(job.input(), resources, job.reader_callbacks());
   const Frame source = first_frame(job, reader);
-  std::string chain;
+  std::string explanation;
   std::list<PendingFile> files;
-  for (const Recipe& recipe : reader.write_recipes(*source)) {
-    const Frame scaled = bench.scale(recipe, *source);
-    if (job.settings().explain) chain += explain_rung(recipe, bench, *source);
-    Frame picture = recipe.container.is_nothing() ? nullptr : bench.hand_over(recipe, *scaled);
-    bench.wait();
+  for (const OutputSpec& spec : job.specify_outputs(reader, *source, resources)) {
+    Scaler scaler(resources, spec);
+    const Frame scaled = scaler.scale(*source);
+    if (job.settings().explain) explanation += explain_rung(scaler, resources.device(), *source);
+    Frame picture = spec.container.is_nothing()
+                        ? nullptr
+                        : resources.copy_for_encoder(*scaled, spec.nvenc_frames.get());
+    resources.wait();
     if (!picture) continue;
-    files.emplace_back(job.names().with_size(recipe.width(), recipe.height()).text(), job.rules());
-    write_picture(files.back(), recipe.container, job.settings().encoder, std::move(picture));
+    files.emplace_back(job.names().with_size(spec.width(), spec.height()).text(), job.rules());
+    write_picture(files.back(), spec.container, job.settings().encoder, std::move(picture));
   }
-  if (!chain.empty()) job.explain(explain_source(reader, bench, *source) + chain);
+  if (!explanation.empty())
+    job.explain(explain_source(reader, resources.device(), *source) + explanation);
   throw_if_interrupted();
   for (PendingFile& file : files) file.commit();
   job.count_frame(*source);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "device/workbench.hpp"
+#include "device/thread_resources.hpp"
 #include "job/job.hpp"
 
 namespace gpuscale::cli {
 
 // Makes one picture for each rung from the input's first frame, all on this thread.
-void run_picture_job(Job& job, Workbench& bench);
+void run_picture_job(Job& job, ThreadResources& resources);
 
 }  // namespace gpuscale::cli

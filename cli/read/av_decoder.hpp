@@ -36,7 +36,7 @@ class AvDecoder final : public Decoder {
   DamageLog damage_;
   std::string refusal_;
   CodecContext context_;
-  bool on_nvdec_ = false;  // the latest frame was
+  bool on_nvdec_ = false;  // whether NVDEC made the latest frame
 
   // Until NVDEC has given a frame, packets are kept so that software can start over with them.
   bool nvdec_on_trial_ = false;

@@ -58,7 +58,7 @@ bool starts_as_jpeg(AVIOContext* file, std::string_view failure) {
   return start >> 16 == kJpegStart && start != kJpegLsStart;
 }
 
-// This demuxer goes by the extension when the content says nothing.
+// The image2 demuxer goes by the extension when the content says nothing.
 bool is_named_as_jpeg(const AVFormatContext& context) {
   return std::string_view(context.iformat->name) == "image2" &&
          context.streams[0]->codecpar->codec_id == AV_CODEC_ID_MJPEG;
@@ -74,20 +74,25 @@ AVRational frame_rate_of(AVFormatContext* context, AVStream* stream) {
   return rate.num > 0 && rate.den > 0 ? rate : kWhenUnknown;
 }
 
-}  // namespace
-
-void VideoStream::complete_tags(AVFrame& frame) const {
-  if (pixel_aspect.num > 0 && pixel_aspect.den > 0) frame.sample_aspect_ratio = pixel_aspect;
-  if (is_dolby_vision_ipt(*parameters)) frame.colorspace = AVCOL_SPC_IPT_C2;
-  add_container_crop(*parameters, frame);
+void add_missing_hdr_metadata(AVFrame& to, const AVFrame& from) {
+  for (const AVFrameSideDataType type :
+       {AV_FRAME_DATA_MASTERING_DISPLAY_METADATA, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL}) {
+    const AVFrameSideData* levels = av_frame_get_side_data(&from, type);
+    if (levels == nullptr || av_frame_get_side_data(&to, type) != nullptr) continue;
+    check(av_frame_side_data_clone(&to.side_data, &to.nb_side_data, levels, 0),
+          "cannot copy the HDR metadata");
+  }
 }
+
+}  // namespace
 
 // Only the name tells a raw stream from a photo that has more pictures after its own. Neither is
 // probed, because libavcodec would refuse some that the core decodes.
-Input::Input(const std::filesystem::path& path, const TypedOptions& options, Excerpt excerpt)
+Input::Input(const std::filesystem::path& path, TypedOptions options, Excerpt excerpt)
     : name_(path == "-" ? "standard input" : path.string()),
       failure_("cannot read " + name_),
-      is_lenient_(is_lenient(options)),
+      options_(std::move(options)),
+      excerpt_(excerpt),
       file_(open_file(path, AVIO_FLAG_READ, failure_)) {
   if (starts_as_jpeg(file_.get(), failure_)) {
     is_jpeg_file_ = av_match_ext(plain_name(path).c_str(), "mjpeg,mjpg") == 0;
@@ -108,7 +113,7 @@ Input::Input(const std::filesystem::path& path, const TypedOptions& options, Exc
   timeline_ = std::make_unique<Timeline>(*context_, stream, video_.frame_rate, excerpt);
   video_.length = timeline_->length();
   if (is_jpeg_file_) {
-    load_jpeg_file(parse(options));
+    load_jpeg_file();
   } else {
     starts_midway_ = timeline_->seek_to_start(failure_);
     if (excerpt.start == 0 || file_->seekable == 0) return;
@@ -145,8 +150,9 @@ AVStream& Input::find_video() {
   return *context_->streams[index];
 }
 
-// As one packet, past the demuxer, whose parser would walk every byte to look for more pictures.
-void Input::load_jpeg_file(const Options& options) {
+// Reads the file as one packet, past the demuxer, whose parser would walk every byte to look for
+// more pictures.
+void Input::load_jpeg_file() {
   constexpr int64_t kSmallestStep = 1 << 16;
   constexpr int64_t kLargestStep = 1 << 30;
   jpeg_file_ = make_packet();
@@ -161,8 +167,8 @@ void Input::load_jpeg_file(const Options& options) {
   jpeg_file_->time_base = video_.time_base;
 
   try {
-    const gpuscale_jpeg_info info =
-        read_jpeg_header({jpeg_file_->data, static_cast<size_t>(jpeg_file_->size)}, options);
+    const gpuscale_jpeg_info info = read_jpeg_header(
+        {jpeg_file_->data, static_cast<size_t>(jpeg_file_->size)}, parse(options_));
     video_.parameters->width = info.width;
     video_.parameters->height = info.height;
   } catch (const Error& error) {
@@ -179,8 +185,24 @@ Packet Input::read() {
   return nullptr;
 }
 
+void Input::complete_tags(AVFrame& frame) {
+  const AVRational aspect = video_.pixel_aspect;
+  if (aspect.num > 0 && aspect.den > 0) frame.sample_aspect_ratio = aspect;
+  if (is_dolby_vision_ipt(*video_.parameters)) frame.colorspace = AVCOL_SPC_IPT_C2;
+  add_container_crop(*video_.parameters, frame);
+
+  // HDR's static metadata may be given only once, at the start. A decoder forgets it at a later
+  // keyframe, and one that joins later never sees it, so tone mapping would change there.
+  AVFrame& first = *first_hdr_metadata_;
+  std::call_once(first_frame_seen_, [&] {
+    first.color_trc = frame.color_trc;
+    add_missing_hdr_metadata(first, frame);
+  });
+  if (frame.color_trc == first.color_trc) add_missing_hdr_metadata(frame, first);
+}
+
 void Input::end_early(const std::string& cause) {
-  if (is_lenient_) return damage_.note(cause);
+  if (is_lenient(options_)) return damage_.note(cause);
   throw AvError(name_ + " is cut short", cause + "; --lenient keeps what there is",
                 AVERROR_INVALIDDATA);
 }
@@ -191,20 +213,20 @@ Packet Input::demux() {
   // A transport stream's demuxer gives up at times in a long stretch of noise.
   for (int64_t tried = -1; result == AVERROR(EAGAIN) && avio_tell(file_.get()) > tried;) {
     tried = avio_tell(file_.get());
-    shortfall_.lose_sync(tried);
+    truncation_.lose_sync(tried);
     result = av_read_frame(context_.get(), packet.get());
   }
   if (result == AVERROR_EOF || result == AVERROR_INVALIDDATA) {
     check(file_->error, failure_);  // some demuxers report a failed read as the end
-    const std::string cause = result == AVERROR_EOF ? shortfall_.find(*context_, video_.index,
-                                                                      damage_.take_latest_placed())
+    const std::string cause = result == AVERROR_EOF ? truncation_.find(*context_, video_.index,
+                                                                       damage_.take_latest_placed())
                                                     : "what follows cannot be read";
     if (!cause.empty()) end_early(cause);
     return nullptr;
   }
   check(result, failure_);
   const AVStream& stream = *context_->streams[packet->stream_index];
-  if (stream.index == video_.index) shortfall_.watch(*packet);
+  if (stream.index == video_.index) truncation_.watch(*packet);
   if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0) {
     damage_.note_at(avio_tell(file_.get()), "a packet is cut or corrupt");
   }

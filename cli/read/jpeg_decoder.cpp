@@ -33,7 +33,8 @@ void take_container_tags(AVFrame& frame, const AVCodecParameters& stream) {
   }
 }
 
-// The container's comes first. An encoder that writes EXIF takes the orientation from the matrix.
+// The container's side data wins over the file's. An encoder that writes EXIF takes the orientation
+// from the matrix.
 void attach_exif(AVFrame& frame, const gpuscale_jpeg_info& info) {
   const auto add = [&](AVFrameSideDataType type, const void* data, size_t bytes) {
     if (av_frame_get_side_data(&frame, type) != nullptr) return;
@@ -48,13 +49,12 @@ void attach_exif(AVFrame& frame, const gpuscale_jpeg_info& info) {
 
 }  // namespace
 
-CoreJpegDecoder::CoreJpegDecoder(const Input& input, Workbench& bench, TypedOptions typed,
-                                 WantsRgb wants_rgb, Warn warn)
+CoreJpegDecoder::CoreJpegDecoder(const Input& input, ThreadResources& resources, WantsRgb wants_rgb,
+                                 Warn warn)
     : input_(input),
-      bench_(bench),
+      resources_(resources),
       failure_("cannot decode " + input.name()),
-      typed_(std::move(typed)),
-      options_(parse(typed_)),
+      options_(parse(input.options())),
       wants_rgb_(std::move(wants_rgb)),
       warn_(std::move(warn)),
       stream_(stream_of(*input.video().parameters)) {}
@@ -109,9 +109,9 @@ Frame CoreJpegDecoder::decode_in_core(const GpuscaleAvJpeg& jpeg, std::string& d
   if (!is_rgb(layout) && jpeg.is_limited_range == 0 && wants_rgb_(*frame)) {
     frame = describe_frame(jpeg, AV_PIX_FMT_RGB24);
   }
-  bench_.decoded_frames().fill(*frame);
+  resources_.decoded_frames().fill(*frame);
 
-  gpuscale_jpeg_decoder* core = bench_.jpeg_decoder().get();
+  gpuscale_jpeg_decoder* core = resources_.jpeg_decoder().get();
   gpuscale_jpeg_outcome outcome;
   check(gpuscale_av_jpeg_start(nullptr, core, &jpeg, frame.get()), failure_);
   check(gpuscale_av_jpeg_finish(nullptr, core, frame.get(), &outcome), failure_);
@@ -122,8 +122,8 @@ Frame CoreJpegDecoder::decode_in_core(const GpuscaleAvJpeg& jpeg, std::string& d
 }
 
 Frame CoreJpegDecoder::decode_in_libavcodec(const AVPacket& packet, std::string& damage) {
-  if (!rare_) rare_.emplace(input_.video(), typed_, failure_);
-  Frame frame = rare_->decode(packet, damage);
+  if (!fallback_) fallback_.emplace(input_.video(), input_.options(), failure_);
+  Frame frame = fallback_->decode(packet, damage);
   text_ = "mjpeg in software";
   stream_layout_ = layout_of(*frame);
   return frame;

@@ -6,11 +6,10 @@
 #include <optional>
 #include <string>
 
-#include "command/typed_options.hpp"
-#include "device/workbench.hpp"
+#include "device/thread_resources.hpp"
 #include "read/decoder.hpp"
+#include "read/fallback_jpeg_decoder.hpp"
 #include "read/input.hpp"
-#include "read/rare_jpeg.hpp"
 
 extern "C" {
 #include "ffmpeg/jpeg_frames.h"
@@ -25,9 +24,8 @@ class CoreJpegDecoder final : public Decoder {
   // Is shown a frame that has tags but no pixels yet, and says whether to make RGB of its planes.
   using WantsRgb = std::function<bool(const AVFrame&)>;
 
-  // The input and the workbench must outlive the decoder.
-  CoreJpegDecoder(const Input& input, Workbench& bench, TypedOptions typed, WantsRgb wants_rgb,
-                  Warn warn);
+  // The input and the resources must outlive the decoder.
+  CoreJpegDecoder(const Input& input, ThreadResources& resources, WantsRgb wants_rgb, Warn warn);
 
   void decode(Packet packet, const Sink& sink) override;
   [[nodiscard]] const std::string& refusal() const override { return refusal_; }
@@ -42,14 +40,13 @@ class CoreJpegDecoder final : public Decoder {
   [[nodiscard]] Frame describe_frame(const GpuscaleAvJpeg& jpeg, AVPixelFormat layout) const;
 
   const Input& input_;
-  Workbench& bench_;
+  ThreadResources& resources_;
   std::string failure_;
-  TypedOptions typed_;
   Options options_;
   WantsRgb wants_rgb_;
   Warn warn_;
   GpuscaleAvJpegStream stream_;
-  std::optional<RareJpegDecoder> rare_;
+  std::optional<FallbackJpegDecoder> fallback_;
 
   int64_t packets_ = 0;
   std::string refusal_;

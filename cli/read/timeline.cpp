@@ -12,7 +12,7 @@ constexpr int64_t kSecond = AV_TIME_BASE;
 // No muxer puts its streams further apart, and no recording pauses for longer.
 constexpr int64_t kLongestGap = 10 * kSecond;
 
-// It has no index, may have been joined from parts, and may start between keyframes.
+// A broadcast has no index, may have been joined from parts, and may start between keyframes.
 bool is_broadcast(const AVFormatContext& file) {
   return (file.iformat->flags & AVFMT_TS_DISCONT) != 0;
 }
@@ -30,7 +30,7 @@ Timeline::Timeline(AVFormatContext& file, const AVStream& video, AVRational fram
       frame_rate_(frame_rate),
       excerpt_(excerpt),
       origin_(std::max<int64_t>(file.start_time, 0) + excerpt.start),
-      tracks_(file.nb_streams),
+      streams_(file.nb_streams),
       awaits_keyframe_(is_broadcast(file)) {}
 
 // Some demuxers land after the time, or between keyframes, so each landing is checked.
@@ -70,50 +70,50 @@ bool Timeline::next_keyframe_is_by(int64_t time) {
 }
 
 bool Timeline::place(AVPacket& packet) {
-  if (packet.stream_index >= std::ssize(tracks_)) return false;  // it appeared after the header
+  if (packet.stream_index >= std::ssize(streams_)) return false;  // it appeared after the header
   if (packet.stream_index == video_) {
     if ((packet.flags & AV_PKT_FLAG_KEY) != 0) awaits_keyframe_ = false;
     if (awaits_keyframe_) return false;
   }
-  Track& track = tracks_[packet.stream_index];
+  StreamState& stream = streams_[packet.stream_index];
   const AVMediaType type = file_.streams[packet.stream_index]->codecpar->codec_type;
   const bool is_steady = packet.stream_index == video_ || type == AVMEDIA_TYPE_AUDIO;
   int64_t jumped = jumped_;
   if (is_steady && packet.dts != AV_NOPTS_VALUE) {
-    if (is_broadcast(file_) && track.latest != AV_NOPTS_VALUE) jumped = close_jump(packet, track);
-    track.latest = microseconds(packet.dts + packet.duration, packet.time_base) - jumped;
+    if (is_broadcast(file_) && stream.latest != AV_NOPTS_VALUE) jumped = close_jump(packet, stream);
+    stream.latest = microseconds(packet.dts + packet.duration, packet.time_base) - jumped;
   }
   const int64_t shift = av_rescale_q(origin_ + jumped, AV_TIME_BASE_Q, packet.time_base);
   if (packet.pts != AV_NOPTS_VALUE) packet.pts -= shift;
   if (packet.dts != AV_NOPTS_VALUE) packet.dts -= shift;
-  return is_in_excerpt(packet, type, track);
+  return is_in_excerpt(packet, type, stream);
 }
 
 // Returns the packet's shift. One shift serves all the streams, so that they stay in step, but the
 // demuxer gives one stream's last packets before a jump after another's first ones behind it.
-int64_t Timeline::close_jump(const AVPacket& packet, Track& track) {
+int64_t Timeline::close_jump(const AVPacket& packet, StreamState& stream) {
   const int64_t stamp = microseconds(packet.dts, packet.time_base);
   const int64_t duration = microseconds(packet.duration, packet.time_base);
-  const bool is_straggler = track.is_before_seam &&
-                            std::abs(stamp - seam_.jumped - track.latest) <= duration &&
-                            track.latest < seam_.time + kSecond;
-  if (is_straggler) return seam_.jumped;
-  const bool crosses_seam = std::exchange(track.is_before_seam, false);
+  const bool is_straggler = stream.is_before_jump &&
+                            std::abs(stamp - discontinuity_.jumped - stream.latest) <= duration &&
+                            stream.latest < discontinuity_.time + kSecond;
+  if (is_straggler) return discontinuity_.jumped;
+  const bool crosses_jump = std::exchange(stream.is_before_jump, false);
 
   const int64_t time = stamp - jumped_;
   const int64_t jitter = duration + kSecond / 10;
   // A stream that resumes after a pause of its own is in step with the others.
-  const int64_t furthest = std::ranges::max(tracks_, {}, &Track::latest).latest;
-  if (time <= furthest + kLongestGap && time >= track.latest - jitter) return jumped_;
-  if (!crosses_seam) {
-    seam_ = {track.latest, jumped_};
-    for (Track& other : tracks_) other.is_before_seam = &other != &track;
+  const int64_t furthest = std::ranges::max(streams_, {}, &StreamState::latest).latest;
+  if (time <= furthest + kLongestGap && time >= stream.latest - jitter) return jumped_;
+  if (!crosses_jump) {
+    discontinuity_ = {stream.latest, jumped_};
+    for (StreamState& other : streams_) other.is_before_jump = &other != &stream;
   }
-  return jumped_ += time - track.latest;
+  return jumped_ += time - stream.latest;
 }
 
 // Video is trimmed once it is decoded, because its packets depend on each other.
-bool Timeline::is_in_excerpt(AVPacket& packet, AVMediaType type, Track& track) {
+bool Timeline::is_in_excerpt(AVPacket& packet, AVMediaType type, StreamState& stream) {
   const bool is_video = packet.stream_index == video_;
   if (!is_video && packet.pts == AV_NOPTS_VALUE) return true;
   if (!is_video && excerpt_.start != 0 && packet.pts < 0) {
@@ -124,16 +124,16 @@ bool Timeline::is_in_excerpt(AVPacket& packet, AVMediaType type, Track& track) {
   if (excerpt_.duration == 0) return true;
 
   const int64_t end = av_rescale_q(excerpt_.duration, AV_TIME_BASE_Q, packet.time_base);
-  track.is_past_end |= is_video ? video_is_past_end(packet) : packet.pts >= end;
+  stream.is_past_end |= is_video ? video_is_past_end(packet) : packet.pts >= end;
   if (type == AVMEDIA_TYPE_SUBTITLE) packet.duration = std::min(packet.duration, end - packet.pts);
 
-  const auto is_complete = [](const Track& each) {
+  const auto is_complete = [](const StreamState& each) {
     return each.is_past_end || each.latest == AV_NOPTS_VALUE;
   };
   has_ended_ =
-      tracks_[video_].is_past_end && (std::ranges::all_of(tracks_, is_complete) ||
-                                      track.latest > origin_ + excerpt_.duration + kLongestGap);
-  return !track.is_past_end;
+      streams_[video_].is_past_end && (std::ranges::all_of(streams_, is_complete) ||
+                                       stream.latest > origin_ + excerpt_.duration + kLongestGap);
+  return !stream.is_past_end;
 }
 
 bool Timeline::video_is_past_end(const AVPacket& packet) {

@@ -4,9 +4,14 @@
 #include <vector>
 
 #include "base/av.hpp"
-#include "command/settings.hpp"
 
 namespace gpuscale::cli {
+
+// The part of a film to keep, in microseconds.
+struct Excerpt {
+  int64_t start = 0;
+  int64_t duration = 0;  // 0 is to the end
+};
 
 // Gives a file's packets the output's times: from 0 at the excerpt's start, and without the jumps
 // of a broadcast or of joined recordings.
@@ -27,21 +32,21 @@ class Timeline {
   [[nodiscard]] int64_t length() const;
 
  private:
-  struct Track {
-    int64_t latest = AV_NOPTS_VALUE;  // decoding time in microseconds, as are all times here
+  struct StreamState {
+    int64_t latest = AV_NOPTS_VALUE;  // decoding time, in microseconds
     bool is_past_end = false;
-    bool is_before_seam = false;
+    bool is_before_jump = false;
   };
 
-  // Where the latest jump was closed, and the shift before it.
-  struct Seam {
+  // Where the latest jump was closed, and the shift before it, in microseconds.
+  struct Discontinuity {
     int64_t time = 0;
     int64_t jumped = 0;
   };
 
   bool next_keyframe_is_by(int64_t time);
-  int64_t close_jump(const AVPacket& packet, Track& track);
-  bool is_in_excerpt(AVPacket& packet, AVMediaType type, Track& track);
+  int64_t close_jump(const AVPacket& packet, StreamState& stream);
+  bool is_in_excerpt(AVPacket& packet, AVMediaType type, StreamState& stream);
   bool video_is_past_end(const AVPacket& packet);
 
   AVFormatContext& file_;
@@ -50,8 +55,8 @@ class Timeline {
   Excerpt excerpt_;
   int64_t origin_;
   int64_t jumped_ = 0;
-  Seam seam_;
-  std::vector<Track> tracks_;
+  Discontinuity discontinuity_;
+  std::vector<StreamState> streams_;
   int64_t video_packets_ = 0;
   bool awaits_keyframe_;
   bool has_ended_ = false;

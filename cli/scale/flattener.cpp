@@ -47,7 +47,7 @@ Sample* row_of(const AVFrame& frame, int plane, ptrdiff_t y) {
   return reinterpret_cast<Sample*>(frame.data[plane] + y * frame.linesize[plane]);
 }
 
-// In the picture's own codes, as browsers do it.
+// Blends in the picture's own codes, as browsers do it.
 template <class Sample>
 void blend(const AVFrame& frame, const AVFrame& background, const AVFrame& black) {
   const float opaque = *row_of<Sample>(background, kAlphaPlane, 0);
@@ -70,10 +70,8 @@ void blend(const AVFrame& frame, const AVFrame& background, const AVFrame& black
 
 }  // namespace
 
-Flattener::Flattener(const TypedOptions& typed, Rgb background)
-    : cpu_(Options{{"backend", "cpu"}, {"threads", "1"}}),
-      reading_{{"dither", "none"}},
-      background_(background) {
+Flattener::Flattener(const Device& cpu, const TypedOptions& typed, Rgb background)
+    : cpu_(cpu), reading_{{"dither", "none"}}, background_(background) {
   for (const auto& [name, value] : typed) {
     if (name.starts_with("in_") || name == "interlaced") reading_[name] = value;
   }

@@ -25,51 +25,51 @@ AVPixelFormat nvenc_layout(AVPixelFormat layout) {
 }
 
 // Only opening it tells whether this GPU has the codec at this size and depth.
-Recipe tried_on(const AVCodec& nvenc, Recipe recipe, const EncoderSettings& settings,
-                AVBufferRef* cuda_device) {
+OutputSpec tried_on(const AVCodec& nvenc, OutputSpec spec, const EncoderSettings& settings,
+                    AVBufferRef* cuda_device) {
   const std::string failure = std::string("cannot use ") + nvenc.name;
   if (cuda_device == nullptr) throw AvError(failure + " without a GPU");
-  recipe.container = recipe.container.with_encoder(nvenc);
-  recipe.layout = nvenc_layout(recipe.layout);
-  recipe.options["format"] = recipe.target.image.format = av_get_pix_fmt_name(recipe.layout);
+  spec.container = spec.container.with_encoder(nvenc);
+  spec.layout = nvenc_layout(spec.layout);
+  spec.options["format"] = spec.target.image.format = av_get_pix_fmt_name(spec.layout);
 
   AVBufferRef* pool = nullptr;
-  check(gpuscale_av_cuda_pool(&pool, cuda_device, recipe.layout, recipe.width(), recipe.height()),
+  check(gpuscale_av_cuda_pool(&pool, cuda_device, spec.layout, spec.width(), spec.height()),
         failure);
-  recipe.nvenc_frames = Buffer(pool);
+  spec.nvenc_frames = Buffer(pool);
 
   const Frame trial = make_frame();
   trial->format = AV_PIX_FMT_CUDA;
   trial->hw_frames_ctx = allocated(av_buffer_ref(pool));
-  trial->width = recipe.width();
-  trial->height = recipe.height();
+  trial->width = spec.width();
+  trial->height = spec.height();
   trial->time_base = {1, 25};
-  if (recipe.target.image.fields != GPUSCALE_FIELDS_PROGRESSIVE) {
+  if (spec.target.image.fields != GPUSCALE_FIELDS_PROGRESSIVE) {
     trial->flags |= AV_FRAME_FLAG_INTERLACED;
   }
-  const Encoder opened(recipe.container, settings, *trial, av_inv_q(trial->time_base));
-  return recipe;
+  const Encoder opened(spec.container, settings, *trial, av_inv_q(trial->time_base));
+  return spec;
 }
 
 }  // namespace
 
-void use_nvenc_if_possible(Recipe& recipe, const EncoderSettings& settings,
+void use_nvenc_if_possible(OutputSpec& spec, const EncoderSettings& settings,
                            AVBufferRef* cuda_device) {
-  const AVCodec& chosen = recipe.container.video_encoder();
+  const AVCodec& chosen = spec.container.video_encoder();
   if (is_nvenc(chosen)) {
-    recipe = tried_on(chosen, recipe, settings, cuda_device);
+    spec = tried_on(chosen, spec, settings, cuda_device);
     return;
   }
   // Options were checked against the software encoder, and mean other things to NVENC.
-  if (cuda_device == nullptr || !recipe.container.may_change_encoder() ||
-      !settings.options.empty() || nvenc_layout(recipe.layout) == AV_PIX_FMT_NONE) {
+  if (cuda_device == nullptr || !spec.container.may_change_encoder() || !settings.options.empty() ||
+      nvenc_layout(spec.layout) == AV_PIX_FMT_NONE) {
     return;
   }
   const std::string name = avcodec_get_name(chosen.id) + std::string("_nvenc");
   const AVCodec* nvenc = avcodec_find_encoder_by_name(name.c_str());
   if (nvenc == nullptr) return;
   try {
-    recipe = tried_on(*nvenc, recipe, settings, cuda_device);
+    spec = tried_on(*nvenc, spec, settings, cuda_device);
   } catch (const AvError&) {
     // The software encoder stays, as on every GPU that has no NVENC.
   }

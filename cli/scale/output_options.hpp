@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/av.hpp"
-#include "command/typed_options.hpp"
+#include "base/typed_options.hpp"
 #include "write/container.hpp"
 
 namespace gpuscale::cli {

@@ -4,14 +4,12 @@ extern "C" {
 #include "ffmpeg/tags.h"
 }
 
-#include <utility>
-
 #include "base/layouts.hpp"
 
 namespace gpuscale::cli {
 namespace {
 
-// At the same size too.
+// Whether the options move what the picture shows, even at the same size.
 bool moves_picture(const TypedOptions& typed) {
   return typed.contains("crop") || typed.contains("rotate") || typed.contains("flip") ||
          typed.contains("fit");
@@ -19,24 +17,27 @@ bool moves_picture(const TypedOptions& typed) {
 
 }  // namespace
 
-Scaler::Scaler(const Device& device, Recipe recipe)
-    : recipe_(std::move(recipe)),
-      options_(parse(recipe_.options)),
-      scaler_(allocated(
-          gpuscale_av_scaler_create(nullptr, options_.get(), device.get(), &recipe_.target))) {}
+Scaler::Scaler(ThreadResources& resources, const OutputSpec& spec)
+    : resources_(resources),
+      spec_(spec),
+      options_(parse(spec_.options)),
+      scaler_(allocated(gpuscale_av_scaler_create(nullptr, options_.get(), resources.device().get(),
+                                                  &spec_.target))) {}
 
-void Scaler::scale(const AVFrame& source, AVFrame& output) {
+Frame Scaler::scale(const AVFrame& source) {
+  Frame output = resources_.scaled_frames().take(spec_.layout, spec_.width(), spec_.height());
   Frame flat;
-  if (recipe_.background && has_transparency(source)) {
-    if (!flattener_) flattener_.emplace(recipe_.options, *recipe_.background);
+  if (spec_.background && has_transparency(source)) {
+    if (!flattener_) flattener_.emplace(resources_.serial_cpu(), spec_.options, *spec_.background);
     flat = flattener_->flatten(source);
   }
-  check(gpuscale_av_scaler_run(scaler_.get(), flat ? flat.get() : &source, &output),
+  check(gpuscale_av_scaler_run(scaler_.get(), flat ? flat.get() : &source, output.get()),
         "cannot scale");
-  if (moves_picture(recipe_.options)) {
-    gpuscale_av_drop_position_data(&output.side_data, &output.nb_side_data);
+  if (moves_picture(spec_.options)) {
+    gpuscale_av_drop_position_data(&output->side_data, &output->nb_side_data);
   }
-  if (recipe_.turns_upright) av_frame_remove_side_data(&output, AV_FRAME_DATA_DISPLAYMATRIX);
+  if (spec_.turns_upright) av_frame_remove_side_data(output.get(), AV_FRAME_DATA_DISPLAYMATRIX);
+  return output;
 }
 
 }  // namespace gpuscale::cli

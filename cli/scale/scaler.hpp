@@ -5,27 +5,29 @@
 #include <string_view>
 
 #include "base/av.hpp"
+#include "device/thread_resources.hpp"
 #include "scale/flattener.hpp"
-#include "scale/recipe.hpp"
+#include "scale/output_spec.hpp"
 
 namespace gpuscale::cli {
 
-// Follows a recipe, on frames in host or device memory, and keeps the plan for the next.
+// Makes one output's frames on one thread, from frames in host or device memory.
 class Scaler {
  public:
-  // The device must outlive the scaler.
-  Scaler(const Device& device, Recipe recipe);
+  // The resources and the spec must outlive the scaler.
+  Scaler(ThreadResources& resources, const OutputSpec& spec);
 
-  [[nodiscard]] bool follows(const Recipe& recipe) const { return recipe.key == recipe_.key; }
+  [[nodiscard]] const OutputSpec& spec() const { return spec_; }
 
-  // `output` has the recipe's format and size, and gets its pixels, tags and times.
-  void scale(const AVFrame& source, AVFrame& output);
+  // On a GPU this only queues the work, and the frame is in device memory.
+  Frame scale(const AVFrame& source);
 
   // What the latest frame went through.
   [[nodiscard]] std::string_view text() const { return gpuscale_av_scaler_text(scaler_.get()); }
 
  private:
-  Recipe recipe_;
+  ThreadResources& resources_;
+  const OutputSpec& spec_;
   Options options_;
   std::optional<Flattener> flattener_;
   Owned<GpuscaleAvScaler, gpuscale_av_scaler_destroy> scaler_;

@@ -20,7 +20,7 @@ bool describes_coding(std::string_view name) {
 
 }  // namespace
 
-Dictionary lasting_tags(const AVDictionary* tags) {
+Dictionary portable_tags(const AVDictionary* tags) {
   Dictionary kept;
   for (const AVDictionaryEntry* tag = nullptr; (tag = av_dict_iterate(tags, tag)) != nullptr;) {
     if (!describes_coding(tag->key)) add_tag(kept, tag->key, tag->value);

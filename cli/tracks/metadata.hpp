@@ -10,13 +10,14 @@
 
 namespace gpuscale::cli {
 
-// Without those that describe how the input was coded.
-Dictionary lasting_tags(const AVDictionary* tags);
+// The tags, without those that describe how the input was coded.
+Dictionary portable_tags(const AVDictionary* tags);
 
 // A tag that is there already stays.
 void add_tag(Dictionary& tags, const char* name, const std::string& value);
 
-// Cut to an excerpt and counted from its start. Times are microseconds; a duration of 0 has no end.
+// The chapters, cut to an excerpt and counted from its start. Times are microseconds; a duration of
+// 0 has no end.
 std::vector<Chapter> chapters_in(const AVFormatContext& file, int64_t origin, int64_t duration);
 
 }  // namespace gpuscale::cli

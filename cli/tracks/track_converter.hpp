@@ -25,7 +25,7 @@ class TrackConverter {
   [[nodiscard]] const AVCodecContext& encoder() const { return *encoder_; }
 
  protected:
-  // Both throw AvError.
+  // These throw AvError if there is no such codec.
   void open_decoder(const AVStream& stream);
   void make_encoder(const Container& container, std::initializer_list<AVCodecID> preferred);
 

@@ -12,7 +12,6 @@ extern "C" {
 
 #include "base/layouts.hpp"
 #include "write/encoder_format.hpp"
-#include "write/encoder_options.hpp"
 #include "write/icc_profile.hpp"
 
 namespace gpuscale::cli {
@@ -90,7 +89,7 @@ void Encoder::send(Frame frame, const Sink& sink) {
   }
 }
 
-// It goes by the frames' times alone, so every rung of a ladder decides alike.
+// Goes by the frames' times alone, so every rung of a ladder decides alike.
 bool Encoder::is_keyframe_due(const AVFrame& frame) {
   const int64_t time = av_rescale_q(frame.pts, frame.time_base, AV_TIME_BASE_Q);
   if (keyframe_interval_ == 0 || time < next_keyframe_) return false;

@@ -7,8 +7,8 @@
 
 #include "base/av.hpp"
 #include "base/filter_graph.hpp"
-#include "command/settings.hpp"
 #include "write/container.hpp"
+#include "write/encoder_options.hpp"
 
 namespace gpuscale::cli {
 

@@ -8,10 +8,11 @@
 
 namespace gpuscale::cli {
 
-// The core's names for them, so little-endian. Empty if the encoder could not keep colour.
+// The encoder's formats by the core's names, so little-endian. Empty if the encoder could not keep
+// colour.
 std::vector<AVPixelFormat> encoder_layouts(const Container& container);
 
-// One of those as the encoder takes it, which may be big-endian.
+// A format of encoder_layouts() as the encoder takes it, which may be big-endian.
 AVPixelFormat in_encoder_byte_order(const AVCodec& encoder, AVPixelFormat layout);
 
 // Whether the encoder can subsample a picture of this size and format.

@@ -1,16 +1,26 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <string>
+
 #include "base/av.hpp"
-#include "command/settings.hpp"
 #include "write/container.hpp"
 
 namespace gpuscale::cli {
+
+struct EncoderSettings {
+  std::string codec;  // empty leaves it to the output's type
+  int quality = 85;
+  std::map<std::string, std::string> options;
+  int64_t keyframe_interval = 0;  // in microseconds; 0 leaves it to the encoder
+};
 
 // Puts the quality and the keyframe rule in the encoder's own terms, and then adds the user's own
 // options. Throws UsageError for one that the encoder refuses.
 void set_encoder_options(AVCodecContext& encoder, const EncoderSettings& settings);
 
-// The same refusal, before any work is done.
+// Throws UsageError for an option that the encoder would refuse, before any work is done.
 void check_encoder_options(const Container& container, const EncoderSettings& settings);
 
 }  // namespace gpuscale::cli

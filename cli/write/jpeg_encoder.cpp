@@ -115,18 +115,19 @@ Buffer exif_of(const AVFrame& frame) {
 }
 
 // One row of MCUs of one plane. libjpeg takes whole blocks, so the edges are repeated.
-class Band {
+class McuRow {
  public:
-  explicit Band(const jpeg_component_info& plane)
+  explicit McuRow(const jpeg_component_info& plane)
       : plane_(plane),
         pitch_(plane.width_in_blocks * DCTSIZE),
         rows_(plane.v_samp_factor * DCTSIZE),
         samples_(pitch_ * rows_.size()) {}
 
-  JSAMPARRAY load(const AVFrame& frame, size_t band) {
+  JSAMPARRAY load(const AVFrame& frame, size_t mcu_row) {
     const int index = plane_.component_index;
     for (size_t row = 0; row < rows_.size(); ++row) {
-      const size_t y = std::min<size_t>(band * rows_.size() + row, plane_.downsampled_height - 1);
+      const size_t y =
+          std::min<size_t>(mcu_row * rows_.size() + row, plane_.downsampled_height - 1);
       rows_[row] = &samples_[row * pitch_];
       uint8_t* end = std::copy_n(frame.data[index] + y * frame.linesize[index],
                                  plane_.downsampled_width, rows_[row]);
@@ -157,11 +158,11 @@ std::vector<uint8_t> encode_jpeg(const AVFrame& frame, int quality) {
   });
 
   const jpeg_compress_struct& state = compressor.info();
-  std::vector<Band> bands(state.comp_info, state.comp_info + state.num_components);
-  for (size_t band = 0; state.next_scanline < state.image_height; ++band) {
+  std::vector<McuRow> mcu_rows(state.comp_info, state.comp_info + state.num_components);
+  for (size_t mcu_row = 0; state.next_scanline < state.image_height; ++mcu_row) {
     std::array<JSAMPARRAY, 3> planes{};
-    for (size_t plane = 0; plane < bands.size(); ++plane)
-      planes[plane] = bands[plane].load(frame, band);
+    for (size_t plane = 0; plane < mcu_rows.size(); ++plane)
+      planes[plane] = mcu_rows[plane].load(frame, mcu_row);
     compressor.call([&](j_compress_ptr info) {
       jpeg_write_raw_data(info, planes.data(), info->max_v_samp_factor * DCTSIZE);
     });

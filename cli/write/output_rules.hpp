@@ -6,13 +6,13 @@
 #include <set>
 #include <utility>
 
-#include "command/settings.hpp"
-
 namespace gpuscale::cli {
 
 // The same for every name of one file. Empty if there is no such file.
 using FileId = std::pair<uint64_t, uint64_t>;
 std::optional<FileId> id_of(const std::filesystem::path& path);
+
+enum class OnExisting { kRefuse, kOverwrite, kSkip };
 
 // What may be written where.
 struct OutputRules {

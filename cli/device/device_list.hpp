@@ -1,0 +1,62 @@
+#pragma once
+
+#include <future>
+#include <gpuscale/gpuscale.hpp>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "base/av.hpp"
+#include "base/typed_options.hpp"
+
+namespace gpuscale::cli {
+
+// One GPU's context, or the CPU's threads. All the workers on it share it.
+class SharedDevice : public Device {
+ public:
+  explicit SharedDevice(const TypedOptions& options);
+
+  [[nodiscard]] bool is_gpu() const { return context() != nullptr; }
+  [[nodiscard]] const std::string& name() const { return name_; }  // "cpu" or "cuda:0"
+
+  // How many videos it decodes at once at full speed. Software decoders have threads of their own.
+  [[nodiscard]] int video_decoders() const;
+
+ private:
+  std::string name_;
+  mutable std::once_flag counted_;
+  mutable int video_decoders_ = 1;
+};
+
+// The devices that a run works on. Starting CUDA is slow, so it waits for the first use.
+class DeviceList {
+ public:
+  // `gpus` has indices, or only "all", or is empty for the default. `warn` is told once if the CPU
+  // has to stand in.
+  DeviceList(TypedOptions options, std::vector<std::string> gpus, Warn warn);
+
+  // Opens the devices in the background. For before any other thread uses this.
+  void start_early();
+
+  // Both throw FatalError if a GPU that was asked for cannot be had.
+  size_t count();
+  const SharedDevice& of_worker(size_t worker);
+
+  // Whether the options leave the choice between the CPU and a GPU open.
+  [[nodiscard]] bool may_choose() const;
+
+ private:
+  using List = std::vector<std::unique_ptr<SharedDevice>>;
+
+  [[nodiscard]] List open() const;
+  const List& opened();
+
+  TypedOptions options_;
+  std::vector<std::string> gpus_;
+  Warn warn_;
+  std::once_flag warned_;
+  std::shared_future<List> list_;
+};
+
+}  // namespace gpuscale::cli

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <gpuscale/gpuscale.hpp>
+#include <memory>
+#include <optional>
+
+#include "device/cuda.hpp"
+#include "device/device_list.hpp"
+#include "device/frame_pool.hpp"
+
+namespace gpuscale::cli {
+
+// What one thread keeps from frame to frame and from file to file: a stream, a JPEG decoder and
+// memory. So once it has seen a kind of picture, it allocates nothing on the device for it.
+class ThreadResources {
+ public:
+  // The device must outlive the resources and their frames.
+  ThreadResources(const SharedDevice& device, TypedOptions options);
+
+  [[nodiscard]] const SharedDevice& device() const { return device_; }
+
+  // FFmpeg's view of the stream. Null on the CPU.
+  [[nodiscard]] AVBufferRef* cuda_device() const {
+    return stream_ ? stream_->av_device() : nullptr;
+  }
+
+  // A device that works on the calling thread alone, for steps that stay on the host.
+  const Device& serial_cpu();
+
+  JpegDecoder& jpeg_decoder();
+  FramePool& decoded_frames() { return decoded_; }
+  FramePool& scaled_frames() { return scaled_; }
+
+  // Queues the copy of a frame to where its encoder reads it: a frame of `nvenc_frames`, or pinned
+  // memory if that is null. On the CPU the result shares the frame's pixels.
+  Frame copy_for_encoder(const AVFrame& scaled, AVBufferRef* nvenc_frames);
+
+  // Sleeps until all that was queued is done.
+  void wait() const;
+
+ private:
+  const SharedDevice& device_;
+  TypedOptions options_;
+  std::unique_ptr<Stream> stream_;
+  FramePool decoded_;
+  FramePool scaled_;
+  FramePool pinned_;
+  std::optional<Device> serial_cpu_;
+  std::unique_ptr<JpegDecoder> jpeg_decoder_;
+};
+
+}  // namespace gpuscale::cli

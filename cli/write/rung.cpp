@@ -1,0 +1,50 @@
+#include "write/rung.hpp"
+
+#include <utility>
+
+#include "write/film_writer.hpp"
+
+namespace gpuscale::cli {
+namespace {
+
+constexpr size_t kQueuedFrames = 4;
+
+}  // namespace
+
+Rung::Rung(Destination destination, const ThreadGroup& group)
+    : to_(std::move(destination)), queue_(kQueuedFrames * kFrameWeight, group.stop_token()) {
+  if (to_.names.is_complete()) file_ = std::make_unique<PendingFile>(to_.names.text(), to_.rules);
+}
+
+void Rung::start(ThreadGroup& group, AVRational frame_rate, int threads) {
+  if (file_) return group.start([this, frame_rate] { write_film(frame_rate); });
+  for (int thread = 0; thread < threads; ++thread) group.start([this] { write_pictures(); });
+}
+
+void Rung::add(Frame frame) { queue_.push({std::move(frame), ++frames_}, kFrameWeight); }
+
+void Rung::add(Packet packet) { queue_.push({std::move(packet), 0}); }
+
+void Rung::commit() {
+  if (file_) file_->commit();
+}
+
+void Rung::write_film(AVRational frame_rate) {
+  FilmWriter writer(*file_, to_.container, to_.encoder, to_.contents, frame_rate);
+  while (std::optional<Item> item = queue_.pop()) {
+    std::visit([&](auto& content) { writer.write(std::move(content)); }, item->content);
+  }
+  writer.finish();
+}
+
+void Rung::write_pictures() {
+  while (std::optional<Item> item = queue_.pop()) {
+    const std::string path = to_.names.with_frame(item->number).text();
+    if (!to_.rules.wants(path)) continue;
+    PendingFile file(path, to_.rules);
+    write_picture(file, to_.container, to_.encoder, std::get<Frame>(std::move(item->content)));
+    file.commit();
+  }
+}
+
+}  // namespace gpuscale::cli
