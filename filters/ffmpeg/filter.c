@@ -34,12 +34,17 @@ static int take_whole_size(AVFilterContext* context) {
   struct GpuscaleFilter* filter = context->priv;
   struct GpuscaleSizeRules* rules = &filter->size_rules;
   int error = spell_out_size(rules->width && !rules->height ? &rules->width : &filter->typed.size);
-  if (error >= 0) error = gpuscale_av_check(context, gpuscale_options_create(&filter->options));
+  if (error >= 0) error = gpuscale_av_check(context, gpuscale_options_create(&filter->given));
   if (error >= 0 && rules->width && !rules->height &&
-      gpuscale_options_set(filter->options, "size", rules->width) == GPUSCALE_OK) {
+      gpuscale_options_set(filter->given, "size", rules->width) == GPUSCALE_OK) {
     FFSWAP(char*, rules->width, filter->typed.size);
   }
   return error;
+}
+
+static int moves_picture(const gpuscale_options* options) {
+  return ff_gpuscale_is_given(options, "crop") || ff_gpuscale_is_given(options, "rotate") ||
+         ff_gpuscale_is_given(options, "flip") || ff_gpuscale_is_given(options, "fit");
 }
 
 int ff_gpuscale_init(AVFilterContext* context) {
@@ -49,8 +54,10 @@ int ff_gpuscale_init(AVFilterContext* context) {
     av_log(context, AV_LOG_ERROR, "w and h cannot be combined with size or factor\n");
     return AVERROR(EINVAL);
   }
-  const int error = take_whole_size(context);
-  return error < 0 ? error : ff_gpuscale_parse_options(context, &filter->typed, &filter->options);
+  int error = take_whole_size(context);
+  if (error >= 0) error = ff_gpuscale_parse_options(context, &filter->typed, &filter->given);
+  filter->moves_picture = moves_picture(filter->given);
+  return error;
 }
 
 void ff_gpuscale_uninit(AVFilterContext* context) {
@@ -58,6 +65,7 @@ void ff_gpuscale_uninit(AVFilterContext* context) {
   gpuscale_av_scaler_destroy(filter->scaler);
   gpuscale_device_destroy(filter->device);
   gpuscale_options_destroy(filter->options);
+  gpuscale_options_destroy(filter->given);
 }
 
 static int open_device(AVFilterContext* context) {
@@ -92,21 +100,20 @@ static gpuscale_image describe_link(const AVFilterLink* link, enum AVPixelFormat
 static int settle_options(AVFilterContext* context, const gpuscale_image* source,
                           gpuscale_image* output) {
   struct GpuscaleFilter* filter = context->priv;
-  struct GpuscaleTypedOptions typed = filter->typed;
-  char* size = NULL;
-  int error =
-      ff_gpuscale_apply_size_rules(&filter->size_rules, context->inputs[0], source, &typed, &size);
-  if (error >= 0) error = ff_gpuscale_derive(context, &typed, source, output);
-  if (error >= 0) error = ff_gpuscale_parse_options(context, &typed, &filter->options);
-  av_free(size);
+  gpuscale_options_destroy(filter->options);
+  int error = gpuscale_av_check(context, gpuscale_options_copy(filter->given, &filter->options));
+  if (error >= 0)
+    error = ff_gpuscale_apply_size_rules(&filter->size_rules, context->inputs[0], source,
+                                         filter->options);
+  if (error >= 0) error = ff_gpuscale_derive(context, filter->options, NULL, source, output);
   if (error < 0) return error;
   return gpuscale_av_check(context,
                            gpuscale_options_set(filter->options, "format", output->format));
 }
 
 static int has_square_pixels(const struct GpuscaleFilter* filter) {
-  const char* fit = filter->typed.fit;
-  return filter->size_rules.reset_sar || (fit && (!strcmp(fit, "pad") || !strcmp(fit, "cover")));
+  const char* fit = gpuscale_av_option(filter->given, "fit").word;
+  return filter->size_rules.reset_sar || !strcmp(fit, "pad") || !strcmp(fit, "cover");
 }
 
 static struct GpuscaleAvTarget target_of(const AVFilterLink* outlink) {
@@ -148,8 +155,7 @@ static int describe_output(AVFilterLink* outlink, const gpuscale_image* source,
   outlink->sample_aspect_ratio =
       has_square_pixels(filter) ? av_make_q(1, 1)
                                 : av_make_q(output->sar_num, output->sar_num ? output->sar_den : 1);
-  if (output->width != source->width || output->height != source->height ||
-      ff_gpuscale_moves_picture(&filter->typed)) {
+  if (output->width != source->width || output->height != source->height || filter->moves_picture) {
     gpuscale_av_drop_position_data(GPUSCALE_LINK_SIDE_DATA(outlink));
   }
 

@@ -15,8 +15,10 @@ struct GpuscaleFilter {
 
   int was_asked_for_formats;
 
-  gpuscale_options* options;
-  gpuscale_device* device;  // for software frames only
+  gpuscale_options* given;    // `typed`, parsed
+  gpuscale_options* options;  // `given`, with the size and the format that the links have settled
+  int moves_picture;          // what it shows, even at the same size
+  gpuscale_device* device;    // for software frames only
   struct GpuscaleAvScaler* scaler;
   enum AVPixelFormat output_layout;
 };

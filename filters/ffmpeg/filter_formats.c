@@ -30,13 +30,9 @@ static int allows(const AVFilterFormats* list, int value) {
   return !list;
 }
 
-// Without the geometry, which could not suit a picture of a made-up size.
-static struct GpuscaleTypedOptions colour_options(const struct GpuscaleTypedOptions* typed) {
-  struct GpuscaleTypedOptions colour = *typed;
-  colour.size = colour.factor = colour.crop = colour.fit = colour.pad_color = NULL;
-  colour.rotate = NULL;
-  return colour;
-}
+// These could not suit a picture of a made-up size.
+static const char* const kGeometry[] = {"size",      "factor", "crop", "fit",
+                                        "pad_color", "rotate", NULL};
 
 // The input's size is not known yet, and perhaps not its range. So this asks the core about two
 // pictures that differ in those, and trusts what comes out the same for both.
@@ -55,11 +51,11 @@ static int make_forecast(AVFilterContext* context, struct Forecast* forecast) {
     small.range = sole_entry(offered->color_ranges, AVCOL_RANGE_JPEG);
   }
 
-  const struct GpuscaleTypedOptions options = colour_options(&filter->typed);
   gpuscale_image from_large;
   gpuscale_image from_small;
-  int error = ff_gpuscale_derive(context, &options, &large, &from_large);
-  if (error >= 0) error = ff_gpuscale_derive(context, &options, &small, &from_small);
+  int error = ff_gpuscale_derive(context, filter->given, kGeometry, &large, &from_large);
+  if (error >= 0)
+    error = ff_gpuscale_derive(context, filter->given, kGeometry, &small, &from_small);
   if (error < 0) return error;
 
   forecast->layout = av_get_pix_fmt(from_large.format);
@@ -119,15 +115,16 @@ static int offer_tags(AVFilterContext* context, const struct Forecast* forecast)
   const int is_taken =
       allows(need->formats, forecast->layout) || allows(need->formats, AV_PIX_FMT_CUDA);
 
-  const int error = ff_formats_ref(
-      tag_offer(is_yuv ? forecast->color_space : kOpen, filter->typed.matrix || !is_taken,
-                need->color_spaces, ff_all_color_spaces),
-      &offer->color_spaces);
+  const int error =
+      ff_formats_ref(tag_offer(is_yuv ? forecast->color_space : kOpen,
+                               ff_gpuscale_is_given(filter->given, "matrix") || !is_taken,
+                               need->color_spaces, ff_all_color_spaces),
+                     &offer->color_spaces);
   if (error < 0) return error;
-  return ff_formats_ref(
-      tag_offer(is_yuv ? forecast->color_range : kOpen, filter->typed.range || !is_taken,
-                need->color_ranges, ff_all_color_ranges),
-      &offer->color_ranges);
+  return ff_formats_ref(tag_offer(is_yuv ? forecast->color_range : kOpen,
+                                  ff_gpuscale_is_given(filter->given, "range") || !is_taken,
+                                  need->color_ranges, ff_all_color_ranges),
+                        &offer->color_ranges);
 }
 
 // FFmpeg fills in the rest: any matrix and range on the input, and one alpha mode for both sides.
@@ -142,7 +139,7 @@ int ff_gpuscale_query_formats(AVFilterContext* context) {
   struct Forecast forecast;
   int error = make_forecast(context, &forecast);
   if (error < 0) return error;
-  error = filter->typed.format || forecast.layout != forecast.input_layout
+  error = ff_gpuscale_is_given(filter->given, "format") || forecast.layout != forecast.input_layout
               ? offer_new_format(context, forecast.layout)
               : offer_same_format(context);
   return error < 0 ? error : offer_tags(context, &forecast);

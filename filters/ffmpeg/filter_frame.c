@@ -87,7 +87,7 @@ int ff_gpuscale_filter_frame(AVFilterLink* inlink, AVFrame* source) {
     return error;
   }
 
-  if (ff_gpuscale_moves_picture(&filter->typed)) {
+  if (filter->moves_picture) {
     gpuscale_av_drop_position_data(&output->side_data, &output->nb_side_data);
   }
   return ff_filter_frame(outlink, output);

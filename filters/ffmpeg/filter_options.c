@@ -23,18 +23,20 @@ int ff_gpuscale_parse_options(void* log_context, const struct GpuscaleTypedOptio
   return gpuscale_av_check(log_context, status);
 }
 
-int ff_gpuscale_derive(void* log_context, const struct GpuscaleTypedOptions* typed,
-                       const gpuscale_image* source, gpuscale_image* output) {
-  gpuscale_options* options = NULL;
+int ff_gpuscale_derive(void* log_context, const gpuscale_options* options,
+                       const char* const* ignored, const gpuscale_image* source,
+                       gpuscale_image* output) {
   *output = (gpuscale_image){.struct_size = sizeof(*output)};
-  int error = ff_gpuscale_parse_options(log_context, typed, &options);
-  if (error >= 0) {
-    error = gpuscale_av_check(log_context, gpuscale_derive_output(source, options, output));
+  gpuscale_options* heeded = NULL;
+  gpuscale_status status = gpuscale_options_copy(options, &heeded);
+  for (; status == GPUSCALE_OK && ignored && *ignored; ++ignored) {
+    status = gpuscale_options_unset(heeded, *ignored);
   }
-  gpuscale_options_destroy(options);
-  return error;
+  if (status == GPUSCALE_OK) status = gpuscale_derive_output(source, heeded, output);
+  gpuscale_options_destroy(heeded);
+  return gpuscale_av_check(log_context, status);
 }
 
-int ff_gpuscale_moves_picture(const struct GpuscaleTypedOptions* typed) {
-  return typed->crop || typed->rotate || typed->flip || typed->fit;
+int ff_gpuscale_is_given(const gpuscale_options* options, const char* name) {
+  return gpuscale_av_option(options, name).is_given;
 }

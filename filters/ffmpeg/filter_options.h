@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// The core's options as they were typed. Only the core parses them.
+// The core's options in a filter. Only the core parses them, and once.
 #pragma once
 
 #include <gpuscale/gpuscale.h>
 
 #define GPUSCALE_OPTION_FIELD(name, help) char* name;
 
-// NULL where an option was not given.
+// AVOption fills these in. NULL where an option was not given.
 struct GpuscaleTypedOptions {
   GPUSCALE_FOR_EACH_OPTION(GPUSCALE_OPTION_FIELD)
 };
@@ -15,9 +15,9 @@ struct GpuscaleTypedOptions {
 int ff_gpuscale_parse_options(void* log_context, const struct GpuscaleTypedOptions* typed,
                               gpuscale_options** options);
 
-// What these options make of `source`.
-int ff_gpuscale_derive(void* log_context, const struct GpuscaleTypedOptions* typed,
-                       const gpuscale_image* source, gpuscale_image* output);
+// What the options make of `source`. `ignored` is NULL, or names of options and then NULL.
+int ff_gpuscale_derive(void* log_context, const gpuscale_options* options,
+                       const char* const* ignored, const gpuscale_image* source,
+                       gpuscale_image* output);
 
-// Whether they move what the picture shows, even at the same size.
-int ff_gpuscale_moves_picture(const struct GpuscaleTypedOptions* typed);
+int ff_gpuscale_is_given(const gpuscale_options* options, const char* name);

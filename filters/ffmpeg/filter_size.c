@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "filter_size.h"
 
+#include "filter_options.h"
+#include "frames.h"
 #include "libavfilter/scale_eval.h"
-#include "libavutil/avstring.h"
 #include "libavutil/macros.h"
 #include "libavutil/pixdesc.h"
 #include "releases.h"
@@ -31,18 +32,16 @@ static int keep_shape(const struct GpuscaleSizeRules* rules, AVFilterLink* from,
 }
 
 int ff_gpuscale_apply_size_rules(const struct GpuscaleSizeRules* rules, const AVFilterLink* inlink,
-                                 const gpuscale_image* source, struct GpuscaleTypedOptions* typed,
-                                 char** size) {
+                                 const gpuscale_image* source, gpuscale_options* options) {
   const int has_expressions = rules->width || rules->height;
   if (!has_expressions && !rules->force_original_aspect_ratio) return 0;
 
   // Like `size` and `factor`, the rules refer to the cropped and turned picture.
-  struct GpuscaleTypedOptions unscaled = *typed;
-  unscaled.size = unscaled.factor = unscaled.fit = unscaled.pad_color = NULL;
+  static const char* const kScaling[] = {"size", "factor", "fit", "pad_color", NULL};
   gpuscale_image picture;
   gpuscale_image output;
-  int error = ff_gpuscale_derive(inlink->dst, &unscaled, source, &picture);
-  if (error >= 0) error = ff_gpuscale_derive(inlink->dst, typed, source, &output);
+  int error = ff_gpuscale_derive(inlink->dst, options, kScaling, source, &picture);
+  if (error >= 0) error = ff_gpuscale_derive(inlink->dst, options, NULL, source, &output);
   if (error < 0) return error;
   picture.format = source->format;
 
@@ -60,9 +59,8 @@ int ff_gpuscale_apply_size_rules(const struct GpuscaleSizeRules* rules, const AV
   }
   if (error < 0) return error;
 
-  *size = av_asprintf("%dx%d", width, height);
-  if (!*size) return AVERROR(ENOMEM);
-  typed->size = *size;
-  typed->factor = NULL;
-  return 0;
+  const double size[] = {width, height};
+  gpuscale_status status = gpuscale_options_set_numbers(options, "size", size, 2);
+  if (status == GPUSCALE_OK) status = gpuscale_options_unset(options, "factor");
+  return gpuscale_av_check(inlink->dst, status);
 }

@@ -4,7 +4,6 @@
 
 #include <gpuscale/gpuscale.h>
 
-#include "filter_options.h"
 #include "libavfilter/avfilter.h"
 
 // AVOption fills these in. All zero leaves the size to the core's options.
@@ -16,8 +15,6 @@ struct GpuscaleSizeRules {
   int reset_sar;
 };
 
-// Where the rules have a say, sets `*size`, which the caller frees, and points `typed` at that
-// instead of at its own size or factor.
+// Where the rules have a say, their size takes the place of the options' own size or factor.
 int ff_gpuscale_apply_size_rules(const struct GpuscaleSizeRules* rules, const AVFilterLink* inlink,
-                                 const gpuscale_image* source, struct GpuscaleTypedOptions* typed,
-                                 char** size);
+                                 const gpuscale_image* source, gpuscale_options* options);

@@ -30,6 +30,12 @@ int gpuscale_av_check(void* log_context, gpuscale_status status) {
   }
 }
 
+gpuscale_value gpuscale_av_option(const gpuscale_options* options, const char* name) {
+  gpuscale_value value = {.struct_size = sizeof(value)};
+  gpuscale_options_get(options, name, &value);  // only an unknown name fails, and leaves it empty
+  return value;
+}
+
 // An older FFmpeg lacks some of the names, and those must not end the list.
 static enum AVPixelFormat next_format(const char* (*name_at)(size_t), size_t* position) {
   while (name_at(*position)) {
@@ -44,13 +50,17 @@ enum AVPixelFormat gpuscale_av_next_format(size_t* position) {
 }
 
 enum AVPixelFormat gpuscale_av_next_output_format(size_t* position) {
-  return next_format(gpuscale_output_format_name, position);
+  enum AVPixelFormat format;
+  do {
+    format = next_format(gpuscale_output_format_name, position);
+  } while (format != AV_PIX_FMT_NONE && !gpuscale_av_supports(format));
+  return format;
 }
 
 int gpuscale_av_supports(enum AVPixelFormat format) {
   const gpuscale_image image = gpuscale_av_image(format, 1, 1);
-  gpuscale_plane_size planes[GPUSCALE_MAX_PLANES];
-  return gpuscale_image_planes(&image, planes) == GPUSCALE_OK;
+  gpuscale_image output = {.struct_size = sizeof(output)};
+  return gpuscale_derive_output(&image, NULL, &output) == GPUSCALE_OK;
 }
 
 enum AVPixelFormat gpuscale_av_layout(int format, const AVBufferRef* hw_frames) {

@@ -9,7 +9,11 @@
 // 0 for GPUSCALE_OK. Otherwise logs the cause and returns the nearest AVERROR.
 int gpuscale_av_check(void* log_context, gpuscale_status status);
 
-// Each format that the core reads, or writes, in turn; then AV_PIX_FMT_NONE. Start at position 0.
+// The parsed value of one of the core's options.
+gpuscale_value gpuscale_av_option(const gpuscale_options* options, const char* name);
+
+// Each format that the core reads, or both reads and writes, in turn; then AV_PIX_FMT_NONE. Start
+// at position 0.
 enum AVPixelFormat gpuscale_av_next_format(size_t* position);
 enum AVPixelFormat gpuscale_av_next_output_format(size_t* position);
 

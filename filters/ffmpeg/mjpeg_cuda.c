@@ -62,7 +62,7 @@ static gpuscale_status open_device(AVCodecContext* context) {
 
   struct MjpegCuda* self = context->priv_data;
   const AVBufferRef* given = context->hw_device_ctx;
-  const int wants_cpu = self->typed.backend && strcmp(self->typed.backend, "cpu") == 0;
+  const int wants_cpu = strcmp(gpuscale_av_option(self->options, "backend").word, "cpu") == 0;
   self->shares_context =
       given && ((const AVHWDeviceContext*)given->data)->type == AV_HWDEVICE_TYPE_CUDA && !wants_cpu;
   if (self->shares_context) {

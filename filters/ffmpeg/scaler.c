@@ -25,6 +25,7 @@ struct GpuscaleAvScaler {
   gpuscale_image plan_source;
   gpuscale_image plan_output;
   int32_t plan_keeps_light;
+  int plan_reads_pq;
   char* plan_text;  // NULL until the plan has run
 };
 
@@ -34,7 +35,8 @@ static void drop_plan(struct GpuscaleAvScaler* scaler) {
   av_freep(&scaler->plan_text);
 }
 
-// The order matters: the plan and the device need their context until they are gone.
+// The order matters: the plan and the device need their context until they are gone. Destroying
+// the device waits for the runs that are still queued.
 static void drop_wrapped_device(struct GpuscaleAvScaler* scaler) {
   drop_plan(scaler);
   gpuscale_device_destroy(scaler->wrapped_device);
@@ -67,13 +69,24 @@ static int choose_device(struct GpuscaleAvScaler* scaler, const AVBufferRef* hw_
   return error;
 }
 
-static int same_image(const gpuscale_image* a, const gpuscale_image* b) {
+static int same_but_for_peak(const gpuscale_image* a, const gpuscale_image* b) {
   return a->format && b->format && strcmp(a->format, b->format) == 0 && a->width == b->width &&
          a->height == b->height && a->chroma_loc == b->chroma_loc && a->matrix == b->matrix &&
          a->range == b->range && a->primaries == b->primaries && a->transfer == b->transfer &&
-         a->peak_nits == b->peak_nits && a->fields == b->fields &&
-         a->premultiplied == b->premultiplied && a->sar_num == b->sar_num &&
-         a->sar_den == b->sar_den;
+         a->fields == b->fields && a->premultiplied == b->premultiplied &&
+         a->sar_num == b->sar_num && a->sar_den == b->sar_den;
+}
+
+// PQ's peak is a value of a run, where 0 cannot say that it has become unknown.
+static int plan_serves(const struct GpuscaleAvScaler* scaler, const gpuscale_image* source) {
+  return same_but_for_peak(&scaler->plan_source, source) &&
+         (source->peak_nits == scaler->plan_source.peak_nits ||
+          (scaler->plan_reads_pq && source->peak_nits > 0));
+}
+
+static int reads_as_pq(const gpuscale_image* source, const gpuscale_options* options) {
+  const gpuscale_value forced = gpuscale_av_option(options, "in_transfer");
+  return (forced.count ? (int)forced.numbers[0] : source->transfer) == GPUSCALE_TRANSFER_PQ;
 }
 
 static void meet_size(gpuscale_image* output, const gpuscale_image* target) {
@@ -103,8 +116,12 @@ static void meet_tags(gpuscale_image* output, const struct GpuscaleAvTarget* tar
   }
 }
 
-static gpuscale_status make_plan(struct GpuscaleAvScaler* scaler, const gpuscale_device* device,
-                                 const gpuscale_image* source) {
+static gpuscale_status look_up_plan(struct GpuscaleAvScaler* scaler, const gpuscale_device* device,
+                                    const gpuscale_image* stored) {
+  scaler->plan_source = *stored;
+  scaler->plan_source.orientation = scaler->target.source_orientation;
+  const gpuscale_image* source = &scaler->plan_source;
+
   gpuscale_image derived = {.struct_size = sizeof(derived)};
   gpuscale_status status = gpuscale_derive_output(source, scaler->options, &derived);
   if (status != GPUSCALE_OK) return status;
@@ -119,9 +136,9 @@ static gpuscale_status make_plan(struct GpuscaleAvScaler* scaler, const gpuscale
   }
 
   scaler->plan_device = device;
-  scaler->plan_source = *source;
   scaler->plan_output = output;
-  return gpuscale_plan_create(device, source, &output, scaler->options, &scaler->plan);
+  scaler->plan_reads_pq = reads_as_pq(source, scaler->options);
+  return gpuscale_plan_lookup(device, source, &output, scaler->options, &scaler->plan);
 }
 
 static const char* path_name(gpuscale_path path) {
@@ -129,7 +146,7 @@ static const char* path_name(gpuscale_path path) {
   return path == GPUSCALE_PATH_TENSOR ? "tensor" : "general";
 }
 
-// Not when the plan is made, because one made before the first frame rests on guessed tags.
+// Waits for the first run, because a plan made before the first frame rests on guessed tags.
 static int announce_plan(struct GpuscaleAvScaler* scaler, const AVFrame* source) {
   scaler->plan_text = av_asprintf(
       "scaler: %s path, from %s frames\n%s", path_name(gpuscale_plan_path(scaler->plan)),
@@ -187,11 +204,11 @@ int gpuscale_av_scaler_prepare(struct GpuscaleAvScaler* scaler, const AVBufferRe
   const gpuscale_device* device = NULL;
   const int error = choose_device(scaler, hw_frames, &device);
   if (error < 0) return error;
-  if (scaler->plan && scaler->plan_device == device && same_image(&scaler->plan_source, source)) {
+  if (scaler->plan && scaler->plan_device == device && plan_serves(scaler, source)) {
     return 0;
   }
   drop_plan(scaler);
-  return gpuscale_av_check(scaler->log_context, make_plan(scaler, device, source));
+  return gpuscale_av_check(scaler->log_context, look_up_plan(scaler, device, source));
 }
 
 int gpuscale_av_scaler_run(struct GpuscaleAvScaler* scaler, const AVFrame* source,
@@ -207,8 +224,12 @@ int gpuscale_av_scaler_run(struct GpuscaleAvScaler* scaler, const AVFrame* sourc
   const gpuscale_frame source_pixels = gpuscale_av_locate(source);
   const gpuscale_frame output_pixels = gpuscale_av_locate(output);
   struct CUstream_st* stream = hw_frames ? gpuscale_av_cuda_stream(hw_frames) : NULL;
+  const gpuscale_run_values values = {.struct_size = sizeof(values),
+                                      .peak_nits = source_image.peak_nits};
+  const int has_new_peak = source_image.peak_nits != scaler->plan_source.peak_nits;
   return gpuscale_av_check(scaler->log_context,
-                           gpuscale_run(scaler->plan, &source_pixels, &output_pixels, stream));
+                           gpuscale_run_with(scaler->plan, &source_pixels, &output_pixels,
+                                             has_new_peak ? &values : NULL, stream));
 }
 
 const char* gpuscale_av_scaler_text(const struct GpuscaleAvScaler* scaler) {

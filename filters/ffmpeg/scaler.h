@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// Scales one stream of AVFrames, and plans afresh whenever their kind changes.
+// Scales one stream of AVFrames, and looks up another plan whenever their kind changes.
 // A function that fails logs the cause and returns an AVERROR.
 #pragma once
 
@@ -16,6 +16,7 @@
 struct GpuscaleAvTarget {
   gpuscale_image image;  // a tag that is 0 is left to the options; `fields` always is
   enum AVAlphaMode alpha_mode;
+  int32_t source_orientation;  // EXIF's, for every source. A frame's display matrix is never read
 };
 
 struct GpuscaleAvScaler;

@@ -1,12 +1,16 @@
 #include "arguments.hpp"
 
 #include <charconv>
+#include <map>
 #include <stdexcept>
+#include <string>
 
 #include "formats.hpp"
 
 namespace gpuscale::vapoursynth {
 namespace {
+
+using Arguments = std::map<std::string, std::string>;
 
 std::string text_of(const VSAPI& api, const VSMap* given, const char* name) {
   const int type = api.mapNumElements(given, name) == 1 ? api.mapGetType(given, name) : ptUnset;
@@ -36,7 +40,7 @@ std::string take_side(Arguments& arguments, const std::string& name, int clips_o
 
 }  // namespace
 
-Arguments read_arguments(const Host& host, const VSMap* given, const VSVideoInfo& clip) {
+Options read_arguments(const Host& host, const VSMap* given, const VSVideoInfo& clip) {
   const VSAPI& api = *host.api;
   Arguments arguments;
   for (int index = 0; index < api.mapNumKeys(given); ++index) {
@@ -53,7 +57,11 @@ Arguments read_arguments(const Host& host, const VSMap* given, const VSVideoInfo
     const std::string width = take_side(arguments, "width", clip.width);
     arguments["size"] = width + "x" + take_side(arguments, "height", clip.height);
   }
-  return arguments;
+
+  // VapourSynth already works on one frame for each core.
+  Options options{{"threads", "1"}};
+  for (const auto& [name, value] : arguments) options.set(name, value);
+  return options;
 }
 
 }  // namespace gpuscale::vapoursynth

@@ -10,13 +10,6 @@
 namespace gpuscale::vapoursynth {
 namespace {
 
-Options to_options(const Arguments& arguments) {
-  // VapourSynth already works on one frame for each core.
-  Options options{{"threads", "1"}};
-  for (const auto& [name, value] : arguments) options.set(name, value);
-  return options;
-}
-
 bool is_constant(const VSVideoInfo& info) {
   return info.format.colorFamily != cfUndefined && info.width != 0;
 }
@@ -30,21 +23,19 @@ const char* twin_of(const char* format) {
   return info.family == GPUSCALE_FAMILY_RGB ? "gbrp16" : "yuv444p16";
 }
 
-Options to_twin_options(Arguments arguments) {
-  if (arguments.contains("format"))
-    arguments["format"] = std::string(twin_of(arguments["format"].c_str()));
-  return to_options(arguments);
+Options to_twin_options(Options options) {
+  if (options.has("format")) options.set("format", twin_of(options.value("format").word));
+  return options;
 }
 
 }  // namespace
 
-Filter::Filter(const Host& host, Reference<VSNode> clip, Arguments arguments)
+Filter::Filter(const Host& host, Reference<VSNode> clip, Options options)
     : host_(host),
       clip_(std::move(clip)),
       clip_info_(*host.api->getVideoInfo(clip_.get())),
-      arguments_(std::move(arguments)),
-      options_(to_options(arguments_)),
-      twin_options_(to_twin_options(arguments_)),
+      options_(std::move(options)),
+      twin_options_(to_twin_options(options_)),
       output_info_(derive_output_info()),
       device_(options_) {
   static std::atomic_flag has_warned;
@@ -56,7 +47,7 @@ Filter::Filter(const Host& host, Reference<VSNode> clip, Arguments arguments)
 
 // Making a frame can be slow, so the first is asked for only if the clip does not say enough.
 gpuscale_image Filter::sample_image() const {
-  const bool needs_aspect = arguments_.contains("fit");
+  const bool needs_aspect = options_.has("fit");
   if (is_constant(clip_info_) && !needs_aspect) {
     return make_image(name_of(host_, clip_info_.format), clip_info_.width, clip_info_.height);
   }
@@ -68,17 +59,15 @@ gpuscale_image Filter::sample_image() const {
 
 // Whether every picture gives the same size.
 bool Filter::fixes_size() const {
-  const auto size = arguments_.find("size");
-  const auto fit = arguments_.find("fit");
-  return size != arguments_.end() && size->second.find('-') == std::string::npos &&
-         (fit == arguments_.end() || fit->second != "inside");
+  const gpuscale_value size = options_.value("size");
+  return size.numbers[0] > 0 && size.numbers[1] > 0 &&
+         std::string_view(options_.value("fit").word) != "inside";
 }
 
 VSVideoInfo Filter::derive_output_info() const {
   const gpuscale_image output = derive_output(sample_image(), options_);
   const VSVideoFormat format = checked_format(host_, output);
-  const bool has_format =
-      clip_info_.format.colorFamily != cfUndefined || arguments_.contains("format");
+  const bool has_format = clip_info_.format.colorFamily != cfUndefined || options_.has("format");
   const bool has_size = (clip_info_.width != 0 && has_format) || fixes_size();
   VSVideoInfo info = clip_info_;
   info.format = has_format ? format : VSVideoFormat{};

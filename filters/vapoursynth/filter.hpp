@@ -2,7 +2,6 @@
 
 #include <gpuscale/gpuscale.hpp>
 
-#include "arguments.hpp"
 #include "host.hpp"
 
 namespace gpuscale::vapoursynth {
@@ -10,7 +9,7 @@ namespace gpuscale::vapoursynth {
 // One call of Scale or Tonemap.
 class Filter {
  public:
-  Filter(const Host& host, Reference<VSNode> clip, Arguments arguments);
+  Filter(const Host& host, Reference<VSNode> clip, Options options);
 
   VSNode* clip() const { return clip_.get(); }
   const VSVideoInfo& output_info() const { return output_info_; }
@@ -27,7 +26,6 @@ class Filter {
   Host host_;
   Reference<VSNode> clip_;
   const VSVideoInfo& clip_info_;
-  Arguments arguments_;
   Options options_;
   Options twin_options_;  // settle the range
   VSVideoInfo output_info_;

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <string_view>
 
+#include "arguments.hpp"
 #include "filter.hpp"
 
 namespace gpuscale::vapoursynth {
@@ -40,10 +41,11 @@ void VS_CC create_filter(const VSMap* given, VSMap* result, void* function, VSCo
   try {
     const Host host{api, core};
     auto clip = own(host, api->mapGetNode(given, "clip", 0, nullptr));
-    Arguments arguments = read_arguments(host, given, *api->getVideoInfo(clip.get()));
-    if (std::string_view(name) == "Tonemap") arguments.try_emplace("tonemap", "bt2390");
+    Options options = read_arguments(host, given, *api->getVideoInfo(clip.get()));
+    if (std::string_view(name) == "Tonemap" && !options.has("tonemap"))
+      options.set("tonemap", "bt2390");
 
-    auto* filter = new Filter(host, std::move(clip), std::move(arguments));
+    auto* filter = new Filter(host, std::move(clip), std::move(options));
     const VSFilterDependency source{filter->clip(), rpStrictSpatial};
     api->createVideoFilter(result, name, &filter->output_info(), get_frame, free_filter, fmParallel,
                            &source, 1, filter, core);

@@ -158,6 +158,15 @@ TEST_F(CliColour, HdrIsToneMappedForATypeThatCannotTagIt) {
   expect_scaled(decode("out.y4m", hdr_clip_description().resized(40, 36)), sources);
 }
 
+// The core writes 16-bit floats but cannot read them, so they are unpacked first.
+TEST_F(CliColour, AnExrOfHalfFloatsIsRead) {
+  ffmpeg("-f lavfi -i testsrc=s=64x48,format=gbrpf32 -frames:v 1 -format half in.exr");
+  EXPECT_THAT(probe("in.exr", "stream=pix_fmt"), ElementsAre("pix_fmt=gbrpf16le"));
+  scale("in.exr --factor 0.5 -o out.png");
+  EXPECT_THAT(probe("out.png", "stream=width"), ElementsAre("width=32"));
+  ffmpeg("-i in.exr -vf cuda_lanczos=0.5:backend=cpu -f null -");
+}
+
 TEST_F(CliColour, ExrHoldsHdrAsLinearLight) {
   ffmpeg(hdr_clip(1000, 1) + "in.mp4");
   EXPECT_EQ(scale("in.mp4 --factor 0.25 -o out.exr").err, "");

@@ -19,6 +19,12 @@ class FilterHdr : public HostTest {
         .err;
   }
 
+  // Tone-maps to out.mkv at 40x36, and returns how many plans were run.
+  size_t count_plans(const std::string& input, const std::string& filters_before = "") const {
+    return count_lines_with(filter(input + " -v verbose", filters_before + "cuda_tonemap=40:36"),
+                            "scaler: ");
+  }
+
   void make_dolby_vision(const std::string& file, int profile) const {
     ffmpeg(hdr_clip(1000, 1) + file);
     write_file(folder() / file, with_dolby_vision_rpu(read_file(folder() / file), profile));
@@ -48,6 +54,26 @@ TEST_F(FilterHdr, FollowsAChangeOfPeak) {
            "in.hevc");
   filter("in.hevc", "cuda_tonemap=40:36");
   expect_converted(decode("out.mkv", sdr_description("yuv420p10le", 40, 36)), sources);
+}
+
+// The first peak needs no tone mapping, and the last is the plan's own again.
+TEST_F(FilterHdr, AChangeOfPeakNeedsNoNewPlan) {
+  std::vector<std::pair<std::string, Description>> clips;
+  for (const int peak : {80, 4000, 400, 80}) {
+    clips.emplace_back(hdr_clip(peak, 1),
+                       hdr_clip_description().with("peak=" + std::to_string(peak)));
+  }
+  const std::vector<Picture> sources = join(clips, "in.hevc");
+  EXPECT_EQ(count_plans("in.hevc"), 1);
+  expect_converted(decode("out.mkv", sdr_description("yuv420p10le", 40, 36)), sources);
+}
+
+TEST_F(FilterHdr, APeakThatIsNoLongerGivenIsTheDefaultAgain) {
+  ffmpeg(hdr_clip(4000, 2) + "in.hevc");
+  EXPECT_EQ(count_plans("in.hevc", "sidedata=delete:enable=n,"), 2);
+  expect_converted(decode("out.mkv", sdr_description("yuv420p10le", 40, 36)),
+                   {decode("in.hevc", hdr_clip_description().with("peak=4000")).front(),
+                    decode("in.hevc", hdr_clip_description()).back()});
 }
 
 TEST_F(FilterHdr, MetadataStaysUnlessTheLightChanges) {
