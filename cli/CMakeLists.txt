@@ -17,7 +17,6 @@ add_executable(gpuscale_cli
   command/arguments.cpp
   command/option_table.cpp
   command/values.cpp
-  device/cuda.cpp
   device/device_list.cpp
   device/frame_pool.cpp
   device/thread_resources.cpp

@@ -35,7 +35,7 @@ struct Free {
 template <class Object, auto kFree>
 using Owned = std::unique_ptr<Object, Free<Object, kFree>>;
 
-using Buffer = Owned<AVBufferRef, av_buffer_unref>;
+using BufferRef = Owned<AVBufferRef, av_buffer_unref>;
 using CodecContext = Owned<AVCodecContext, avcodec_free_context>;
 using Dictionary = Owned<AVDictionary, av_dict_free>;
 using File = Owned<AVIOContext, avio_closep>;

@@ -88,8 +88,7 @@ class Batch {
 
   void convert(Job& job, size_t worker, std::unique_ptr<ThreadResources>& resources) {
     if (is_quicker_on_cpu(job)) {
-      TypedOptions options = settings_.options;
-      options["backend"] = "cpu";
+      const Options options = Options(settings_.options).set("backend", "cpu");
       const SharedDevice cpu(options);
       ThreadResources own(cpu, options);
       return run_picture_job(job, own);
@@ -147,7 +146,7 @@ bool may_have_many_inputs(const Settings& settings) {
 
 bool run_batch(const Settings& settings, Console& console) {
   const NamePattern pattern = checked_pattern(settings);
-  DeviceList devices(settings.options, settings.devices,
+  DeviceList devices(settings.options, settings.gpus,
                      [&](const std::string& message) { console.warning(message); });
   if (may_have_many_inputs(settings)) devices.start_early();
   const WorkList work = make_work_list(settings, pattern, console);

@@ -68,7 +68,7 @@ NamePattern checked_pattern(const Settings& settings) {
                          !fs::path(settings.output).has_extension();
   NamePattern pattern(settings.output + (is_folder ? "/" : ""));
   if (!pattern.text().ends_with("{ext}")) checked_type(settings, pattern);
-  if (settings.sizes.size() > 1 && !settings.discard && !pattern.has(Field::kWidth) &&
+  if (settings.rungs.size() > 1 && !settings.discard && !pattern.has(Field::kWidth) &&
       !pattern.has(Field::kHeight)) {
     throw UsageError("several sizes need {width} or {height} in the output's name");
   }

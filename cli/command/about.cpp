@@ -83,7 +83,11 @@ std::set<std::string> values_of(const OptionEntry& entry) {
   if (entry.flag == "--codec") return {"h264", "hevc", "vp9", "av1"};
   std::set<std::string> values;
   if (entry.flag == "--format") {
-    while (const char* name = gpuscale_output_format_name(values.size())) values.insert(name);
+    for (size_t index = 0; const char* name = gpuscale_output_format_name(index); ++index) {
+      const gpuscale_format_info format = describe_format(name);
+      const bool is_for_tensors = format.sample != GPUSCALE_SAMPLE_INTEGER && format.depth == 16;
+      if (!is_for_tensors) values.insert(name);
+    }
   }
   std::string name = entry.flag.substr(2);
   std::ranges::replace(name, '-', '_');

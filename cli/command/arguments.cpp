@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,7 @@ void complete_switches(Words& words) {
   }
 }
 
-void add_option(CLI::App& app, const OptionEntry& entry, Settings& settings) {
+void add_option(CLI::App& app, const OptionEntry& entry, TypedSettings& settings) {
   const std::string names = (entry.short_flag.empty() ? "" : entry.short_flag + ',') + entry.flag;
   if (entry.value_name.empty()) {
     app.add_flag_callback(names, [&] { entry.apply(settings, ""); });
@@ -57,10 +58,28 @@ void add_option(CLI::App& app, const OptionEntry& entry, Settings& settings) {
                    (nearest.empty() ? "; see --help" : "; did you mean " + nearest + '?'));
 }
 
-void check_core_options(const Settings& settings) {
-  for (const TypedOptions& rung : settings.rungs()) parse(rung);
-  if (settings.devices == Words{"all"}) return;
-  for (const std::string& device : settings.devices) Options().set("device", device);
+Options parse_rung(std::map<std::string, std::string> typed, const std::string* size) {
+  if (size != nullptr) typed["size"] = *size;
+  Options options;
+  for (const auto& [name, value] : typed) options.set(name, value);
+  gpuscale::check(gpuscale_options_check(options.get()));
+  return options;
+}
+
+// Throws Error if a value is wrong, or if two contradict each other.
+void parse_core_options(TypedSettings& settings) {
+  for (const std::string& size : settings.sizes) {
+    settings.rungs.push_back(parse_rung(settings.core_options, &size));
+  }
+  settings.options = parse_rung(settings.core_options, nullptr);
+  if (settings.rungs.empty()) settings.rungs.push_back(settings.options);
+
+  settings.gpus.all = settings.devices == Words{"all"};
+  if (settings.gpus.all) return;
+  for (const std::string& device : settings.devices) {
+    settings.gpus.indices.push_back(
+        static_cast<int>(number_of(Options().set("device", device), "device")));
+  }
 }
 
 void check_combination(const Settings& settings) {
@@ -78,8 +97,8 @@ void check_combination(const Settings& settings) {
   if (settings.list == "-" && std::ranges::count(settings.inputs, "-") != 0) {
     throw UsageError("--from - and the input - both need standard input");
   }
-  const std::string fit = value_of(settings.options, "fit");
-  if (!settings.scaling.enlarge && (fit == "pad" || fit == "cover")) {
+  if (!settings.scaling.enlarge && fit_fixes_size(settings.options)) {
+    const std::string fit(word_of(settings.options, "fit"));
     throw UsageError("--no-enlarge cannot go with --fit " + fit + ", which fixes the size");
   }
 }
@@ -87,7 +106,7 @@ void check_combination(const Settings& settings) {
 }  // namespace
 
 Settings parse_arguments(int argc, const char* const* argv) {
-  Settings settings;
+  TypedSettings settings;
   CLI::App app;
   app.set_help_flag();
   for (const OptionEntry& entry : option_table()) add_option(app, entry, settings);
@@ -106,7 +125,7 @@ Settings parse_arguments(int argc, const char* const* argv) {
       if (word.size() > 1 && word.starts_with('-')) refuse_unknown(word);
       settings.inputs.push_back(word);
     }
-    check_core_options(settings);
+    parse_core_options(settings);
   } catch (const CLI::ParseError& error) {
     throw UsageError(std::string(error.what()) + "; see --help");
   } catch (const Error& error) {

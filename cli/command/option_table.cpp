@@ -93,16 +93,21 @@ void add_video_options(Table& table) {
 
 void add_core_option(Table& table, const std::string& name, const std::string& help) {
   const bool is_switch = name == "linear" || name == "lenient";
-  OptionEntry entry{"Picture", flag_of(name), is_switch ? kSwitchValue : "VALUE", help,
-                    [name](Settings& settings, Text text) { settings.options[name] = text; }};
+  OptionEntry entry{
+      "Picture", flag_of(name), is_switch ? kSwitchValue : "VALUE", help,
+      [name](TypedSettings& settings, Text text) { settings.core_options[name] = text; }};
   if (name == "size") {
     entry.help += "; several, with commas, make a ladder";
-    entry.apply = [](Settings& settings, Text text) { settings.sizes = split_list(text, ','); };
+    entry.apply = [](TypedSettings& settings, Text text) {
+      settings.sizes = split_list(text, ',');
+    };
   } else if (name == "lenient") {
     entry.help = "keep what there is of a film that is cut short, or of a damaged JPEG";
   } else if (name == "device") {
     entry.help += ", or several with commas, or all";
-    entry.apply = [](Settings& settings, Text text) { settings.devices = split_list(text, ','); };
+    entry.apply = [](TypedSettings& settings, Text text) {
+      settings.devices = split_list(text, ',');
+    };
   }
   if (name == "backend" || name == "device" || name == "threads" || name == "path") {
     entry.group = "Machine";

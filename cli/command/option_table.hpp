@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,12 +10,20 @@
 
 namespace gpuscale::cli {
 
+// The settings while the command line is read. The core's options are parsed only at its end, so
+// that --help and an unknown flag come before a wrong value.
+struct TypedSettings : Settings {
+  std::map<std::string, std::string> core_options;  // without `size` and `device`
+  std::vector<std::string> sizes;
+  std::vector<std::string> devices;  // indices, or only "all"
+};
+
 struct OptionEntry {
   std::string group;
   std::string flag;
   std::string value_name;  // empty for a flag that takes no value
   std::string help;
-  std::function<void(Settings&, const std::string&)> apply;  // throws UsageError or Error
+  std::function<void(TypedSettings&, const std::string&)> apply;  // throws UsageError
   std::string short_flag{};
 };
 

@@ -1,46 +1,64 @@
 #include "device/device_list.hpp"
 
+#include <ffnvcodec/dynlink_loader.h>
+
+#include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "base/errors.hpp"
-#include "device/cuda.hpp"
 
 namespace gpuscale::cli {
 namespace {
 
 // Empty where there is none, which opening the default device then reports.
-std::vector<std::string> every_gpu() {
+std::vector<int> every_gpu() {
   int32_t count = 0;
   if (gpuscale_gpu_count(&count) != GPUSCALE_OK) return {};
-  std::vector<std::string> indices(count);
-  for (int index = 0; index < count; ++index) indices[index] = std::to_string(index);
+  std::vector<int> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
   return indices;
 }
 
-Device open_device(const TypedOptions& options) {
-  const int index = std::stoi(value_of(options, "device", "0"));
-  int32_t count = 0;
-  if (value_of(options, "backend") != "cpu" && gpuscale_gpu_count(&count) == GPUSCALE_OK &&
-      index < count) {
-    make_waits_sleep(index);
+int gpu_index(const Options& options) { return static_cast<int>(number_of(options, "device")); }
+
+// NVDEC's library would otherwise spin on a core while it waits.
+Device open_with_sleeping_waits(const Options& options) {
+  if (word_of(options, "backend") != "cpu" && gpu_index(options) < std::ssize(every_gpu())) {
+    gpuscale::check(gpuscale_gpu_make_waits_sleep(gpu_index(options)));
   }
-  return Device(parse(options));
+  return Device(options);
+}
+
+// At least 1, even where the driver does not say.
+int count_nvdec_engines(const Device& gpu) {
+  CuvidFunctions* loaded = nullptr;
+  if (cuvid_load_functions(&loaded, nullptr) != 0) return 1;
+  const Owned<CuvidFunctions, cuvid_free_functions> cuvid(loaded);
+  if (cuvid->cuvidGetDecoderCaps == nullptr) return 1;
+
+  if (gpuscale_device_push_context(gpu.get()) != GPUSCALE_OK) return 1;
+  const Owned<const gpuscale_device, gpuscale_device_pop_context> current(gpu.get());
+  CUVIDDECODECAPS caps{};
+  caps.eCodecType = cudaVideoCodec_H264;
+  caps.eChromaFormat = cudaVideoChromaFormat_420;
+  return cuvid->cuvidGetDecoderCaps(&caps) == CUDA_SUCCESS ? std::max<int>(caps.nNumNVDECs, 1) : 1;
 }
 
 }  // namespace
 
-SharedDevice::SharedDevice(const TypedOptions& options)
-    : Device(open_device(options)),
-      name_(is_gpu() ? "cuda:" + value_of(options, "device", "0") : "cpu") {}
+SharedDevice::SharedDevice(const Options& options)
+    : Device(open_with_sleeping_waits(options)),
+      name_(is_gpu() ? "cuda:" + std::to_string(gpu_index(options)) : "cpu") {}
 
 int SharedDevice::video_decoders() const {
   if (is_gpu()) {
-    std::call_once(counted_, [&] { video_decoders_ = count_nvdec_engines(context()); });
+    std::call_once(counted_, [&] { video_decoders_ = count_nvdec_engines(*this); });
   }
   return video_decoders_;
 }
 
-DeviceList::DeviceList(TypedOptions options, std::vector<std::string> gpus, Warn warn)
+DeviceList::DeviceList(Options options, GpuChoice gpus, Warn warn)
     : options_(std::move(options)),
       gpus_(std::move(gpus)),
       warn_(std::move(warn)),
@@ -53,22 +71,22 @@ size_t DeviceList::count() { return opened().size(); }
 const SharedDevice& DeviceList::of_worker(size_t worker) { return *opened()[worker % count()]; }
 
 bool DeviceList::may_choose() const {
-  return gpus_.empty() && value_of(options_, "backend", "auto") == "auto" &&
-         value_of(options_, "path", "auto") == "auto";
+  return !gpus_.all && gpus_.indices.empty() && word_of(options_, "backend") == "auto" &&
+         word_of(options_, "path") == "auto";
 }
 
 DeviceList::List DeviceList::open() const {
-  std::vector<std::string> indices = gpus_;
-  if (value_of(options_, "backend", "auto") == "cpu") indices.clear();
-  if (!indices.empty() && indices.front() == "all") indices = every_gpu();
-  if (indices.empty()) indices.emplace_back();
-
   std::vector<std::future<std::unique_ptr<SharedDevice>>> starting;
-  for (const std::string& index : indices) {
-    TypedOptions options = options_;
-    if (!index.empty()) options["device"] = index;
+  const auto start = [&](const Options& options) {
     starting.push_back(std::async([options] { return std::make_unique<SharedDevice>(options); }));
+  };
+  if (word_of(options_, "backend") != "cpu") {
+    for (const int index : gpus_.all ? every_gpu() : gpus_.indices) {
+      start(Options(options_).set_numbers("device", {static_cast<double>(index)}));
+    }
   }
+  if (starting.empty()) start(options_);
+
   List list(starting.size());
   for (size_t index = 0; index < list.size(); ++index) list[index] = starting[index].get();
   return list;

@@ -8,14 +8,14 @@
 #include <vector>
 
 #include "base/av.hpp"
-#include "base/typed_options.hpp"
+#include "base/options.hpp"
 
 namespace gpuscale::cli {
 
 // One GPU's context, or the CPU's threads. All the workers on it share it.
 class SharedDevice : public Device {
  public:
-  explicit SharedDevice(const TypedOptions& options);
+  explicit SharedDevice(const Options& options);
 
   [[nodiscard]] bool is_gpu() const { return context() != nullptr; }
   [[nodiscard]] const std::string& name() const { return name_; }  // "cpu" or "cuda:0"
@@ -29,12 +29,17 @@ class SharedDevice : public Device {
   mutable int video_decoders_ = 1;
 };
 
+// With neither, the core's default is used.
+struct GpuChoice {
+  bool all = false;
+  std::vector<int> indices;
+};
+
 // The devices that a run works on. Starting CUDA is slow, so it waits for the first use.
 class DeviceList {
  public:
-  // `gpus` has indices, or only "all", or is empty for the default. `warn` is told once if the CPU
-  // has to stand in.
-  DeviceList(TypedOptions options, std::vector<std::string> gpus, Warn warn);
+  // `warn` is told once if the CPU has to stand in.
+  DeviceList(Options options, GpuChoice gpus, Warn warn);
 
   // Opens the devices in the background. For before any other thread uses this.
   void start_early();
@@ -52,8 +57,8 @@ class DeviceList {
   [[nodiscard]] List open() const;
   const List& opened();
 
-  TypedOptions options_;
-  std::vector<std::string> gpus_;
+  Options options_;
+  GpuChoice gpus_;
   Warn warn_;
   std::once_flag warned_;
   std::shared_future<List> list_;

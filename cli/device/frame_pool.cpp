@@ -1,13 +1,11 @@
 #include "device/frame_pool.hpp"
 
 extern "C" {
-#include "ffmpeg/cuda_frames.h"
+#include <libavutil/hwcontext.h>
 }
 
 #include <climits>
-#include <gpuscale/gpuscale.hpp>
-
-#include "device/cuda.hpp"
+#include <string>
 
 namespace gpuscale::cli {
 namespace {
@@ -31,6 +29,22 @@ void label_as_cuda(AVFrame& frame, AVBufferRef* cuda_device) {
   frame.format = label.format = AV_PIX_FMT_CUDA;
 }
 
+BufferRef allocate_for_gpu(const Device& gpu, gpuscale_memory memory, size_t bytes) {
+  gpuscale_buffer* made = nullptr;
+  if (gpuscale_buffer_create(gpu.get(), memory, bytes, &made) != GPUSCALE_OK) {
+    const std::string kind = memory == GPUSCALE_MEMORY_DEVICE ? "device" : "pinned";
+    throw AvError("cannot allocate " + kind + " memory: " + gpuscale_last_error());
+  }
+  const auto destroy = [](void* buffer, uint8_t* /*data*/) {
+    gpuscale_buffer_destroy(static_cast<gpuscale_buffer*>(buffer));
+  };
+  auto* data = static_cast<uint8_t*>(gpuscale_buffer_data(made));
+  BufferRef shared(av_buffer_create(data, bytes, destroy, made, 0));
+  if (shared) return shared;
+  gpuscale_buffer_destroy(made);
+  throw std::bad_alloc();
+}
+
 }  // namespace
 
 void FramePool::fill(AVFrame& frame) {
@@ -43,7 +57,8 @@ void FramePool::fill(AVFrame& frame) {
     frame.linesize[index++] = static_cast<int>(pitch_of(plane));
     next += room_for(plane);
   }
-  if (cuda_device_ != nullptr && place_ == Place::kDevice) label_as_cuda(frame, cuda_device_);
+  if (cuda_device_ != nullptr && memory_ == GPUSCALE_MEMORY_DEVICE)
+    label_as_cuda(frame, cuda_device_);
 }
 
 Frame FramePool::take(AVPixelFormat layout, int width, int height) {
@@ -63,8 +78,8 @@ size_t FramePool::bytes_of(const gpuscale_image& picture) {
 
 // An idle buffer that is too small is replaced, so there are never more than were in use at once.
 const AVBufferRef& FramePool::find_buffer(size_t bytes) {
-  Buffer* too_small = nullptr;
-  for (Buffer& buffer : buffers_) {
+  BufferRef* too_small = nullptr;
+  for (BufferRef& buffer : buffers_) {
     if (av_buffer_get_ref_count(buffer.get()) != 1) continue;
     if (buffer->size >= bytes) return *buffer;
     too_small = &buffer;
@@ -74,15 +89,13 @@ const AVBufferRef& FramePool::find_buffer(size_t bytes) {
   return **too_small;
 }
 
-Buffer FramePool::allocate(size_t bytes) const {
+BufferRef FramePool::allocate(size_t bytes) const {
   if (cuda_device_ == nullptr) {
-    if (bytes <= INT_MAX) return Buffer(allocated(av_buffer_alloc(bytes)));
+    if (bytes <= INT_MAX) return BufferRef(allocated(av_buffer_alloc(bytes)));
     throw AvError("a frame would take " + std::to_string(bytes >> 20) +
                   " MiB, and the limit is 2 GiB");
   }
-  CUctx_st* context = gpuscale_av_cuda_device_context(cuda_device_);
-  return place_ == Place::kDevice ? allocate_on_device(context, bytes)
-                                  : allocate_pinned(context, bytes);
+  return allocate_for_gpu(device_, memory_, bytes);
 }
 
 }  // namespace gpuscale::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <gpuscale/gpuscale.hpp>
 #include <vector>
 
 #include "base/av.hpp"
@@ -12,10 +13,10 @@ namespace gpuscale::cli {
 // One thread takes frames, and any may free them, even after the pool has gone.
 class FramePool {
  public:
-  enum class Place { kDevice, kHost };
-
-  // Host memory is pinned. Without a `cuda_device`, both places are ordinary memory.
-  FramePool(AVBufferRef* cuda_device, Place place) : cuda_device_(cuda_device), place_(place) {}
+  // On a GPU host memory is pinned. On the CPU `cuda_device` is null, and all memory is ordinary.
+  // Both devices must outlive the pool.
+  FramePool(const Device& device, AVBufferRef* cuda_device, gpuscale_memory memory)
+      : device_(device), cuda_device_(cuda_device), memory_(memory) {}
 
   // Gives its planes to a frame that has only a software format and a size. Each has room for an
   // even number of rows. A CUDA frame from here suits our own code, but not FFmpeg's.
@@ -27,11 +28,12 @@ class FramePool {
 
  private:
   const AVBufferRef& find_buffer(size_t bytes);
-  [[nodiscard]] Buffer allocate(size_t bytes) const;
+  [[nodiscard]] BufferRef allocate(size_t bytes) const;
 
+  const Device& device_;
   AVBufferRef* cuda_device_;
-  Place place_;
-  std::vector<Buffer> buffers_;
+  gpuscale_memory memory_;
+  std::vector<BufferRef> buffers_;
 };
 
 }  // namespace gpuscale::cli

@@ -9,19 +9,31 @@ extern "C" {
 #include "base/layouts.hpp"
 
 namespace gpuscale::cli {
+namespace {
 
-ThreadResources::ThreadResources(const SharedDevice& device, TypedOptions options)
+BufferRef share_with_ffmpeg(const Device& gpu, const Stream& stream) {
+  AVBufferRef* shared = nullptr;
+  check(gpuscale_av_cuda_device(gpu.context(), stream.handle(), &shared),
+        "cannot share the GPU with FFmpeg");
+  return BufferRef(shared);
+}
+
+}  // namespace
+
+ThreadResources::ThreadResources(const SharedDevice& device, Options options)
     : device_(device),
       options_(std::move(options)),
-      stream_(device.is_gpu() ? std::make_unique<Stream>(device.context()) : nullptr),
-      decoded_(cuda_device(), FramePool::Place::kDevice),
-      scaled_(cuda_device(), FramePool::Place::kDevice),
-      pinned_(cuda_device(), FramePool::Place::kHost) {}
+      stream_(device),
+      done_(device),
+      cuda_device_(device.is_gpu() ? share_with_ffmpeg(device, stream_) : nullptr),
+      decoded_(device, cuda_device(), GPUSCALE_MEMORY_DEVICE),
+      scaled_(device, cuda_device(), GPUSCALE_MEMORY_DEVICE),
+      pinned_(device, cuda_device(), GPUSCALE_MEMORY_HOST) {}
 
 JpegDecoder& ThreadResources::jpeg_decoder() {
   if (!jpeg_decoder_) {
     // A decoder's threads share out a batch, and this one gets one picture at a time.
-    jpeg_decoder_ = std::make_unique<JpegDecoder>(device_, parse(options_).set("threads", "1"));
+    jpeg_decoder_ = std::make_unique<JpegDecoder>(device_, Options(options_).set("threads", "1"));
   }
   return *jpeg_decoder_;
 }
@@ -32,7 +44,7 @@ const Device& ThreadResources::serial_cpu() {
 }
 
 Frame ThreadResources::copy_for_encoder(const AVFrame& scaled, AVBufferRef* nvenc_frames) {
-  if (!stream_) return copy_of(scaled);
+  if (!device_.is_gpu()) return copy_of(scaled);
   Frame copy;
   if (nvenc_frames != nullptr) {
     copy = make_frame();
@@ -42,12 +54,14 @@ Frame ThreadResources::copy_for_encoder(const AVFrame& scaled, AVBufferRef* nven
     copy = pinned_.take(layout_of(scaled), scaled.width, scaled.height);
   }
   check(av_frame_copy_props(copy.get(), &scaled), "cannot copy a frame");
-  stream_->copy(scaled, *copy);
+  device_.copy(gpuscale_av_describe(&scaled), gpuscale_av_locate(&scaled),
+               gpuscale_av_locate(copy.get()), stream_.handle());
   return copy;
 }
 
-void ThreadResources::wait() const {
-  if (stream_) stream_->wait();
+void ThreadResources::wait() {
+  done_.record(stream_.handle());
+  done_.wait();
 }
 
 }  // namespace gpuscale::cli

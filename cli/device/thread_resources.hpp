@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 
-#include "device/cuda.hpp"
 #include "device/device_list.hpp"
 #include "device/frame_pool.hpp"
 
@@ -15,14 +14,12 @@ namespace gpuscale::cli {
 class ThreadResources {
  public:
   // The device must outlive the resources and their frames.
-  ThreadResources(const SharedDevice& device, TypedOptions options);
+  ThreadResources(const SharedDevice& device, Options options);
 
   [[nodiscard]] const SharedDevice& device() const { return device_; }
 
   // FFmpeg's view of the stream. Null on the CPU.
-  [[nodiscard]] AVBufferRef* cuda_device() const {
-    return stream_ ? stream_->av_device() : nullptr;
-  }
+  [[nodiscard]] AVBufferRef* cuda_device() const { return cuda_device_.get(); }
 
   // A device that works on the calling thread alone, for steps that stay on the host.
   const Device& serial_cpu();
@@ -36,12 +33,14 @@ class ThreadResources {
   Frame copy_for_encoder(const AVFrame& scaled, AVBufferRef* nvenc_frames);
 
   // Sleeps until all that was queued is done.
-  void wait() const;
+  void wait();
 
  private:
   const SharedDevice& device_;
-  TypedOptions options_;
-  std::unique_ptr<Stream> stream_;
+  Options options_;
+  Stream stream_;
+  Event done_;
+  BufferRef cuda_device_;
   FramePool decoded_;
   FramePool scaled_;
   FramePool pinned_;

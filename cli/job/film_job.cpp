@@ -111,9 +111,9 @@ class FilmJob {
     constexpr size_t kHostBytes = size_t{512} << 20;
     constexpr size_t kDeviceBytes = size_t{4} << 30;
     if (workers == 1) return kFewestFrames;
-    CUctx_st* context = resources_.device().context();
+    const SharedDevice& device = resources_.device();
     const size_t budget =
-        context != nullptr ? std::min(kDeviceBytes, free_device_bytes(context) / 4) : kHostBytes;
+        device.is_gpu() ? std::min<size_t>(kDeviceBytes, device.free_bytes() / 4) : kHostBytes;
     size_t frame_bytes = 0;
     for (const OutputSpec& spec : specs_) frame_bytes += FramePool::bytes_of(spec.target.image);
     return std::clamp(budget / films_at_once_ / workers / frame_bytes, kFewestFrames, kMostFrames);

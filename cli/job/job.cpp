@@ -47,14 +47,14 @@ VideoReader::Callbacks Job::reader_callbacks() {
 bool Job::wants_rgb(const AVFrame& frame) {
   const std::pair size(frame.width, frame.height);
   if (has_specs_) return rgb_size_ == size;
-  const bool wants = std::ranges::all_of(settings().rungs(), [&](const TypedOptions& rung) {
+  const bool wants = std::ranges::all_of(settings().rungs, [&](const Options& rung) {
     return only_converts_to_rgb(request_for(rung, frame));
   });
   rgb_size_ = wants ? std::optional(size) : std::nullopt;
   return wants;
 }
 
-OutputRequest Job::request_for(const TypedOptions& rung, const AVFrame& first) const {
+OutputRequest Job::request_for(const Options& rung, const AVFrame& first) const {
   return {rung, settings().scaling, container(), settings().encoder, first};
 }
 
@@ -64,7 +64,7 @@ std::vector<OutputSpec> Job::specify_outputs(const VideoReader& reader, const AV
   record_.decoder = reader.text();
   record_.device = resources.device().name();
   std::vector<OutputSpec> specs;
-  for (const TypedOptions& rung : settings().rungs()) {
+  for (const Options& rung : settings().rungs) {
     specs.push_back(specify_output(request_for(rung, first), reader.software_layout(first),
                                    resources.cuda_device(), warner()));
   }

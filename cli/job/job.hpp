@@ -72,7 +72,7 @@ class Job {
   Record fail(const std::string& error);
 
  private:
-  [[nodiscard]] OutputRequest request_for(const TypedOptions& rung, const AVFrame& first) const;
+  [[nodiscard]] OutputRequest request_for(const Options& rung, const AVFrame& first) const;
   std::vector<OutputSpec> keep_wanted(std::vector<OutputSpec> specs);
   bool wants_rgb(const AVFrame& frame);
   void warn(const std::string& message);

@@ -34,7 +34,7 @@ bool nvdec_keeps_picture(AVCodecContext& decoder) {
       0) {
     return false;
   }
-  const Buffer owner(frames);
+  const BufferRef owner(frames);
   const AVPixelFormat offered = gpuscale_av_layout(AV_PIX_FMT_CUDA, frames);
   const AVPixFmtDescriptor& surface = *av_pix_fmt_desc_get(offered);
   const AVPixFmtDescriptor& stream = *av_pix_fmt_desc_get(decoder.sw_pix_fmt);

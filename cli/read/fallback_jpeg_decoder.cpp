@@ -17,14 +17,15 @@ void check_decoding(int result, const std::string& failure) {
 
 }  // namespace
 
-FallbackJpegDecoder::FallbackJpegDecoder(const VideoStream& stream, const TypedOptions& typed,
+FallbackJpegDecoder::FallbackJpegDecoder(const VideoStream& stream, const Options& options,
                                          std::string failure)
     : failure_(std::move(failure)),
-      lenient_(is_lenient(typed)),
+      lenient_(is_lenient(options)),
       context_(make_decoder_context(*avcodec_find_decoder(AV_CODEC_ID_MJPEG), *stream.parameters,
                                     stream.time_base)) {
   context_->thread_count = 1;  // so that each packet gives its frame at once
-  if (typed.contains("max_pixels")) context_->max_pixels = std::stoll(typed.at("max_pixels"));
+  if (options.has("max_pixels"))
+    context_->max_pixels = static_cast<int64_t>(number_of(options, "max_pixels"));
   check(avcodec_open2(context_.get(), nullptr, nullptr), failure_);
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/av.hpp"
-#include "base/typed_options.hpp"
+#include "base/options.hpp"
 #include "read/input.hpp"
 
 namespace gpuscale::cli {
@@ -11,7 +11,7 @@ namespace gpuscale::cli {
 // Decodes what the core does not, such as 12-bit and lossless JPEG, with libavcodec.
 class FallbackJpegDecoder {
  public:
-  FallbackJpegDecoder(const VideoStream& stream, const TypedOptions& typed, std::string failure);
+  FallbackJpegDecoder(const VideoStream& stream, const Options& options, std::string failure);
 
   // Throws AvError for a damaged picture. With `lenient` it sets `damage` instead, if it can.
   Frame decode(const AVPacket& packet, std::string& damage);

@@ -88,7 +88,7 @@ void add_missing_hdr_metadata(AVFrame& to, const AVFrame& from) {
 
 // Only the name tells a raw stream from a photo that has more pictures after its own. Neither is
 // probed, because libavcodec would refuse some that the core decodes.
-Input::Input(const std::filesystem::path& path, TypedOptions options, Excerpt excerpt)
+Input::Input(const std::filesystem::path& path, Options options, Excerpt excerpt)
     : name_(path == "-" ? "standard input" : path.string()),
       failure_("cannot read " + name_),
       options_(std::move(options)),
@@ -167,8 +167,8 @@ void Input::load_jpeg_file() {
   jpeg_file_->time_base = video_.time_base;
 
   try {
-    const gpuscale_jpeg_info info = read_jpeg_header(
-        {jpeg_file_->data, static_cast<size_t>(jpeg_file_->size)}, parse(options_));
+    const gpuscale_jpeg_info info =
+        read_jpeg_header({jpeg_file_->data, static_cast<size_t>(jpeg_file_->size)}, options_);
     video_.parameters->width = info.width;
     video_.parameters->height = info.height;
   } catch (const Error& error) {

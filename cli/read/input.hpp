@@ -8,7 +8,7 @@
 
 #include "base/av.hpp"
 #include "base/damage_log.hpp"
-#include "base/typed_options.hpp"
+#include "base/options.hpp"
 #include "read/timeline.hpp"
 #include "read/truncation_detector.hpp"
 
@@ -29,10 +29,10 @@ struct VideoStream {
 class Input {
  public:
   // "-" is standard input. Refuses a JPEG file whose header is damaged, or over the options' limit.
-  Input(const std::filesystem::path& path, TypedOptions options, Excerpt excerpt = {});
+  Input(const std::filesystem::path& path, Options options, Excerpt excerpt = {});
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] const TypedOptions& options() const { return options_; }
+  [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] Excerpt excerpt() const { return excerpt_; }
   [[nodiscard]] bool is_jpeg_file() const { return is_jpeg_file_; }  // and not a stream
   [[nodiscard]] const VideoStream& video() const { return video_; }
@@ -63,7 +63,7 @@ class Input {
 
   std::string name_;
   std::string failure_;
-  TypedOptions options_;
+  Options options_;
   Excerpt excerpt_;
   DamageLog damage_;
   TruncationDetector truncation_;

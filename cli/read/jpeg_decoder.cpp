@@ -54,7 +54,6 @@ CoreJpegDecoder::CoreJpegDecoder(const Input& input, ThreadResources& resources,
     : input_(input),
       resources_(resources),
       failure_("cannot decode " + input.name()),
-      options_(parse(input.options())),
       wants_rgb_(std::move(wants_rgb)),
       warn_(std::move(warn)),
       stream_(stream_of(*input.video().parameters)) {}
@@ -92,7 +91,8 @@ Frame CoreJpegDecoder::decode_or_skip(const AVPacket& packet) {
 Frame CoreJpegDecoder::decode_any(const AVPacket& packet, std::string& damage) {
   GpuscaleAvJpeg jpeg;
   try {
-    check(gpuscale_av_jpeg_read(nullptr, &stream_, packet.data, packet.size, options_.get(), &jpeg),
+    check(gpuscale_av_jpeg_read(nullptr, &stream_, packet.data, packet.size, input_.options().get(),
+                                &jpeg),
           failure_);
   } catch (const AvError& error) {
     // libavcodec lacks DNL too, and would blame the picture's size.

@@ -42,7 +42,6 @@ class CoreJpegDecoder final : public Decoder {
   const Input& input_;
   ThreadResources& resources_;
   std::string failure_;
-  Options options_;
   WantsRgb wants_rgb_;
   Warn warn_;
   GpuscaleAvJpegStream stream_;

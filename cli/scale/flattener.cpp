@@ -70,19 +70,22 @@ void blend(const AVFrame& frame, const AVFrame& background, const AVFrame& black
 
 }  // namespace
 
-Flattener::Flattener(const Device& cpu, const TypedOptions& typed, Rgb background)
+Flattener::Flattener(const Device& cpu, const Options& options, Rgb background)
     : cpu_(cpu), reading_{{"dither", "none"}}, background_(background) {
-  for (const auto& [name, value] : typed) {
-    if (name.starts_with("in_") || name == "interlaced") reading_[name] = value;
+  for (const char* name :
+       {"in_matrix", "in_range", "in_primaries", "in_transfer", "in_chroma_loc", "interlaced"}) {
+    const gpuscale_value value = options.value(name);
+    if (value.count != 0) reading_.set_numbers(name, {value.numbers[0]});
   }
 }
 
 Frame Flattener::flatten(const AVFrame& source) const {
   const AVPixelFormat layout = layout_of(source);
   const bool is_float = has_flag(layout, AV_PIX_FMT_FLAG_FLOAT);
-  Options options = parse(reading_);
+  Options options = reading_;
   options.set("format", full_format(layout, true));
-  if (reading_.contains("in_range") && !is_float) options.set("range", reading_.at("in_range"));
+  if (reading_.has("in_range") && !is_float)
+    options.set_numbers("range", {number_of(reading_, "in_range")});
 
   const gpuscale_image image = gpuscale_av_describe(&source);
   const gpuscale_image full = derive_output(image, options);

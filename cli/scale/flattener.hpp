@@ -5,7 +5,7 @@
 #include <gpuscale/gpuscale.hpp>
 
 #include "base/av.hpp"
-#include "base/typed_options.hpp"
+#include "base/options.hpp"
 
 namespace gpuscale::cli {
 
@@ -16,14 +16,14 @@ class Flattener {
  public:
   // Of the job's options, it follows those that say how the source is to be read. `cpu` must
   // outlive it.
-  Flattener(const Device& cpu, const TypedOptions& typed, Rgb background);
+  Flattener(const Device& cpu, const Options& options, Rgb background);
 
   // The result has the source's matrix, range and depth, so the job's options hold for it too.
   [[nodiscard]] Frame flatten(const AVFrame& source) const;
 
  private:
   const Device& cpu_;
-  TypedOptions reading_;
+  Options reading_;
   Rgb background_;
 };
 

@@ -24,19 +24,20 @@ AVPixelFormat nvenc_layout(AVPixelFormat layout) {
   return layouts.contains(layout) ? layouts.at(layout) : AV_PIX_FMT_NONE;
 }
 
-// Only opening it tells whether this GPU has the codec at this size and depth.
+// Only opening the encoder tells whether this GPU has the codec at this size and depth.
 OutputSpec tried_on(const AVCodec& nvenc, OutputSpec spec, const EncoderSettings& settings,
                     AVBufferRef* cuda_device) {
   const std::string failure = std::string("cannot use ") + nvenc.name;
   if (cuda_device == nullptr) throw AvError(failure + " without a GPU");
   spec.container = spec.container.with_encoder(nvenc);
   spec.layout = nvenc_layout(spec.layout);
-  spec.options["format"] = spec.target.image.format = av_get_pix_fmt_name(spec.layout);
+  spec.target.image.format = av_get_pix_fmt_name(spec.layout);
+  spec.options.set("format", spec.target.image.format);
 
   AVBufferRef* pool = nullptr;
   check(gpuscale_av_cuda_pool(&pool, cuda_device, spec.layout, spec.width(), spec.height()),
         failure);
-  spec.nvenc_frames = Buffer(pool);
+  spec.nvenc_frames = BufferRef(pool);
 
   const Frame trial = make_frame();
   trial->format = AV_PIX_FMT_CUDA;

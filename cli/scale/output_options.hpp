@@ -2,20 +2,20 @@
 #pragma once
 
 #include "base/av.hpp"
-#include "base/typed_options.hpp"
+#include "base/options.hpp"
 #include "write/container.hpp"
 
 namespace gpuscale::cli {
 
 // Throws UsageError for a format or a tag that the output's type cannot have.
-void check_options_suit(const Container& container, const TypedOptions& typed);
+void check_options_suit(const Container& container, const Options& options);
 
 // The container with its encoder for HDR, if the output will be that.
-Container suit_encoder(const Container& container, const TypedOptions& typed,
+Container suit_encoder(const Container& container, const Options& options,
                        const gpuscale_image& source);
 
 // The result names a format, as near to `stream_layout` as suits the type.
-TypedOptions complete_options(const Container& container, TypedOptions typed, const AVFrame& first,
-                              AVPixelFormat stream_layout, const Warn& warn);
+Options complete_options(const Container& container, Options options, const gpuscale_image& source,
+                         AVPixelFormat stream_layout, const Warn& warn);
 
 }  // namespace gpuscale::cli

@@ -11,43 +11,48 @@
 namespace gpuscale::cli {
 namespace {
 
-TypedOptions without_scaling(TypedOptions typed) {
-  for (const char* name : {"size", "factor", "fit", "pad_color"}) typed.erase(name);
-  return typed;
+Options without_scaling(Options options) {
+  for (const char* name : {"size", "factor", "fit", "pad_color"}) options.unset(name);
+  return options;
 }
 
-bool turns_upright(const OutputRequest& request) {
-  return request.scaling.autorotate && can_turn_upright(request.rung, request.first);
+// The first frame, with the orientation that the plan is to apply.
+gpuscale_image source_of(const OutputRequest& request) {
+  gpuscale_image source = gpuscale_av_describe(&request.first);
+  if (request.scaling.autorotate)
+    source.orientation = applicable_orientation(request.rung, request.first);
+  return source;
 }
 
-// The rung's options, restated for the picture as it is stored.
-TypedOptions geometry_of(const OutputRequest& request) {
-  TypedOptions typed = turns_upright(request) ? with_upright_turns(request.rung, request.first)
-                                              : with_stored_turns(request.rung, request.first);
-  if (request.scaling.enlarge) return typed;
-  const gpuscale_image source = gpuscale_av_describe(&request.first);
-  const gpuscale_image scaled = derive_output(source, parse(typed));
-  const gpuscale_image unscaled = derive_output(source, parse(without_scaling(typed)));
+// The rung's options, as --no-enlarge and a display matrix that stays make them.
+Options geometry_of(const OutputRequest& request, const gpuscale_image& source) {
+  Options options =
+      source.orientation != 0 ? request.rung : with_stored_turns(request.rung, request.first);
+  if (request.scaling.enlarge) return options;
+  const gpuscale_image scaled = derive_output(source, options);
+  const gpuscale_image unscaled = derive_output(source, without_scaling(options));
   const bool enlarges = scaled.width > unscaled.width || scaled.height > unscaled.height;
-  return enlarges ? without_scaling(typed) : typed;
+  return enlarges ? without_scaling(options) : options;
 }
 
-bool derives_size(const TypedOptions& typed) {
-  return value_of(typed, "size", "-1x-1").find('-') != std::string::npos;
+bool derives_size(const Options& options) {
+  const gpuscale_value size = options.value("size");
+  return size.count == 0 || size.numbers[0] < 0 || size.numbers[1] < 0;
 }
 
-GpuscaleAvTarget make_target(const gpuscale_image& source, const TypedOptions& typed,
+GpuscaleAvTarget make_target(const gpuscale_image& source, const Options& options,
                              const Container& container) {
-  gpuscale_image image = derive_output(source, parse(typed));
-  // Without bars or a cut, a frame of another shape keeps it by a sample aspect ratio of its own.
-  const std::string fit = value_of(typed, "fit");
-  if (fit != "pad" && fit != "cover") image.sar_num = image.sar_den = 0;
+  gpuscale_image image = derive_output(source, options);
+  // Without bars or a crop, a frame of another shape keeps it by a sample aspect ratio of its own.
+  if (!fit_fixes_size(options)) image.sar_num = image.sar_den = 0;
   // A derived side is off only by its rounding, which is no reason for a photo's pixels to change.
   const bool is_square = source.sar_num != 0 && source.sar_num == source.sar_den;
-  if (container.is_picture() && is_square && derives_size(typed)) image.sar_num = image.sar_den = 1;
+  if (container.is_picture() && is_square && derives_size(options))
+    image.sar_num = image.sar_den = 1;
   const bool must_divide =
       image.premultiplied != 0 && !takes_premultiplied(container.video_encoder());
-  return {image, must_divide ? AVALPHA_MODE_STRAIGHT : AVALPHA_MODE_UNSPECIFIED};
+  return {image, must_divide ? AVALPHA_MODE_STRAIGHT : AVALPHA_MODE_UNSPECIFIED,
+          source.orientation};
 }
 
 void choose_background(OutputSpec& spec, const OutputRequest& request, const Warn& warn) {
@@ -56,7 +61,7 @@ void choose_background(OutputSpec& spec, const OutputRequest& request, const War
   const bool is_picture = spec.container.is_picture();
   spec.background = request.scaling.background.value_or(is_picture ? kWhite : Rgb{});
   if (has_transparency(request.first) && !request.scaling.background &&
-      !request.rung.contains("format")) {
+      !request.rung.has("format")) {
     warn(std::string("this type of output has no alpha, so the picture is laid on ") +
          (is_picture ? "white" : "black") + "; --background changes that");
   }
@@ -66,13 +71,16 @@ void choose_background(OutputSpec& spec, const OutputRequest& request, const War
 
 OutputSpec specify_output(const OutputRequest& request, AVPixelFormat stream_layout,
                           AVBufferRef* cuda_device, const Warn& warn) {
-  const gpuscale_image source = gpuscale_av_describe(&request.first);
-  OutputSpec spec{request.container, geometry_of(request)};
+  const gpuscale_image source = source_of(request);
+  OutputSpec spec{request.container, geometry_of(request, source)};
   spec.container = suit_encoder(request.container, spec.options, source);
-  spec.options = complete_options(spec.container, spec.options, request.first, stream_layout, warn);
+  spec.options = complete_options(spec.container, spec.options, source, stream_layout, warn);
+  if (av_frame_get_side_data(&request.first, AV_FRAME_DATA_ICC_PROFILE) != nullptr &&
+      !keeps_light(source, spec.options)) {
+    warn(GPUSCALE_AV_PROFILE_WARNING);
+  }
   spec.target = make_target(source, spec.options, spec.container);
   spec.layout = av_get_pix_fmt(spec.target.image.format);
-  spec.turns_upright = turns_upright(request);
   choose_background(spec, request, warn);
   use_nvenc_if_possible(spec, request.encoder, cuda_device);
   return spec;
@@ -80,14 +88,13 @@ OutputSpec specify_output(const OutputRequest& request, AVPixelFormat stream_lay
 
 bool only_converts_to_rgb(const OutputRequest& request) {
   for (const char* name : {"in_matrix", "in_range", "in_chroma_loc"}) {
-    if (request.rung.contains(name)) return false;
+    if (request.rung.has(name)) return false;
   }
-  const gpuscale_image source = gpuscale_av_describe(&request.first);
-  const TypedOptions typed =
-      complete_options(request.container, geometry_of(request), request.first,
-                       layout_of(request.first), [](const std::string&) {});
-  const gpuscale_image output = derive_output(source, parse(typed));
-  const gpuscale_image unscaled = derive_output(source, parse(without_scaling(typed)));
+  const gpuscale_image source = source_of(request);
+  const Options options = complete_options(request.container, geometry_of(request, source), source,
+                                           layout_of(request.first), [](const std::string&) {});
+  const gpuscale_image output = derive_output(source, options);
+  const gpuscale_image unscaled = derive_output(source, without_scaling(options));
   return is_rgb(av_get_pix_fmt(output.format)) && output.width == unscaled.width &&
          output.height == unscaled.height;
 }

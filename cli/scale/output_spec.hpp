@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/av.hpp"
+#include "base/options.hpp"
 #include "scale/flattener.hpp"
 #include "write/container.hpp"
 #include "write/encoder_options.hpp"
@@ -25,10 +26,9 @@ struct ScaleSettings {
 // encoder cannot follow a change.
 struct OutputSpec {
   Container container;  // with the encoder that suits these frames
-  TypedOptions options;
+  Options options;
   GpuscaleAvTarget target{};
   AVPixelFormat layout = AV_PIX_FMT_NONE;
-  bool turns_upright = false;
   std::optional<Rgb> background{};  // if the output has no alpha
   std::shared_ptr<AVBufferRef> nvenc_frames{};
 
@@ -38,7 +38,7 @@ struct OutputSpec {
 
 // What a spec is made from.
 struct OutputRequest {
-  const TypedOptions& rung;
+  const Options& rung;
   const ScaleSettings& scaling;
   const Container& container;
   const EncoderSettings& encoder;

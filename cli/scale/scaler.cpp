@@ -9,10 +9,13 @@ extern "C" {
 namespace gpuscale::cli {
 namespace {
 
-// Whether the options move what the picture shows, even at the same size.
-bool moves_picture(const TypedOptions& typed) {
-  return typed.contains("crop") || typed.contains("rotate") || typed.contains("flip") ||
-         typed.contains("fit");
+bool turns_upright(const OutputSpec& spec) { return spec.target.source_orientation != 0; }
+
+// Whether the spec moves what the picture shows, even at the same size.
+bool moves_picture(const OutputSpec& spec) {
+  const Options& options = spec.options;
+  return turns_upright(spec) || options.has("crop") || options.has("rotate") ||
+         options.has("flip") || options.has("fit");
 }
 
 }  // namespace
@@ -20,9 +23,9 @@ bool moves_picture(const TypedOptions& typed) {
 Scaler::Scaler(ThreadResources& resources, const OutputSpec& spec)
     : resources_(resources),
       spec_(spec),
-      options_(parse(spec_.options)),
-      scaler_(allocated(gpuscale_av_scaler_create(nullptr, options_.get(), resources.device().get(),
-                                                  &spec_.target))) {}
+      moves_picture_(moves_picture(spec)),
+      scaler_(allocated(gpuscale_av_scaler_create(nullptr, spec.options.get(),
+                                                  resources.device().get(), &spec_.target))) {}
 
 Frame Scaler::scale(const AVFrame& source) {
   Frame output = resources_.scaled_frames().take(spec_.layout, spec_.width(), spec_.height());
@@ -33,10 +36,10 @@ Frame Scaler::scale(const AVFrame& source) {
   }
   check(gpuscale_av_scaler_run(scaler_.get(), flat ? flat.get() : &source, output.get()),
         "cannot scale");
-  if (moves_picture(spec_.options)) {
+  if (moves_picture_) {
     gpuscale_av_drop_position_data(&output->side_data, &output->nb_side_data);
   }
-  if (spec_.turns_upright) av_frame_remove_side_data(output.get(), AV_FRAME_DATA_DISPLAYMATRIX);
+  if (turns_upright(spec_)) av_frame_remove_side_data(output.get(), AV_FRAME_DATA_DISPLAYMATRIX);
   return output;
 }
 

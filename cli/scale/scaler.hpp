@@ -28,7 +28,7 @@ class Scaler {
  private:
   ThreadResources& resources_;
   const OutputSpec& spec_;
-  Options options_;
+  bool moves_picture_;
   std::optional<Flattener> flattener_;
   Owned<GpuscaleAvScaler, gpuscale_av_scaler_destroy> scaler_;
 };

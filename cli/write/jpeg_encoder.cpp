@@ -97,7 +97,7 @@ void describe_picture(j_compress_ptr info, const AVFrame& frame, int quality) {
 }
 
 // Null for an upright picture.
-Buffer exif_of(const AVFrame& frame) {
+BufferRef exif_of(const AVFrame& frame) {
   const AVFrameSideData* matrix = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
   if (matrix == nullptr) return nullptr;
   const uint64_t orientation =
@@ -111,7 +111,7 @@ Buffer exif_of(const AVFrame& frame) {
         kFailure);
   AVBufferRef* written = nullptr;
   check(av_exif_write(nullptr, &exif, &written, AV_EXIF_EXIF00), kFailure);
-  return Buffer(written);
+  return BufferRef(written);
 }
 
 // One row of MCUs of one plane. libjpeg takes whole blocks, so the edges are repeated.
@@ -146,7 +146,7 @@ class McuRow {
 }  // namespace
 
 std::vector<uint8_t> encode_jpeg(const AVFrame& frame, int quality) {
-  const Buffer exif = exif_of(frame);
+  const BufferRef exif = exif_of(frame);
   const AVFrameSideData* profile = av_frame_get_side_data(&frame, AV_FRAME_DATA_ICC_PROFILE);
   Compressor compressor;
   compressor.call([&](j_compress_ptr info) {

@@ -40,11 +40,13 @@ struct CUctx_st* gpuscale_av_cuda_device_context(const AVBufferRef* hw_device) {
   return cuda->cuda_ctx;
 }
 
-int gpuscale_av_cuda_device(struct CUctx_st* context, AVBufferRef** hw_device) {
+int gpuscale_av_cuda_device(struct CUctx_st* context, struct CUstream_st* stream,
+                            AVBufferRef** hw_device) {
   *hw_device = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA);
   if (!*hw_device) return AVERROR(ENOMEM);
   AVCUDADeviceContext* cuda = ((AVHWDeviceContext*)(*hw_device)->data)->hwctx;
   cuda->cuda_ctx = context;
+  cuda->stream = stream;
   const int error = av_hwdevice_ctx_init(*hw_device);
   if (error < 0) av_buffer_unref(hw_device);
   return error;

@@ -14,8 +14,10 @@ struct CUstream_st* gpuscale_av_cuda_stream(const AVBufferRef* hw_frames);
 AVBufferRef* gpuscale_av_cuda_device_of(const AVBufferRef* hw_frames);
 struct CUctx_st* gpuscale_av_cuda_device_context(const AVBufferRef* hw_device);
 
-// Makes an FFmpeg device that works in `context`, which must outlive it and its frames.
-int gpuscale_av_cuda_device(struct CUctx_st* context, AVBufferRef** hw_device);
+// Makes an FFmpeg device that works in `context`, which must outlive it and its frames. `stream`
+// is NULL for the default one.
+int gpuscale_av_cuda_device(struct CUctx_st* context, struct CUstream_st* stream,
+                            AVBufferRef** hw_device);
 
 // Refuses a layout that FFmpeg cannot put in CUDA frames, and names those that it can.
 int gpuscale_av_cuda_check_layout(void* log_context, const AVBufferRef* neighbours,
