@@ -2,7 +2,7 @@ include(StandIn.cmake)
 
 add_executable(gpuscale_driver_tests
   ../core/harness/refusal.cpp ../hosts/harness/jpeg.cpp ../support/tags.cpp scenarios.cpp heap.cpp
-  fault_test.cpp launch_test.cpp version_test.cpp)
+  fault_test.cpp launch_test.cpp version_test.cpp waiting_test.cpp)
 target_link_libraries(gpuscale_driver_tests PRIVATE
   gpuscale_jpeg_harness gpuscale_stand_in_driver GTest::gmock_main)
 gpuscale_compile_quickly(gpuscale_driver_tests)

@@ -13,11 +13,14 @@ using namespace gpuscale::test::stand_in;
 
 namespace {
 
+constexpr size_t kMemoryBytes = 1 << 30;
+
 auto* const the_context = reinterpret_cast<CUcontext>(0x1000);
 std::vector<void*>& context_references = *new std::vector<void*>;
 std::set<std::string>& kernel_names = *new std::set<std::string>;
 std::atomic<int> driver_version = CUDA_VERSION;
 std::atomic<size_t> launches = 0;
+std::atomic<size_t> waits = 0;
 
 void* to_pointer(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
 
@@ -81,12 +84,8 @@ char* on_device(const Call& call, CUdeviceptr address, size_t bytes) {
 int device_attribute(CUdevice_attribute attribute) {
   if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return 9;
   if (attribute == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) return 227 << 10;
+  if (attribute == CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) return 1;
   return attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT ? 132 : 0;
-}
-
-int kernel_attribute(CUfunction_attribute attribute) {
-  if (attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION) return 90;
-  return attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 512 : 0;
 }
 
 }  // namespace
@@ -94,6 +93,8 @@ int kernel_attribute(CUfunction_attribute attribute) {
 void gpuscale::test::stand_in::set_version(int version) { driver_version = version; }
 
 size_t gpuscale::test::stand_in::launch_count() { return launches; }
+
+size_t gpuscale::test::stand_in::wait_count() { return waits; }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): cuda.h has another style
 CUresult cuInit(unsigned /*flags*/) {
@@ -121,7 +122,11 @@ CUresult cuDeviceGet(CUdevice* device, int index) { return answer(__func__, devi
 CUresult cuCtxGetDevice(CUdevice* device) { return answer(__func__, device, 0); }
 
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice /*device*/) {
-  return answer(__func__, bytes, size_t{1} << 30);
+  return answer(__func__, bytes, kMemoryBytes);
+}
+
+CUresult cuMemGetInfo(size_t* free, size_t* total) {
+  return serve_in_context(__func__, [&](const Call&) { *free = *total = kMemoryBytes; });
 }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
@@ -130,6 +135,10 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 
 CUresult cuDeviceGetName(char* name, int capacity, CUdevice /*device*/) {
   return serve(__func__, [&](const Call&) { std::snprintf(name, capacity, "Stand-in"); });
+}
+
+CUresult cuDevicePrimaryCtxSetFlags(CUdevice /*device*/, unsigned /*flags*/) {
+  return serve(__func__, [](const Call&) {});
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice /*device*/) {
@@ -169,6 +178,7 @@ CUresult cuCtxPopCurrent(CUcontext* context) {
 }
 
 CUresult cuCtxSynchronize() {
+  ++waits;
   return serve_in_context(__func__, [](const Call&) {});
 }
 
@@ -177,6 +187,15 @@ CUresult cuMemAlloc(CUdeviceptr* memory, size_t bytes) {
 }
 
 CUresult cuMemFree(CUdeviceptr memory) {
+  ++waits;
+  return destroy(__func__, Kind::kDeviceMemory, to_pointer(memory));
+}
+
+CUresult cuMemAllocAsync(CUdeviceptr* memory, size_t bytes, CUstream /*stream*/) {
+  return create(__func__, Kind::kDeviceMemory, memory, bytes);
+}
+
+CUresult cuMemFreeAsync(CUdeviceptr memory, CUstream /*stream*/) {
   return destroy(__func__, Kind::kDeviceMemory, to_pointer(memory));
 }
 
@@ -184,11 +203,15 @@ CUresult cuMemAllocHost(void** memory, size_t bytes) {
   return create(__func__, Kind::kPinnedMemory, memory, bytes);
 }
 
-CUresult cuMemFreeHost(void* memory) { return destroy(__func__, Kind::kPinnedMemory, memory); }
+CUresult cuMemFreeHost(void* memory) {
+  ++waits;
+  return destroy(__func__, Kind::kPinnedMemory, memory);
+}
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   constexpr uint32_t kFatbinMark = 0xBA55ED50;
   if (std::memcmp(image, &kFatbinMark, sizeof kFatbinMark) != 0) return CUDA_ERROR_INVALID_IMAGE;
+  ++waits;
   return create(__func__, Kind::kModule, module);
 }
 
@@ -211,11 +234,32 @@ CUresult cuEventQuery(CUevent event) {
 }
 
 CUresult cuEventSynchronize(CUevent event) {
+  ++waits;
   return serve(__func__, [&](const Call& call) { require_event(call, event); });
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
   return serve_on(stream, __func__, [&](const Call& call) { require_event(call, event); });
+}
+
+CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned /*flags*/) {
+  return serve_on(stream, __func__, [&](const Call& call) { require_event(call, event); });
+}
+
+// Older toolkits do not declare it.
+extern "C" CUresult cuCtxRecordEvent(CUcontext context, CUevent event) {
+  return serve(__func__, [&](const Call& call) {
+    call.require(context == the_context, "no such context");
+    require_event(call, event);
+  });
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
+  return serve_on(stream, __func__, [&](const Call&) { *status = CU_STREAM_CAPTURE_STATUS_NONE; });
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
+  return answer(__func__, mode, CU_STREAM_CAPTURE_MODE_GLOBAL);
 }
 
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned /*flags*/) {
@@ -292,7 +336,7 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
 }
 
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction /*function*/) {
-  return answer(__func__, value, kernel_attribute(attribute));
+  return answer(__func__, value, attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION ? 90 : 0);
 }
 
 CUresult cuFuncSetAttribute(CUfunction /*function*/, CUfunction_attribute /*which*/,
@@ -304,7 +348,8 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
                           void** /*extra*/) {
   return serve_on(config->hStream, __func__, [&](const Call& call) {
     call.require(config->gridDimX > 0 && config->gridDimY > 0 && config->gridDimY <= 65535 &&
-                     config->blockDimX > 0 && config->blockDimX <= 1024,
+                     config->gridDimZ > 0 && config->gridDimZ <= 65535 && config->blockDimX > 0 &&
+                     config->blockDimX <= 1024,
                  "an impossible grid");
     ++launches;
     std::string details = reinterpret_cast<const char*>(function);

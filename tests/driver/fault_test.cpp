@@ -14,11 +14,17 @@ namespace {
 
 using testing::HasSubstr;
 
-// Destructors make these, and have nobody to tell. The last also begins other work.
-const std::set<std::string> kCleanUpCalls = {
-    "cuCtxPopCurrent", "cuCtxSynchronize", "cuDevicePrimaryCtxRelease",
-    "cuEventDestroy",  "cuMemFree",        "cuMemFreeHost",
-    "cuModuleUnload",  "cuStreamDestroy",  "cuCtxPushCurrent"};
+// Destructors make these, and have nobody to tell. The last two also begin other work.
+const std::set<std::string> kCleanUpCalls = {"cuCtxPopCurrent",
+                                             "cuCtxSynchronize",
+                                             "cuDevicePrimaryCtxRelease",
+                                             "cuEventDestroy",
+                                             "cuMemFree",
+                                             "cuMemFreeHost",
+                                             "cuModuleUnload",
+                                             "cuStreamDestroy",
+                                             "cuCtxPushCurrent",
+                                             "cuThreadExchangeStreamCaptureMode"};
 
 class EachFault : public testing::TestWithParam<Scenario> {
  protected:

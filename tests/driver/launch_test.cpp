@@ -4,20 +4,11 @@
 #include <gpuscale/gpuscale.hpp>
 #include <vector>
 
+#include "driver/device_frame.hpp"
 #include "driver/stand_in.hpp"
 
 namespace gpuscale::test {
 namespace {
-
-// No kernel runs, so nothing need lie at the address.
-gpuscale_frame device_frame(uintptr_t address, ptrdiff_t pitch) {
-  gpuscale_frame frame{sizeof frame, {}, {}, GPUSCALE_MEMORY_DEVICE};
-  for (int plane = 0; plane < GPUSCALE_MAX_PLANES; ++plane) {
-    frame.data[plane] = reinterpret_cast<uint8_t*>(address + (plane << 24));
-    frame.pitch[plane] = pitch;
-  }
-  return frame;
-}
 
 class BatchLaunches : public testing::Test {
  protected:
@@ -65,6 +56,27 @@ TEST_F(BatchLaunches, OthersRunAloneAndDoNotSplitTheRest) {
   EXPECT_EQ(count_for(10, {&small, &large}), 1 + 5);
   EXPECT_EQ(count_for(10, {&small, &deep}), 1 + 5);
   EXPECT_EQ(count_for(10, {&small}, ptrdiff_t{1} << 31), 10);
+}
+
+TEST(LaunchesWithoutPlans, AreTwoForEach128PicturesOfAnySize) {
+  const Device device(Options{{"backend", "cuda"}});
+  const gpuscale_image sources[] = {make_image("rgb24", 500, 375), make_image("nv12", 1920, 1080),
+                                    make_image("gray16", 31, 2000)};
+  const gpuscale_image output = make_image("gbrpf16", 224, 224);
+  const gpuscale_frame from = device_frame(uintptr_t{2} << 40, 4096);
+  const gpuscale_frame to = device_frame(uintptr_t{1} << 40, 1024);
+  const auto count_for = [&](size_t job_count, const Options& options) {
+    std::vector<gpuscale_convert_job> jobs(job_count);
+    for (size_t index = 0; index < job_count; ++index)
+      jobs[index] = make_convert_job(sources[index % 3], from, output, to);
+    const size_t before = stand_in::launch_count();
+    device.convert_batch(jobs, options);
+    return stand_in::launch_count() - before;
+  };
+  EXPECT_EQ(count_for(0, {}), 0);
+  EXPECT_EQ(count_for(128, {}), 2);
+  EXPECT_EQ(count_for(129, {}), 4);
+  EXPECT_EQ(count_for(128, {{"fit", "pad"}}), 3) << "one more fills the bars";
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "driver/scenarios.hpp"
 
 #include <array>
+#include <gpuscale/gpuscale.hpp>
 #include <memory>
 
 #include "hosts/harness/jpeg.hpp"
@@ -50,15 +51,16 @@ gpuscale_frame frame_at(uint8_t* data) {
   return frame;
 }
 
-gpuscale_status scale(const char* format, const NamedValues& values, std::vector<uint8_t>& output) {
+gpuscale_frame patterned_frame() {
   static std::array<uint8_t, kScenarioBytes> pixels;
   for (size_t i = 0; i < pixels.size(); ++i) pixels[i] = static_cast<uint8_t>(i * i / 7);
-  gpuscale_image source{};
-  source.struct_size = sizeof source;
-  source.format = format;
-  source.width = source.height = kSide;
+  return frame_at(pixels.data());
+}
+
+gpuscale_status scale(const char* format, const NamedValues& values, std::vector<uint8_t>& output) {
+  const gpuscale_image source = make_image(format, kSide, kSide);
   gpuscale_image result = source;
-  const gpuscale_frame from = frame_at(pixels.data());
+  const gpuscale_frame from = patterned_frame();
   const gpuscale_frame to = frame_at(output.data());
 
   Steps steps;
@@ -71,6 +73,40 @@ gpuscale_status scale(const char* format, const NamedValues& values, std::vector
   steps.then(gpuscale_run, plan.get(), &from, &to, nullptr);
   steps.then(gpuscale_run_batch, &job, 1, nullptr);
   steps.then(gpuscale_convert, device.get(), &source, &from, &result, &to, options.get(), nullptr);
+  return steps.status();
+}
+
+// Through the library's own buffers, stream and event, as a host with no CUDA code would.
+gpuscale_status scale_batch(const NamedValues& values, std::vector<uint8_t>& output) {
+  const gpuscale_image source = make_image("rgb24", kSide, kSide);
+  const gpuscale_image result = make_image("gbrpf16", 24, 20);
+  const gpuscale_frame given = patterned_frame();
+  const gpuscale_frame wanted = frame_at(output.data());
+  auto from = sized<gpuscale_frame>();
+  auto to = sized<gpuscale_frame>();
+
+  Steps steps;
+  const auto options = steps.make_options(values);
+  const auto device = steps.make(gpuscale_device_destroy, gpuscale_device_open, options.get());
+  if (!device) return steps.status();
+  const bool is_gpu = gpuscale_device_backend(device.get()) == GPUSCALE_BACKEND_CUDA;
+  const auto make_buffer = [&](const gpuscale_image& image, gpuscale_frame& frame) {
+    return steps.make(gpuscale_buffer_destroy, gpuscale_buffer_create_frame, device.get(),
+                      is_gpu ? GPUSCALE_MEMORY_DEVICE : GPUSCALE_MEMORY_HOST, &image, &frame);
+  };
+  const std::array buffers{make_buffer(source, from), make_buffer(result, to)};
+  const auto stream = steps.make(gpuscale_stream_destroy, gpuscale_stream_create, device.get());
+  const auto event = steps.make(gpuscale_event_destroy, gpuscale_event_create, device.get());
+  CUstream_st* const handle = stream ? gpuscale_stream_handle(stream.get()) : nullptr;
+
+  gpuscale_convert_job job = make_convert_job(source, from, result, to);
+  job.crop_width = 9;
+  job.crop_height = 30;
+  steps.then(gpuscale_copy, device.get(), &source, &given, &from, handle);
+  steps.then(gpuscale_convert_batch, device.get(), &job, 1, options.get(), handle);
+  steps.then(gpuscale_copy, device.get(), &result, &to, &wanted, handle);
+  steps.then(gpuscale_event_record, event.get(), handle);
+  steps.then(gpuscale_event_wait, event.get());
   return steps.status();
 }
 
@@ -99,6 +135,12 @@ Scenario scaling(const char* name, const char* format, const std::string& option
           }};
 }
 
+Scenario batching(const char* name, const std::string& backend) {
+  return {name, backend == "cuda",
+          [values = split_pairs("threads=2 fit=pad channel_scale=2,3,4 backend=" + backend)](
+              std::vector<uint8_t>& output) { return scale_batch(values, output); }};
+}
+
 Scenario decoding(const char* name, const std::string& backend) {
   const std::array files{make_jpeg({kSide, kSide}), make_jpeg({kSide, kSide, GPUSCALE_JPEG_YCBCR, 2,
                                                                1, JpegCoding::kProgressive})};
@@ -117,6 +159,8 @@ std::vector<Scenario> all_scenarios() {
           scaling("two_stages", "yuva420p", two_stages + "backend=cuda"),
           scaling("cpu", "nv12", "size=24x20 backend=cpu threads=2"),
           scaling("cpu_two_stages", "yuva420p", two_stages + "backend=cpu threads=2"),
+          batching("batch", "cuda"),
+          batching("cpu_batch", "cpu"),
           decoding("jpeg", "cuda"),
           decoding("cpu_jpeg", "cpu")};
 }

@@ -23,6 +23,10 @@ void set_version(int version);
 // Since the process began.
 size_t launch_count();
 
+// Of the calls in which a real driver waits for other work: to synchronise, to free memory at once
+// and to load a module.
+size_t wait_count();
+
 // Memory, modules, streams, events and references to the context.
 size_t live_handles();
 

@@ -5,7 +5,7 @@ function(add_layer_test name root layers)
 endfunction()
 
 add_layer_test(TheCoreIncludesOnlyDownwards core/src
-               "api cuda cpu jpeg,plan options colour image base")
+               "api cuda cpu backend jpeg,plan options colour,resample image base")
 add_layer_test(TheCommandIncludesOnlyDownwards cli
                "batch job command,report scale,split,tracks read,write device base")
 

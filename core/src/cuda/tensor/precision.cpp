@@ -156,6 +156,7 @@ bool keeps_codes(const ResampleStage& stage) {
 std::vector<HalfAxis> round_axes(const ResampleStage& stage) {
   const bool keep_sums = !keeps_codes(stage);
   std::vector<HalfAxis> axes;
+  axes.reserve(stage.axes.size());
   for (const Axis& axis : stage.axes) axes.push_back(round_axis(axis, keep_sums));
   return axes;
 }
