@@ -24,7 +24,7 @@ Libs: -L${libdir} -lgpuscale
 install(FILES ${PROJECT_BINARY_DIR}/gpuscale.pc
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT library)
 
-install(FILES LICENSE README.md TYPE DOC COMPONENT library)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC COMPONENT library)
 install(DIRECTORY docs samples TYPE DOC COMPONENT library)
 
 set(CPACK_GENERATOR TGZ DEB)

@@ -6,6 +6,7 @@ add_library(gpuscale_internals STATIC
   src/colour/dither.cpp
   src/colour/signal.cpp
   src/colour/tone_curves.cpp
+  src/cpu/cores.cpp
   src/cpu/cpu_backend.cpp
   src/cpu/cpu_runner.cpp
   src/cpu/fixed_pass.cpp

@@ -19,6 +19,7 @@ struct Photo {
     bytes.assign(std::istreambuf_iterator<char>(file), {});
     const gpuscale_jpeg_info info = gpuscale::read_jpeg_header(bytes);
     image = gpuscale::make_image("rgb24", info.width, info.height);
+    image.orientation = info.orientation;
     frame.pitch[0] = 3L * info.width;
     pixels = allocate_on_device<uint8_t>(frame.pitch[0] * info.height);
     frame.data[0] = pixels.get();
@@ -48,24 +49,20 @@ int main(int argc, char** argv) try {
   const size_t floats = photos.size() * 3 * kPlane;
   const auto tensor = allocate_on_device<float>(floats);
 
-  std::vector<gpuscale_jpeg_job> decodes;
-  std::vector<gpuscale::Plan> plans;
-  std::vector<gpuscale_frame> slots;
-  for (const Photo& photo : photos) {
-    decodes.push_back(gpuscale::make_jpeg_job(photo.bytes, GPUSCALE_JPEG_RGB24, photo.frame));
-    plans.emplace_back(device, photo.image, gpuscale::make_image("gbrpf32", kSide, kSide), options);
-    slots.push_back(slot_at(&tensor[slots.size() * 3 * kPlane]));
+  const gpuscale_image slot_image = gpuscale::make_image("gbrpf32", kSide, kSide);
+  std::vector<gpuscale_frame> slots(photos.size());
+  std::vector<gpuscale_jpeg_job> decodes(photos.size());
+  std::vector<gpuscale_convert_job> scales(photos.size());
+  for (size_t i = 0; i < photos.size(); ++i) {
+    const Photo& photo = photos[i];
+    slots[i] = slot_at(&tensor[i * 3 * kPlane]);
+    decodes[i] = gpuscale::make_jpeg_job(photo.bytes, GPUSCALE_JPEG_RGB24, photo.frame);
+    scales[i] = gpuscale::make_convert_job(photo.image, photo.frame, slot_image, slots[i]);
   }
   gpuscale::JpegDecoder decoder(device);
   decoder.start(decodes, stream.get());
   if (!decoder.finish()) throw std::runtime_error(gpuscale_last_error());
-
-  std::vector<gpuscale_run_job> scales;
-  scales.reserve(photos.size());
-  for (size_t i = 0; i < photos.size(); ++i) {
-    scales.push_back(gpuscale::make_run_job(plans[i], photos[i].frame, slots[i]));
-  }
-  gpuscale::run_batch(scales, stream.get());
+  device.convert_batch(scales, options, stream.get());
 
   std::vector<char> result(floats * sizeof(float));
   check(cudaMemcpyAsync(result.data(), tensor.get(), result.size(), cudaMemcpyDeviceToHost,

@@ -7,8 +7,7 @@ find_path(GPUSCALE_VAPOURSYNTH_INCLUDE VapourSynth4.h HINTS ${vspipe_folder}/../
 add_library(vsgpuscale MODULE $<TARGET_OBJECTS:gpuscale>
   arguments.cpp filter.cpp formats.cpp picture.cpp plugin.cpp properties.cpp)
 target_include_directories(vsgpuscale SYSTEM PRIVATE ${GPUSCALE_VAPOURSYNTH_INCLUDE})
-find_package(Threads REQUIRED)
-target_link_libraries(vsgpuscale PRIVATE gpuscale_jpeg hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(vsgpuscale PRIVATE gpuscale_internals)
 target_link_options(vsgpuscale PRIVATE
   LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_definitions(vsgpuscale PRIVATE

@@ -269,6 +269,9 @@ typedef struct gpuscale_plane_size {
 GPUSCALE_API gpuscale_status gpuscale_image_planes(const gpuscale_image* image,
                                                    gpuscale_plane_size planes[GPUSCALE_MAX_PLANES]);
 
+/* Gives each absent tag of colour, and an absent siting, the value that is assumed for it. */
+GPUSCALE_API gpuscale_status gpuscale_image_assume_tags(gpuscale_image* image);
+
 /* Fills `output` (whose struct_size is set) with what the options make of `source`: its size, its
  * format and true tags. */
 GPUSCALE_API gpuscale_status gpuscale_derive_output(const gpuscale_image* source,
@@ -296,6 +299,9 @@ typedef struct gpuscale_frame {
 } gpuscale_frame;
 
 /* ---- Devices --------------------------------------------------------------------------------- */
+
+/* How many cores this process can keep busy, by its CPU affinity and its container's quota. */
+GPUSCALE_API int32_t gpuscale_core_count(void);
 
 typedef struct gpuscale_gpu_info {
   size_t struct_size;
@@ -429,7 +435,8 @@ typedef struct gpuscale_plan gpuscale_plan;
  * options. GPUSCALE_ERROR_UNSUPPORTED is for a conversion that cannot be made, and with path=tensor
  * for a job that tensor cores cannot do within the error bound.
  *
- * It does not wait for the GPU. */
+ * It does not wait for the GPU, but for the cases in docs/api.md. No stream of the context may be
+ * capturing a CUDA graph. */
 GPUSCALE_API gpuscale_status gpuscale_plan_create(const gpuscale_device* device,
                                                   const gpuscale_image* source,
                                                   const gpuscale_image* output,
@@ -599,7 +606,7 @@ typedef struct gpuscale_jpeg_job {
  * On a GPU the work goes on `stream`, after what is already there, and later work on that stream
  * sees the pictures in device memory. Host frames, and a job whose outcome has the CPU path, may be
  * there only after gpuscale_jpeg_finish. The files' bytes and host frames are used from this call
- * on, so no queued work may still need them. A large batch goes in parts, and the call then sleeps
+ * on, so no queued work may still need them. A large batch goes in sub-batches, and the call sleeps
  * until all but the last three are done. The CPU takes host frames only, and does all its work
  * here. */
 GPUSCALE_API gpuscale_status gpuscale_jpeg_start(gpuscale_jpeg_decoder* decoder,

@@ -119,6 +119,11 @@ inline std::vector<gpuscale_plane_size> plane_sizes(const gpuscale_image& image)
   return planes;
 }
 
+inline gpuscale_image with_assumed_tags(gpuscale_image image) {
+  check(gpuscale_image_assume_tags(&image));
+  return image;
+}
+
 inline gpuscale_image derive_output(const gpuscale_image& source, const Options& options) {
   auto output = sized<gpuscale_image>();
   check(gpuscale_derive_output(&source, options.get(), &output));

@@ -49,6 +49,8 @@ class Batch {
     const bool is_in_place = item.source.on_device == is_gpu_ && item.output.on_device == is_gpu_;
     if (!is_in_place && !is_gpu_)
       throw invalid_argument("the CPU back end cannot reach a frame in GPU memory");
+    if (!is_in_place && is_for_graph_)
+      throw unsupported("a job with a host frame waits, so it cannot be captured in a CUDA graph");
     item.kind = kind_of(item.recipe);
     (item.kind != nullptr && is_in_place ? together_ : alone_).push_back(item);
   }

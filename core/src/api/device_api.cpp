@@ -1,5 +1,6 @@
 #include "api/boundary.hpp"
 #include "api/handles.hpp"
+#include "cpu/cores.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "cuda/cuda_backend.hpp"
 
@@ -23,6 +24,12 @@ gpuscale_device open_device(const Options& options) {
 
 }  // namespace
 }  // namespace gs
+
+int32_t gpuscale_core_count(void) {
+  int32_t cores = 1;
+  gs::guarded([&] { cores = gs::cpu::usable_cores(); });
+  return cores;
+}
 
 gpuscale_status gpuscale_gpu_count(int32_t* count) {
   return gs::guarded([&] {

@@ -124,6 +124,20 @@ gpuscale_status gpuscale_image_planes(const gpuscale_image* image,
   });
 }
 
+gpuscale_status gpuscale_image_assume_tags(gpuscale_image* image) {
+  return gs::guarded([&] {
+    const gs::Image checked = gs::checked_image(image, "image");
+    const gs::ColourTags tags = checked.colour();
+    gpuscale_image tagged = gs::read_sized(image, "image");
+    tagged.chroma_loc = checked.siting();
+    tagged.matrix = tags.matrix;
+    tagged.range = tags.range;
+    tagged.primaries = tags.primaries;
+    tagged.transfer = tags.transfer;
+    gs::write_sized(tagged, image, "image");
+  });
+}
+
 gpuscale_status gpuscale_derive_output(const gpuscale_image* source,
                                        const gpuscale_options* options, gpuscale_image* output) {
   return gs::guarded([&] {

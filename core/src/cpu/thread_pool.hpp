@@ -6,12 +6,12 @@
 #include <thread>
 #include <vector>
 
+#include "cpu/cores.hpp"
+
 namespace gs::cpu {
 
 // 0 means one for each core.
-inline int threads_or_cores(int threads) {
-  return threads > 0 ? threads : std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
-}
+inline int threads_or_cores(int threads) { return threads > 0 ? threads : usable_cores(); }
 
 class ThreadPool {
  public:

@@ -62,8 +62,8 @@ void SubBatch::add_launch(const std::vector<typename Step::Work>& works, const v
   std::vector<Task> tasks;
   for (uint32_t work = 0; work < works.size(); ++work) {
     const size_t first = tasks.size();
-    tasks.resize(first + Step::parts(works[work]));
-    for (uint32_t part = 0; first + part < tasks.size(); ++part) tasks[first + part] = {work, part};
+    tasks.resize(first + Step::thread_blocks(works[work]));
+    for (uint32_t rank = 0; first + rank < tasks.size(); ++rank) tasks[first + rank] = {work, rank};
   }
   launches_.push_back({{uploaded, upload(tasks)}, static_cast<uint32_t>(tasks.size())});
 }

@@ -14,9 +14,6 @@ namespace {
 // The tables of one picture may be more. This also keeps the count of tiles within a grid.
 constexpr size_t kMostWorkspaceBytes = 32 << 20;
 
-// A thread block also keeps its job there, ahead of memory that is aligned to this.
-constexpr int kJobSharedBytes = round_up<int>(sizeof(BatchJob), 128);
-
 SpecimenPass describe(const Pass& pass, const ResampleStage& stage) {
   SpecimenPass described{
       {describe_general_job(pass), {}}, pass.target, pass.step_x, pass.step_y, {}};

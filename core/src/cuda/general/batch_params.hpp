@@ -16,6 +16,9 @@ struct alignas(kChunkBytes) BatchJob {
   unsigned tiles_across = 0;
 };
 
+// A thread block keeps its job in shared memory, ahead of a part that is aligned to 128 bytes.
+constexpr int kJobSharedBytes = round_up<int>(sizeof(BatchJob), 128);
+
 struct SpecimenRead {
   AxisGeometry x, y;  // of which the grids and the fields hold for any picture
   int tables_of = 0;  // the pass's first read with the same axes

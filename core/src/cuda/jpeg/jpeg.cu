@@ -53,7 +53,7 @@ GS_INLINE void run_step(const StepParams& params, typename Step::Shared& shared)
   keep_loads(reinterpret_cast<const uint32_t*>(work)[threadIdx.x % (sizeof *work / 4)]);
   cuda::wait_for_previous_kernel();
   CudaThreadBlock thread_block;
-  Step::run(thread_block, shared, *work, task.part);
+  Step::run(thread_block, shared, *work, task.rank);
 }
 
 }  // namespace

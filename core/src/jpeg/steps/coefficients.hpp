@@ -9,18 +9,18 @@ struct WriteCoefficients {
   using Work = ScanWork;
   using Shared = HuffmanLookup;
 
-  static constexpr uint32_t parts(const Work& scan) {
+  static constexpr uint32_t thread_blocks(const Work& scan) {
     return ceil_div<uint32_t>(scan.max_boundaries, kThreadBlockSize);
   }
 
   template <class ThreadBlock>
   static GS_INLINE void run(ThreadBlock& thread_block, Shared& lookup, const Work scan,
-                            uint32_t part) {
+                            uint32_t rank) {
     const uint32_t pieces = scan.counts->pieces;
-    if (part * kThreadBlockSize >= pieces) return;
+    if (rank * kThreadBlockSize >= pieces) return;
     copy_together(thread_block, &lookup, scan.lookup, scan.lookup_bytes);
     thread_block.each([&](uint32_t thread) {
-      const uint32_t boundary = part * kThreadBlockSize + thread;
+      const uint32_t boundary = rank * kThreadBlockSize + thread;
       if (boundary < pieces && is_entry(scan.entries[boundary])) decode(scan, lookup, boundary);
     });
   }
@@ -84,19 +84,19 @@ struct DcStep {
 };
 
 struct SumDc : DcStep {
-  static constexpr uint32_t parts(const Work& scan) { return scan.mcu_runs(); }
+  static constexpr uint32_t thread_blocks(const Work& scan) { return scan.mcu_runs(); }
 
   template <class ThreadBlock>
   static GS_INLINE void run(ThreadBlock& thread_block, Shared& shared, const Work scan,
-                            uint32_t part) {
-    const uint32_t first = part * kThreadBlockSize;
+                            uint32_t rank) {
+    const uint32_t first = rank * kThreadBlockSize;
     thread_block.each([&](uint32_t thread) {
       shared.sums[thread] = first + thread < scan.mcus ? sum_mcu(scan, first + thread) : DcSums{};
     });
     const DcSums total = thread_block.sum_before(shared.sums);
     thread_block.each([&](uint32_t thread) {
       if (first + thread < scan.mcus) scan.dc.before_mcu[first + thread] = shared.sums[thread];
-      if (thread == 0) scan.dc.before_run[part] = total;
+      if (thread == 0) scan.dc.before_run[rank] = total;
     });
   }
 
@@ -122,11 +122,11 @@ struct SumDc : DcStep {
 };
 
 struct CarryDc : DcStep {
-  static constexpr uint32_t parts(const Work& /*scan*/) { return 1; }
+  static constexpr uint32_t thread_blocks(const Work& /*scan*/) { return 1; }
 
   template <class ThreadBlock>
   static GS_INLINE void run(ThreadBlock& thread_block, Shared& shared, const Work scan,
-                            uint32_t /*part*/) {
+                            uint32_t /*rank*/) {
     accumulate(thread_block, shared.sums, scan.dc.before_run, scan.mcu_runs());
   }
 };

@@ -135,18 +135,18 @@ struct MakePixels {
   static constexpr uint32_t runs_across(const Work& picture) {
     return ceil_div(picture.width, kRunPixels);
   }
-  static constexpr uint32_t parts(const Work& picture) {
+  static constexpr uint32_t thread_blocks(const Work& picture) {
     return ceil_div(runs_across(picture) * picture.height, kRunsPerThread * kThreadBlockSize);
   }
 
   template <class ThreadBlock>
   static GS_INLINE void run(ThreadBlock& thread_block, Shared& /*shared*/, const Work& picture,
-                            uint32_t part) {
+                            uint32_t rank) {
     const uint32_t across = runs_across(picture);
     const uint32_t end =
-        lesser((part + 1) * kRunsPerThread * kThreadBlockSize, across * picture.height);
+        lesser((rank + 1) * kRunsPerThread * kThreadBlockSize, across * picture.height);
     thread_block.each([&](uint32_t thread) {
-      for (uint32_t run = part * kRunsPerThread * kThreadBlockSize + thread; run < end;
+      for (uint32_t run = rank * kRunsPerThread * kThreadBlockSize + thread; run < end;
            run += kThreadBlockSize)
         make_pixels(picture, static_cast<int>(run % across * kRunPixels),
                     static_cast<int>(run / across));

@@ -44,15 +44,15 @@ struct TransformBlocks {
   static constexpr uint32_t blocks(const Work& plane) {
     return blocks_across(plane) * ceil_div(plane.height, kBlockSide);
   }
-  static constexpr uint32_t parts(const Work& plane) {
+  static constexpr uint32_t thread_blocks(const Work& plane) {
     return ceil_div<uint32_t>(blocks(plane), kThreadBlockSize);
   }
 
   template <class ThreadBlock>
   static GS_INLINE void run(ThreadBlock& thread_block, Shared& /*shared*/, const Work plane,
-                            uint32_t part) {
+                            uint32_t rank) {
     thread_block.each([&](uint32_t thread) {
-      const uint32_t index = part * kThreadBlockSize + thread;
+      const uint32_t index = rank * kThreadBlockSize + thread;
       if (index < blocks(plane))
         transform(plane, index % blocks_across(plane), index / blocks_across(plane));
     });

@@ -2,9 +2,10 @@
 // thread takes all the turns.
 //
 // A step is a struct with:
-//   Work, and parts(work)    what it works on, and how many thread blocks that takes
+//   Work                     what it works on
+//   thread_blocks(work)      how many that takes
 //   Shared                   the memory that a thread block shares
-//   run(thread block, shared, work, part)
+//   run(thread block, shared, work, its rank among the work's)
 // and a thread block has:
 //   each(f)                  calls f(thread) on all its threads, and waits for them
 //   sum_before(values)       replaces one shared value a thread by the sum of those before it, and

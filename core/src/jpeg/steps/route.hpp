@@ -27,7 +27,7 @@ struct CrossTiles {
   using Work = ScanWork;
   using Shared = TileLinks;
 
-  static constexpr uint32_t parts(const Work& scan) { return scan.tiles(); }
+  static constexpr uint32_t thread_blocks(const Work& scan) { return scan.tiles(); }
 
   template <class ThreadBlock>
   static GS_INLINE void run(ThreadBlock& thread_block, Shared& links, const Work scan,
@@ -50,11 +50,11 @@ struct JoinTiles {
   // Some hundredths of a second. Only data that is made never to synchronise needs any.
   static constexpr uint32_t kMostSerialBytes = 1 << 18;
 
-  static constexpr uint32_t parts(const Work& /*scan*/) { return 1; }
+  static constexpr uint32_t thread_blocks(const Work& /*scan*/) { return 1; }
 
   template <class ThreadBlock>
   static GS_INLINE void run(ThreadBlock& thread_block, Shared& crossings, const Work scan,
-                            uint32_t /*part*/) {
+                            uint32_t /*rank*/) {
     const uint32_t end = scan.counts->pieces * kNodesPerBoundary;
     // Only the first thread's count.
     Link way{0, Link::kRestarted};
@@ -119,7 +119,7 @@ struct EnterPieces {
   using Work = ScanWork;
   using Shared = TileLinks;
 
-  static constexpr uint32_t parts(const Work& scan) { return scan.tiles(); }
+  static constexpr uint32_t thread_blocks(const Work& scan) { return scan.tiles(); }
 
   template <class ThreadBlock>
   static GS_INLINE void run(ThreadBlock& thread_block, Shared& links, const Work scan,

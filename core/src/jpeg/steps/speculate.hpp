@@ -20,14 +20,14 @@ struct GuessStates {
   static constexpr uint32_t thread_block_boundaries(const Work& scan) {
     return kThreadBlockSize / scan.guesses_per_boundary;
   }
-  static constexpr uint32_t parts(const Work& scan) {
+  static constexpr uint32_t thread_blocks(const Work& scan) {
     return ceil_div(scan.max_boundaries, thread_block_boundaries(scan));
   }
 
   template <class ThreadBlock>
   static GS_INLINE void run(ThreadBlock& thread_block, Shared& shared, const Work scan,
-                            uint32_t part) {
-    const uint32_t first = part * thread_block_boundaries(scan);
+                            uint32_t rank) {
+    const uint32_t first = rank * thread_block_boundaries(scan);
     const uint32_t pieces = scan.counts->pieces;
     if (first >= pieces) return;
     const uint32_t count = lesser(thread_block_boundaries(scan), pieces - first);
@@ -148,18 +148,18 @@ struct FollowGuesses {
   // the data, whatever the data is.
   static constexpr uint32_t kPatience = 256;
 
-  static constexpr uint32_t parts(const Work& scan) {
+  static constexpr uint32_t thread_blocks(const Work& scan) {
     return ceil_div<uint32_t>(scan.max_boundaries * scan.guesses_per_boundary, kThreadBlockSize);
   }
 
   template <class ThreadBlock>
   static GS_INLINE void run(ThreadBlock& thread_block, Shared& lookup, const Work scan,
-                            uint32_t part) {
+                            uint32_t rank) {
     const uint32_t guesses = scan.counts->guesses;
-    if (part * kThreadBlockSize >= guesses) return;
+    if (rank * kThreadBlockSize >= guesses) return;
     copy_together(thread_block, &lookup, scan.lookup, scan.lookup_bytes);
     thread_block.each([&](uint32_t thread) {
-      const uint32_t index = part * kThreadBlockSize + thread;
+      const uint32_t index = rank * kThreadBlockSize + thread;
       Follower follower(scan, lookup, scan.guessed[lesser(index, guesses - 1)]);
       for (bool goes_on = index < guesses; any_in_step(goes_on);)
         goes_on = goes_on && follower.step() && follower.pieces_passed() < kPatience;

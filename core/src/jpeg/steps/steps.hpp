@@ -27,7 +27,7 @@ struct CopyRows {
   using Work = CopyWork;
   using Shared = NothingShared;
 
-  static constexpr uint32_t parts(const Work& copy) { return copy.rows; }
+  static constexpr uint32_t thread_blocks(const Work& copy) { return copy.rows; }
 
   template <class ThreadBlock>
   static GS_INLINE void run(ThreadBlock& thread_block, Shared& /*shared*/, const Work copy,

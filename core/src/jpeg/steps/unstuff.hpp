@@ -36,11 +36,11 @@ struct TallyStep {
   // all.
   template <class ThreadBlock>
   static GS_INLINE Tally tally_runs(ThreadBlock& thread_block, Shared& shared, const Work& scan,
-                                    uint32_t part) {
+                                    uint32_t rank) {
     thread_block.each([&](uint32_t thread) {
       Tally tally{};
       read_run(
-          scan, part * kThreadBlockSize + thread, [&](uint32_t) { ++tally.bytes; },
+          scan, rank * kThreadBlockSize + thread, [&](uint32_t) { ++tally.bytes; },
           [&](uint32_t) { ++tally.markers; });
       shared.tallies[thread] = tally;
     });
@@ -49,40 +49,40 @@ struct TallyStep {
 };
 
 struct CountBytes : TallyStep {
-  static constexpr uint32_t parts(const Work& scan) { return scan.run_thread_blocks(); }
+  static constexpr uint32_t thread_blocks(const Work& scan) { return scan.run_thread_blocks(); }
 
   template <class ThreadBlock>
   static GS_INLINE void run(ThreadBlock& thread_block, Shared& shared, const Work scan,
-                            uint32_t part) {
-    const Tally total = tally_runs(thread_block, shared, scan, part);
+                            uint32_t rank) {
+    const Tally total = tally_runs(thread_block, shared, scan, rank);
     thread_block.each([&](uint32_t thread) {
-      if (thread == 0) scan.tallies[part] = total;
+      if (thread == 0) scan.tallies[rank] = total;
     });
   }
 };
 
 struct PlaceBytes : TallyStep {
-  static constexpr uint32_t parts(const Work& /*scan*/) { return 1; }
+  static constexpr uint32_t thread_blocks(const Work& /*scan*/) { return 1; }
 
   template <class ThreadBlock>
   static GS_INLINE void run(ThreadBlock& thread_block, Shared& shared, const Work scan,
-                            uint32_t /*part*/) {
+                            uint32_t /*rank*/) {
     accumulate(thread_block, shared.tallies, scan.tallies, scan.run_thread_blocks());
   }
 };
 
 // The marker that follows the last interval ends the scan, whichever it is.
 struct MoveBytes : TallyStep {
-  static constexpr uint32_t parts(const Work& scan) { return scan.run_thread_blocks(); }
+  static constexpr uint32_t thread_blocks(const Work& scan) { return scan.run_thread_blocks(); }
 
   template <class ThreadBlock>
   static GS_INLINE void run(ThreadBlock& thread_block, Shared& shared, const Work scan,
-                            uint32_t part) {
-    const Tally earlier = scan.tallies[part];
+                            uint32_t rank) {
+    const Tally earlier = scan.tallies[rank];
     if (earlier.markers >= scan.intervals) return;
-    tally_runs(thread_block, shared, scan, part);
+    tally_runs(thread_block, shared, scan, rank);
     thread_block.each([&](uint32_t thread) {
-      move_run(scan, part * kThreadBlockSize + thread, earlier + shared.tallies[thread]);
+      move_run(scan, rank * kThreadBlockSize + thread, earlier + shared.tallies[thread]);
     });
   }
 

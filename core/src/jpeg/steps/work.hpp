@@ -239,7 +239,7 @@ struct CopyWork {
 // One thread block's share of a step.
 struct alignas(8) Task {
   uint32_t work;
-  uint32_t part;
+  uint32_t rank;
 };
 
 struct StepParams {
