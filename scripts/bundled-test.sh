@@ -56,7 +56,7 @@ if [[ -n $tool ]]; then
   left_out='*cpu:*Threads*:*DoesNotWait*:*NeitherWait*'
   # initcheck's time for a 2D copy grows with the square of its rows.
   [[ $tool != initcheck ]] || left_out+=':*TwoGibibytes*'
-  run_all core "Every*Path.*:-$left_out" jpeg 'Every*/Gpu*:-*Threads*' || status=1
+  run_all core "Every*:-$left_out" jpeg 'Every*/Gpu*:-*Threads*' || status=1
 else
   # These fill the GPU's memory, which would fail any test beside them.
   [[ -n ${GTEST_FILTER:-} ]] || (run_shard core 'FullGpu.*' 0 1) || status=1

@@ -28,7 +28,7 @@ std::vector<Job> many_jobs() {
       resize.job("nv12").with("crop=40x30+2+1"),    resize.convert("nv12 matrix=bt601", "rgb24"),
       resize.convert("nv12 matrix=bt709", "rgb24"), resize.convert("rgb24", "nv12 range=full"),
       resize.convert("rgb24", "nv12 range=limited")};
-  for (int width = 10; width < 26; ++width) jobs.push_back(Resize{48, 32, width, 20}.job("nv12"));
+  for (int width = 14; width < 74; ++width) jobs.push_back(Resize{48, 32, width, 20}.job("nv12"));
   return jobs;
 }
 
@@ -43,14 +43,14 @@ TEST_P(EveryPath, SixteenThreadsConvertJobsThatKeepChanging) {
       expected.push_back(output);
     });
   }
-  ASSERT_GT(taken.size(), 16);
+  ASSERT_GT(taken.size(), 64);
 
   std::vector<std::future<void>> threads;
   threads.reserve(16);
   for (size_t thread = 0; thread < 16; ++thread) {
     threads.push_back(std::async(std::launch::async, [&, thread] {
-      for (size_t turn = 0; turn < 2 * taken.size(); ++turn) {
-        const size_t index = (thread + turn) % taken.size();
+      for (size_t turn = 0; turn < taken.size(); ++turn) {
+        const size_t index = (4 * thread + turn) % taken.size();
         const Job& job = taken[index];
         Options options = job.options();
         options.set("path", path);
@@ -78,16 +78,32 @@ class Convert : public testing::Test {
   Device device_{options_};
   Picture source_ = noise({"gray", 8, 8});
   FrameBuffer from_{source_, GPUSCALE_MEMORY_HOST};
-  FrameBuffer to_{Description("gray", 64, 8), GPUSCALE_MEMORY_HOST};
+  FrameBuffer to_{Description("gray", 128, 8), GPUSCALE_MEMORY_HOST};
 };
 
 TEST_F(Convert, KeepsThePlansThatWereUsedMostLately) {
-  for (int width = 1; width <= 16; ++width) EXPECT_TRUE(plans_anew(width));
+  for (int width = 1; width <= 64; ++width) EXPECT_TRUE(plans_anew(width));
   EXPECT_FALSE(plans_anew(1));
-  EXPECT_TRUE(plans_anew(17));
+  EXPECT_TRUE(plans_anew(65));
   EXPECT_FALSE(plans_anew(1));
   EXPECT_FALSE(plans_anew(3));
   EXPECT_TRUE(plans_anew(2));
+}
+
+TEST_P(EveryBackend, ALookupSharesAPlanThatOutlivesItsPlaceInTheCache) {
+  const Job job = Resize{48, 32, 30, 44}.job("nv12");
+  const auto look_up = [&](int width) {
+    return Plan::lookup(device(), job.source.image(), job.output.resized(width, 44).image(),
+                        job.options());
+  };
+  const Plan plan = look_up(30);
+  const void* text = gpuscale_plan_text(plan.get());
+  EXPECT_EQ(gpuscale_plan_text(look_up(30).get()), text);
+  for (int width = 31; width < 100; ++width) look_up(width);
+  EXPECT_NE(gpuscale_plan_text(look_up(30).get()), text);
+
+  const Picture source = noise(job.source);
+  EXPECT_TRUE(is_right(scale(plan, source, job.output), job, source));
 }
 
 TEST_F(Convert, RefusesWhatAPlanOrARunWould) {

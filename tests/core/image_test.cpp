@@ -20,16 +20,31 @@ gpuscale_status planes_status(const gpuscale_image& image) {
 }
 
 TEST(Image, TheLibraryListsTheFormatsThatTheTestsKnow) {
-  const auto expect_list = [](const char* (*name_at)(size_t), const std::vector<Format>& formats) {
+  const auto expect_list = [](const char* (*name_at)(size_t), const std::vector<Format>& formats,
+                              std::multiset<std::string> known) {
     std::multiset<std::string> listed;
     while (const char* name = name_at(listed.size())) listed.insert(name);
-    std::multiset<std::string> known;
     for (const Format& format : formats) known.insert(format.name);
     EXPECT_EQ(listed, known);
     EXPECT_EQ(name_at(SIZE_MAX), nullptr);
   };
-  expect_list(gpuscale_format_name, all_formats());
-  expect_list(gpuscale_output_format_name, output_formats());
+  expect_list(gpuscale_format_name, all_formats(), {});
+  expect_list(gpuscale_output_format_name, output_formats(),
+              {"grayf16", "rgbf16", "rgbaf16", "gbrpf16", "gbrapf16", "graybf16", "rgbbf16",
+               "rgbabf16", "gbrpbf16", "gbrapbf16"});
+}
+
+TEST(Image, AbsentTagsAreGivenWhatIsAssumedAndOthersStay) {
+  gpuscale_image image = make_image("nv12", 1920, 1080);
+  image.transfer = GPUSCALE_TRANSFER_SRGB;
+  const gpuscale_image tagged = with_assumed_tags(image);
+  EXPECT_EQ(tagged.matrix, GPUSCALE_MATRIX_BT709);
+  EXPECT_EQ(tagged.range, GPUSCALE_RANGE_LIMITED);
+  EXPECT_EQ(tagged.primaries, GPUSCALE_PRIMARIES_BT709);
+  EXPECT_EQ(tagged.transfer, GPUSCALE_TRANSFER_SRGB);
+  EXPECT_EQ(tagged.chroma_loc, GPUSCALE_CHROMA_LOC_LEFT);
+  EXPECT_EQ(with_assumed_tags(make_image("nv12", 720, 480)).matrix, GPUSCALE_MATRIX_BT601);
+  EXPECT_TRUE(is_invalid(gpuscale_image_assume_tags(nullptr), "NULL"));
 }
 
 TEST(Image, EveryFormatIsDescribed) {
@@ -40,6 +55,7 @@ TEST(Image, EveryFormatIsDescribed) {
                            : format.family == Family::kYuv ? GPUSCALE_FAMILY_YUV
                                                            : GPUSCALE_FAMILY_RGB);
     EXPECT_EQ(info.depth, format.depth);
+    EXPECT_EQ(info.sample, format.is_float() ? GPUSCALE_SAMPLE_FLOAT : GPUSCALE_SAMPLE_INTEGER);
     const Channel& chroma = format.channels[format.colour_channels() - 1];
     EXPECT_EQ(info.chroma_step_x, chroma.subsampling_x);
     EXPECT_EQ(info.chroma_step_y, chroma.subsampling_y);

@@ -1,4 +1,4 @@
-// Pictures so large that the GPU's teams go round their buffers many times.
+// Pictures so large that the GPU's thread blocks go round their buffers many times.
 #include "core/harness/paths.hpp"
 
 namespace gpuscale::test {

@@ -35,8 +35,8 @@ TEST_P(EveryPath, ARunRepeatsExactly) {
   }
 }
 
-// Aligned rows go by the copy engine, and a block of threads then takes many blocks of a large
-// picture in turn. Rows at an odd address get a block of threads each.
+// Aligned rows go by TMA, and a thread block then takes many output tiles of a large picture in
+// turn. With rows at an odd address, each tile gets a thread block of its own.
 TEST_P(EveryGpuPath, TheSourcesAlignmentChangesNoBit) {
   constexpr Resize kSame{3830, 2150, 3830, 2150};
   constexpr Resize kHalved{3840, 2160, 1914, 1078};

@@ -150,19 +150,48 @@ TEST_P(EveryGpuPath, ChainedRunsKeepTheirOrder) {
   }
 }
 
-TEST_P(EveryGpuPath, APlanCanBeDestroyedWithRunsQueued) {
-  const Job job = Resize{640, 360, 854, 480}.job("nv12");
-  const Picture picture = noise(job.source);
+// There are enough plans for the memory of the first to be wanted again while their runs are
+// queued.
+TEST_P(EveryGpuPath, PlansComeAndGoWithTheirRunsQueuedAndNeitherWaitNorMix) {
+  const Description described("nv12", 160, 120);
+  const Picture picture = noise(described);
   const FrameBuffer source(picture, kDevice);
+  const cuda::Stream stream = cuda::make_stream();
+  std::vector<std::pair<Job, FrameBuffer>> runs;
+  for (int index = 0; index < 200; ++index) {
+    const Job job{described, described.resized(60 + index, 50 + index % 7)};
+    runs.emplace_back(index % 10 == 0 ? job.with("linear=1") : job,
+                      FrameBuffer(job.output, kDevice));
+  }
+  const Device& gpu = device();
+  for (int round = 0; round < 2; ++round) {
+    const StreamGate gate(stream.get());
+    for (const auto& [job, output] : std::span(runs).subspan(round * 100, 100)) {
+      const bool is_linear = job.settings.number("linear") != 0;
+      const Plan plan = is_linear ? job.plan_on(gpu) : make_plan(job, gpu);
+      plan.run(source.frame(), output.frame(), stream.get());
+    }
+    EXPECT_TRUE(gate.is_holding()) << "a plan waited for the stream";
+  }
+  cuda::wait_for(stream.get());
+  for (const auto& [job, output] : runs) ASSERT_TRUE(is_right(output.read(), job, picture)) << job;
+}
+
+TEST_P(EveryGpuPath, DroppingALargeFloatPictureDoesNotWait) {
+  const Job job = Resize{3840, 2160, 64, 36}.job("nv12").with("linear=1");
+  const FrameBuffer source(flat(job.source, 100), kDevice);
   const FrameBuffer output(job.output, kDevice);
   const cuda::Stream stream = cuda::make_stream();
-  {
-    const Plan plan = make_plan(job);
-    delay(stream.get());
-    plan.run(source.frame(), output.frame(), stream.get());
-  }
-  // No wait for the stream: destroying the plan has done that.
-  EXPECT_TRUE(is_right(output.read(), job, picture));
+  with_plan(job, [&](const Plan&) {
+    {
+      const StreamGate gate(stream.get());
+      for (int turn = 0; turn < 3; ++turn)
+        make_plan(job).run(source.frame(), output.frame(), stream.get());
+      EXPECT_TRUE(gate.is_holding()) << "a plan waited for the stream";
+    }
+    cuda::wait_for(stream.get());
+    EXPECT_TRUE(same_pixels(output.read(), flat(job.output, 100)));
+  });
 }
 
 }  // namespace

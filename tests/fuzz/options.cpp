@@ -14,6 +14,17 @@ bool is_accepted(gpuscale_status status) {
   throw std::logic_error(std::string("not a refusal: ") + gpuscale_last_error());
 }
 
+std::vector<double> numbers_of(const Options& options, const std::string& name) {
+  const gpuscale_value value = options.value(name);
+  return {value.numbers, value.numbers + value.count};
+}
+
+void check_numbers_come_back(const Options& options, const std::string& name) {
+  const std::vector<double> numbers = numbers_of(options, name);
+  if (!numbers.empty() && numbers_of(Options().set_numbers(name, numbers), name) != numbers)
+    throw std::logic_error("the numbers of " + name + " changed");
+}
+
 }  // namespace
 
 int check_options(std::span<const uint8_t> bytes) {
@@ -21,8 +32,9 @@ int check_options(std::span<const uint8_t> bytes) {
   int accepted = 0;
   std::istringstream lines(std::string(bytes.begin(), bytes.end()));
   for (std::string name, value; std::getline(lines, name, '=') && std::getline(lines, value);) {
-    accepted +=
-        is_accepted(gpuscale_options_set(options.get(), name.c_str(), value.c_str())) ? 1 : 0;
+    if (!is_accepted(gpuscale_options_set(options.get(), name.c_str(), value.c_str()))) continue;
+    ++accepted;
+    check_numbers_come_back(options, name);
   }
 
   gpuscale_image source = make_image("nv12", 721, 480);

@@ -36,7 +36,7 @@ void run_step(const StepLaunch& launch, HostThreadBlock thread_block) {
   const auto shared = std::make_unique<typename Step::Shared>();
   for (uint32_t index = 0; index < launch.thread_blocks; ++index) {
     const Task task = launch.params.tasks[thread_block.turn(index, launch.thread_blocks)];
-    Step::run(thread_block, *shared, works[task.work], task.part);
+    Step::run(thread_block, *shared, works[task.work], task.rank);
   }
 }
 

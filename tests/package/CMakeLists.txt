@@ -12,6 +12,7 @@ add_package_test(ExportsTheCApiAlone check_exports FIXTURES_REQUIRED installed)
 add_package_test(WorksWithPkgConfig build_with_pkg_config FIXTURES_REQUIRED installed)
 add_package_test(WorksWithFindPackage build_samples
                  FIXTURES_REQUIRED installed FIXTURES_SETUP samples)
+add_package_test(RunsTheReleasedSamples build_released_samples FIXTURES_REQUIRED installed)
 add_package_test(PassesOverAnOldNvcc pass_over_old_nvcc)
 add_package_test(ABundleRunsTheChosenTests run_bundled_tests)
 # These are slow, so scripts/test.sh leaves them to scripts/release.sh.

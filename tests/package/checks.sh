@@ -80,6 +80,20 @@ build_samples() {
   expect_scaler ./scale_picture
 }
 
+# The last release's samples and headers, with today's library.
+build_released_samples() {
+  local release=b2b476f
+  git -C "$source_dir" cat-file -e $release || exit 77
+  enter_new released-samples
+  git -C "$source_dir" archive $release core/include samples | tar -x
+  local headers=-I$PWD/core/include
+  cmake -G Ninja -S samples -B . -DCMAKE_PREFIX_PATH="$installed" -DCMAKE_CUDA_COMPILER="$nvcc" \
+    -DCMAKE_{C,CXX,CUDA}_FLAGS="${headers@Q}"
+  cmake --build .
+  if ninja -t deps | grep -F "$installed/include"; then fail "today's headers were used"; fi
+  expect_scaler ./scale_picture
+}
+
 # Without CUDA, which only makes it slower.
 build_with_fetch_content() {
   enter_new fetch-content

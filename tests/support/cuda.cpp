@@ -51,6 +51,10 @@ void Release::operator()(CUctx_st* context) const {
   print_failure_of([&] { call_driver("cuCtxDestroy_v2", context); });
 }
 
+void Release::operator()(CUgraphExec_st* graph) const {
+  print_failure_of([&] { check(cudaGraphExecDestroy(graph), "cudaGraphExecDestroy"); });
+}
+
 void ReleasePinned::operator()(uint8_t* memory) const {
   print_failure_of([&] { check(cudaFreeHost(memory), "cudaFreeHost"); });
 }
@@ -108,6 +112,28 @@ void enqueue_call(CUstream_st* stream, const std::function<void()>& function) {
   const cudaError_t status = cudaLaunchHostFunc(stream, call_and_delete, pending);
   if (status != cudaSuccess) delete pending;
   check(status, "cudaLaunchHostFunc");
+}
+
+Graph capture(CUstream_st* stream, const std::function<void()>& enqueue) {
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), "cudaStreamBeginCapture");
+  std::exception_ptr failure;
+  try {
+    enqueue();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  cudaGraph_t captured = nullptr;
+  const cudaError_t status = cudaStreamEndCapture(stream, &captured);
+  const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> owner(captured, cudaGraphDestroy);
+  if (failure) std::rethrow_exception(failure);
+  check(status, "cudaStreamEndCapture");
+  cudaGraphExec_t graph = nullptr;
+  check(cudaGraphInstantiate(&graph, captured, 0), "cudaGraphInstantiate");
+  return Graph(graph);
+}
+
+void launch(const Graph& graph, CUstream_st* stream) {
+  check(cudaGraphLaunch(graph.get(), stream), "cudaGraphLaunch");
 }
 
 Context make_context() {

@@ -9,16 +9,20 @@
 #include <memory>
 #include <span>
 
+struct CUgraphExec_st;
+
 namespace gpuscale::test::cuda {
 
 struct Release {
   void operator()(uint8_t* memory) const;
   void operator()(CUstream_st* stream) const;
   void operator()(CUctx_st* context) const;
+  void operator()(CUgraphExec_st* graph) const;
 };
 using Memory = std::unique_ptr<uint8_t, Release>;
 using Stream = std::unique_ptr<CUstream_st, Release>;
 using Context = std::unique_ptr<CUctx_st, Release>;
+using Graph = std::unique_ptr<CUgraphExec_st, Release>;
 
 struct ReleasePinned {
   void operator()(uint8_t* memory) const;
@@ -40,6 +44,10 @@ Stream make_stream();
 void wait_for(CUstream_st* stream);
 void enqueue_copy(CUstream_st* stream, uint8_t* to, const uint8_t* from, size_t bytes);
 void enqueue_call(CUstream_st* stream, const std::function<void()>& function);
+
+// What `enqueue` puts on the stream, in the strictest mode of capture.
+Graph capture(CUstream_st* stream, const std::function<void()>& enqueue);
+void launch(const Graph& graph, CUstream_st* stream);
 
 // A context apart from the primary one, such as FFmpeg makes. It does not become current.
 Context make_context();

@@ -13,6 +13,7 @@ namespace {
 void Release::operator()(uint8_t*) const {}
 void Release::operator()(CUstream_st*) const {}
 void Release::operator()(CUctx_st*) const {}
+void Release::operator()(CUgraphExec_st*) const {}
 void ReleasePinned::operator()(uint8_t*) const {}
 
 Memory allocate(size_t) { refuse(); }
@@ -24,6 +25,8 @@ Stream make_stream() { refuse(); }
 void wait_for(CUstream_st*) { refuse(); }
 void enqueue_copy(CUstream_st*, uint8_t*, const uint8_t*, size_t) { refuse(); }
 void enqueue_call(CUstream_st*, const std::function<void()>&) { refuse(); }
+Graph capture(CUstream_st*, const std::function<void()>&) { refuse(); }
+void launch(const Graph&, CUstream_st*) { refuse(); }
 Context make_context() { refuse(); }
 CUctx_st* current_context() { refuse(); }
 void set_current_context(CUctx_st*) { refuse(); }

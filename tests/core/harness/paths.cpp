@@ -34,6 +34,10 @@ INSTANTIATE_TEST_SUITE_P(, EveryPath,
                          test_suffix);
 INSTANTIATE_TEST_SUITE_P(, EveryGpuPath,
                          testing::Values(GPUSCALE_PATH_GENERAL, GPUSCALE_PATH_TENSOR), test_suffix);
+INSTANTIATE_TEST_SUITE_P(, EveryBackend, testing::Values(GPUSCALE_PATH_CPU, GPUSCALE_PATH_GENERAL),
+                         [](const auto& each) {
+                           return each.param == GPUSCALE_PATH_CPU ? "cpu" : "cuda";
+                         });
 
 void EveryPath::SetUp() {
   if (!on_gpu()) return;

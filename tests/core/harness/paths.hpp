@@ -59,6 +59,12 @@ class EveryPath : public testing::TestWithParam<gpuscale_path> {
 
 class EveryGpuPath : public EveryPath {};
 
+// For calls that take a device and no plan: the CPU, and the GPU.
+class EveryBackend : public EveryPath {
+ protected:
+  void TearDown() override {}
+};
+
 // For a result of find_mismatch(), in EXPECT_TRUE.
 testing::AssertionResult no_mismatch(const std::optional<std::string>& mismatch);
 

@@ -1,0 +1,114 @@
+// Seeded jobs, planned for each generation of GPU.
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "core/harness/random_jobs.hpp"
+#include "cuda/general/batch_launch.hpp"
+#include "planning/planner.hpp"
+
+namespace gpuscale::test {
+namespace {
+
+using gs::cuda::kKernels;
+using gs::cuda::Launch;
+
+// Everyday formats and ratios, which have the most variants.
+Job everyday_job(Random& random) {
+  constexpr const char* kFormats[] = {"nv12",  "yuv420p", "p010", "yuv444p10", "gray",
+                                      "rgb24", "bgr0",    "rgba", "argb",      "gbrp"};
+  const int longest = random.one_in(2) ? 480 : 4096;
+  const int width = random.between(16, longest);
+  const int height = random.between(16, longest);
+  const double ratio = random.one_in(6) ? 1 : std::exp2(5 * random.fraction() - 3);
+  const Resize resize{width, height, static_cast<int>(width * ratio),
+                      static_cast<int>(height * ratio)};
+  const std::string from = random.pick(kFormats);
+  const std::string to = random.one_in(2)   ? from
+                         : random.one_in(5) ? "gbrpf32"
+                                            : random.pick(kFormats);
+  const std::string transfer = random.one_in(5) ? random.one_in(2) ? "pq" : "hlg" : "bt1886";
+  Job job = resize.convert(from + " transfer=" + transfer, to + " transfer=bt1886");
+  job.kernel = random.pick(named_kernels());
+  return job;
+}
+
+std::vector<Job> seeded_jobs() {
+  std::vector<Job> jobs{Resize{65535, 65535, 1, 1}.job("nv12"),
+                        Resize{1, 1, 65535, 65535}.job("rgb24"),
+                        Resize{65535, 1, 1, 65535}.job("rgbaf32").with("antiring=1"),
+                        Resize{65535, 65535, 65521, 65519}.job("p010"),
+                        Resize{9, 9, 100, 65535}.job("yuv420p").with("fit=pad")};
+  for (int seed = 1; seed <= 1500; ++seed) {
+    Random random(seed);
+    jobs.push_back(seed % 3 != 0 ? everyday_job(random)
+                                 : random_mixture(random, seed % 2 == 0 ? 80 : 3000));
+  }
+  return jobs;
+}
+
+class EachGpu : public testing::TestWithParam<NamedGpu> {
+ protected:
+  void check(const Launch& launch) {
+    const gs::cuda::GpuProperties& gpu = GetParam().properties;
+    const gs::cuda::KernelVariant& kernel = kKernels[launch.kernel];
+    const gs::cuda::LaunchShape& shape = launch.shape;
+    SCOPED_TRACE(kernel.name);
+    reached_.insert(kernel.name);
+    EXPECT_TRUE(!kernel.uses_tensor_cores() || gpu.architecture >= 80);
+    EXPECT_TRUE(!shape.is_dependent || gpu.architecture >= 90);
+    EXPECT_TRUE(shape.grid_x >= 1 && shape.grid_x <= INT32_MAX) << shape.grid_x;
+    EXPECT_TRUE(shape.grid_y >= 1 && shape.grid_y <= 65535) << shape.grid_y;
+    EXPECT_TRUE(shape.grid_z >= 1 && shape.grid_z <= 65535) << shape.grid_z;
+    EXPECT_TRUE(shape.threads >= 32 && shape.threads % 32 == 0) << shape.threads;
+    EXPECT_LE(shape.threads, std::min(kernel.warps * 32, 1024));
+    // Only the tensor kernels opt in to more than 48 KiB.
+    EXPECT_LE(shape.shared_bytes + kernel.static_shared_bytes(),
+              kernel.uses_tensor_cores() ? gpu.shared_bytes : 48 << 10);
+  }
+
+  void check_plan(const Job& job, const gs::Recipe& recipe) {
+    const gs::Plan plan = gs::make_plan(recipe);
+    for (const gs::Stage& stage : plan.stages) {
+      const auto planned = plan_launch(stage, GetParam().properties, gs::PathChoice::kAuto);
+      for (const Launch& launch : planned->launches()) check(launch);
+      if (&stage == &plan.stages.back() && GetParam().properties.has_tensor_kernels() &&
+          job.suits_tensor_cores()) {
+        EXPECT_EQ(planned->path(), GPUSCALE_PATH_TENSOR);
+      }
+    }
+  }
+
+  void check_batch(const gs::Recipe& recipe, size_t pictures) {
+    const gs::Plan plan = gs::make_plan(specimen_of(recipe));
+    if (plan.intermediate) return;
+    const gs::cuda::BatchSpecimen specimen = gs::cuda::make_batch_specimen(plan);
+    const auto batch = std::make_unique<gs::cuda::BatchLaunch>(GetParam().properties, pictures);
+    for (size_t count = 0; count < pictures && !batch->is_full(); ++count)
+      batch->add(specimen, nullptr, recipe, {}, {});
+    for (const auto& step : batch->steps()) check(step.launch);
+  }
+
+  std::set<std::string> reached_;
+};
+
+TEST_P(EachGpu, EveryLaunchFitsAndEveryKernelIsReached) {
+  size_t turn = 0;
+  for (const Job& job : seeded_jobs()) {
+    SCOPED_TRACE(job);
+    const gs::Recipe recipe = recipe_of(job);
+    check_plan(job, recipe);
+    check_batch(recipe, turn++ % 8 == 0 ? 128 : 1);
+    if (HasFailure()) return;
+  }
+  for (const gs::cuda::KernelVariant& kernel : kKernels) {
+    const bool is_loaded =
+        !kernel.uses_tensor_cores() || GetParam().properties.has_tensor_kernels();
+    EXPECT_EQ(reached_.contains(kernel.name), is_loaded) << kernel.name;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, EachGpu, testing::ValuesIn(kGpus), testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace gpuscale::test
