@@ -33,10 +33,15 @@ void time_batches(const GpuSettings& settings) {
   std::deque<Plan> plans;
   std::deque<gpuscale_frame> frames;
   std::vector<gpuscale_run_job> jobs;
+  std::deque<gpuscale_image> images;
+  std::vector<gpuscale_convert_job> conversions;
   size_t bytes = 0;
   for (const auto& [job, source, output] : members) {
     jobs.push_back(make_run_job(plans.emplace_back(job.plan_on(device)),
                                 frames.emplace_back(source[0]), frames.emplace_back(output[0])));
+    conversions.push_back(
+        make_convert_job(images.emplace_back(job.source.image()), *jobs.back().source,
+                         images.emplace_back(job.output.image()), *jobs.back().output));
     bytes += source.visible_bytes() + output.visible_bytes();
   }
   if (settings.explain) std::cerr << plans[0].text();
@@ -46,18 +51,15 @@ void time_batches(const GpuSettings& settings) {
     return contender ? std::optional(microseconds_per_call(contender, stream.get(), kRounds))
                      : std::nullopt;
   };
-  const auto ours = time([&](int /*buffer*/) { run_batch(jobs, stream.get()); });
-  const auto singly = time([&](int /*buffer*/) {
-    for (const gpuscale_run_job& job : jobs)
-      check(gpuscale_run(job.plan, job.source, job.output, stream.get()));
-  });
+  const auto ours =
+      time([&](int /*buffer*/) { device.convert_batch(conversions, {}, stream.get()); });
+  const auto planned = time([&](int /*buffer*/) { run_batch(jobs, stream.get()); });
   const auto npp = time(npp_batch_contender(members, stream.get()));
   const auto copy = time(copy_contender(bytes, stream.get(), CopyLaunch::kPlain));
   print_heading(std::string(list_gpus().front().name) + ", microseconds for " +
                     std::to_string(kPictures) + " pictures",
-                {"Batch", "One by one", "NPP's batch", "Copy", "Batch / copy"});
-  print_row(
-      {figure(ours), figure(singly), figure(npp), figure(copy), figure(ratio(ours, copy), 2)});
+                {"`convert_batch`", "`run_batch`, with its plans made", "NPP's batch", "Copy"});
+  print_row({figure(ours), figure(planned), figure(npp), figure(copy)});
 }
 
 }  // namespace gpuscale::bench

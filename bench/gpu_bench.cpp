@@ -4,9 +4,9 @@
 #include "benchmarks.hpp"
 #include "chart.hpp"
 #include "contenders.hpp"
+#include "files.hpp"
 #include "memory_watch.hpp"
 #include "report.hpp"
-#include "write_file.hpp"
 
 namespace gpuscale::bench {
 namespace {

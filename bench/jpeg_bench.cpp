@@ -1,19 +1,13 @@
 #include <filesystem>
-#include <fstream>
 
 #include "benchmarks.hpp"
+#include "files.hpp"
 #include "jpeg_rig.hpp"
 #include "memory_watch.hpp"
 #include "rig.hpp"
 
 namespace gpuscale::bench {
 namespace {
-
-std::vector<uint8_t> read_file(const std::string& path) {
-  std::ifstream stream(path, std::ios::binary);
-  if (!stream) throw std::runtime_error("cannot read " + path);
-  return {std::istreambuf_iterator<char>(stream), {}};
-}
 
 std::string label_of(const std::string& path) {
   const gpuscale_jpeg_info info = read_jpeg_header(read_file(path));

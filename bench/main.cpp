@@ -77,6 +77,10 @@ int run(int argc, char** argv) {
   jpeg->add_option("files", files)->required();
   jpeg->add_option("--batches", batches)->delimiter(',')->check(CLI::PositiveNumber);
   jpeg->add_flag("!--no-peers", settings.peers, "Time only gpuscale");
+  app.add_subcommand("loader", "JPEGs to a tensor of random crops, beside decoding alone")
+      ->callback([&] { time_loader(files); })
+      ->add_option("files", files)
+      ->required();
   app.add_subcommand("jpeg-memory", "Memory in use over 20,000 decodes, good and broken")
       ->callback([&] { watch_jpeg_memory(files[0], 20'000); })
       ->add_option("file", files)

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "av.hpp"
-#include "write_file.hpp"
+#include "files.hpp"
 
 namespace gpuscale::bench {
 
