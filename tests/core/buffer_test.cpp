@@ -11,7 +11,7 @@ namespace {
 
 TEST_P(EveryBackend, APictureComesBackThroughEachKindOfBuffer) {
   for (const Layout& layout : {Layout{}, kTight, Layout{.offset = 3, .bottom_up = true}}) {
-    const Picture picture = noise({"yuva420p10", 37, 21});
+    const Picture picture = noise({"yuva420p16", 37, 21});
     const gpuscale_image image = picture.description.image();
     const FrameBuffer first(picture, GPUSCALE_MEMORY_HOST, layout);
     const FrameBuffer last(picture.description, GPUSCALE_MEMORY_HOST, layout);

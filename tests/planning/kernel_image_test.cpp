@@ -53,6 +53,7 @@ TEST(KernelImage, HasEachKernelOfTheTableWithinItsLimits) {
       const Needs needs = images[architecture][kernel.name];
       EXPECT_GT(needs.registers, 0);
       EXPECT_LE(needs.registers * kernel.warps * 32, 64 << 10);
+      if (kernel.family == gs::cuda::KernelFamily::kFill) continue;  // it asks for none at launch
       const bool keeps_a_job = std::string_view(kernel.name).starts_with("general_batch");
       EXPECT_LE(needs.shared_bytes,
                 keeps_a_job ? gs::cuda::kJobSharedBytes : kernel.static_shared_bytes());

@@ -17,6 +17,8 @@ using gs::cuda::Launch;
 Job everyday_job(Random& random) {
   constexpr const char* kFormats[] = {"nv12",  "yuv420p", "p010", "yuv444p10", "gray",
                                       "rgb24", "bgr0",    "rgba", "argb",      "gbrp"};
+  const char* const others[] = {"nv12", "yuv420p", "gbrpf32", random.pick(kFormats),
+                                random.pick(kFormats)};
   const int longest = random.one_in(2) ? 480 : 4096;
   const int width = random.between(16, longest);
   const int height = random.between(16, longest);
@@ -24,9 +26,7 @@ Job everyday_job(Random& random) {
   const Resize resize{width, height, static_cast<int>(width * ratio),
                       static_cast<int>(height * ratio)};
   const std::string from = random.pick(kFormats);
-  const std::string to = random.one_in(2)   ? from
-                         : random.one_in(5) ? "gbrpf32"
-                                            : random.pick(kFormats);
+  const std::string to = random.one_in(2) ? from : random.pick(others);
   const std::string transfer = random.one_in(5) ? random.one_in(2) ? "pq" : "hlg" : "bt1886";
   Job job = resize.convert(from + " transfer=" + transfer, to + " transfer=bt1886");
   job.kernel = random.pick(named_kernels());
@@ -39,7 +39,7 @@ std::vector<Job> seeded_jobs() {
                         Resize{65535, 1, 1, 65535}.job("rgbaf32").with("antiring=1"),
                         Resize{65535, 65535, 65521, 65519}.job("p010"),
                         Resize{9, 9, 100, 65535}.job("yuv420p").with("fit=pad")};
-  for (int seed = 1; seed <= 1500; ++seed) {
+  for (int seed = 1; seed <= 4000; ++seed) {
     Random random(seed);
     jobs.push_back(seed % 3 != 0 ? everyday_job(random)
                                  : random_mixture(random, seed % 2 == 0 ? 80 : 3000));

@@ -18,25 +18,66 @@ constexpr Resize kToFullHd{3840, 2160, 1920, 1080};
 
 TEST(PlanText, APlainResize) {
   const Job job = kToFullHd.job("nv12");
-  const std::string plan = R"(@1)";
-  EXPECT_EQ(text_of(job, kH100), plan + R"(@2)");
-  EXPECT_EQ(text_of(job, kL4), plan + R"(@3)");
-  EXPECT_EQ(text_of(job, kT4), plan + R"(@4)");
+  const std::string plan = R"(
+source: nv12 3840x2160, chroma left, range limited, matrix bt709, primaries bt709, transfer bt1886
+output: nv12 1920x1080, chroma left, range limited, matrix bt709, primaries bt709, transfer bt1886
+kernel: lanczos3
+pass:   Y 1920x1080 from Y 3840x2160 (12x12 taps)
+pass:   UV 960x540 from UV 1920x1080 (12x12 taps)
+)";
+  EXPECT_EQ(text_of(job, kH100), plan +
+                                     "cuda tensor (fp16; planes_byte_byte_3; 765 tiles of 4 tasks; "
+                                     "132 thread blocks of 24 warps with 6 x 24320 bytes)\n");
+  EXPECT_EQ(text_of(job, kL4), plan +
+                                   "cuda tensor (fp16; planes_byte_byte_3; 1530 tiles of 4 tasks; "
+                                   "1530 thread blocks of 4 warps with 1 x 14592 bytes)\n");
+  EXPECT_EQ(text_of(job, kT4), plan + "cuda general (fp32; tiles of 120x32)\n");
 }
 
 TEST(PlanText, HdrToSdr) {
   const Job job = kToFullHd.convert("p010 transfer=pq peak=4000",
                                     "nv12 transfer=bt1886 primaries=bt709 matrix=bt709");
-  EXPECT_EQ(text_of(job.with("dither=auto"), kH100), R"(@5)");
+  EXPECT_EQ(text_of(job.with("dither=auto"), kH100), R"(
+source: p010 3840x2160, chroma left, range limited, matrix bt2020, primaries bt2020, transfer pq
+output: nv12 1920x1080, chroma left, range limited, matrix bt709, primaries bt709, transfer bt1886
+kernel: lanczos3
+pass:   Y 1920x1080 from Y 3840x2160 (12x12 taps), UV 1920x1080 (6x1 taps)
+pass:   UV 960x540 from Y 3840x2160 (24x24 taps), UV 1920x1080 (12x12 taps)
+colour: EOTF, gamut, tone map with inverse EOTF
+tones:  bt2390 from 4000 nits
+dither: blue
+cuda tensor (split fp16; pixels_pq; 510 tiles of 12 tasks; 132 thread blocks of 16 warps with 2 x 78720 bytes)
+)");
 }
 
 TEST(PlanText, ATurnedCropInALetterboxedTensor) {
   const Job job = Resize{1920, 1080, 640, 640}.convert("nv12", "gbrpf32");
-  EXPECT_EQ(text_of(job.with("crop=1600x900+8+4 rotate=90 fit=pad"), kA100), R"(@6)");
+  EXPECT_EQ(text_of(job.with("crop=1600x900+8+4 rotate=90 fit=pad"), kA100), R"(
+source: nv12 1920x1080, chroma left, range limited, matrix bt709, primaries bt709, transfer bt1886
+output: gbrpf32 640x640, range full, primaries bt709, transfer bt1886
+kernel: lanczos3
+crop:   1600x900+8+4
+turn:   upside-down transposed
+bars:   round 360x640+140+0
+pass:   G B R 640x360 from Y 1920x1080 (15x15 taps), UV 960x540 (8x8 taps)
+cuda fill
+cuda general (fp32; tiles of 20x32)
+)");
 }
 
 TEST(PlanText, LinearLight) {
-  EXPECT_EQ(text_of(kToFullHd.job("rgb24").with("linear=1"), kRtx5090), R"(@7)");
+  EXPECT_EQ(text_of(kToFullHd.job("rgb24").with("linear=1"), kRtx5090), R"(
+source: rgb24 3840x2160, range full, primaries bt709, transfer srgb
+output: rgb24 1920x1080, range full, primaries bt709, transfer srgb
+kernel: lanczos3
+pass:   R G B 3840x2160 from RGB 3840x2160 (1x1 taps)
+colour: EOTF, inverse EOTF
+via:    float 3840x2160, range full, primaries bt709, transfer linear
+pass:   RGB 1920x1080 from R 3840x2160 (12x12 taps), G 3840x2160 (12x12 taps), B 3840x2160 (12x12 taps)
+colour: EOTF, inverse EOTF
+cuda tensor (split fp16; pixels_packed_colour; 1020 tiles of 16 tasks; 170 thread blocks of 16 warps with 3 x 25600 bytes)
+cuda general (fp32; tiles of 56x32)
+)");
 }
 
 }  // namespace

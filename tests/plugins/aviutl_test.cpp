@@ -166,7 +166,8 @@ TEST_F(AviUtl, WithADriverItLaunchesItsKernelsAndFreesAll) {
               ElementsAre("done 240x160", "done 240x160", "done 240x160"));
   const auto calls = [&](const char* name) { return count_lines_with(outcome.err, name); };
   EXPECT_EQ(calls("cuLaunchKernelEx"), 4) << outcome;
-  EXPECT_EQ(calls("cuMemAllocHost"), 2) << outcome;
+  EXPECT_EQ(calls("cuMemAllocHost"), 3) << "for the source, the output and the weights\n"
+                                        << outcome;
   EXPECT_EQ(calls("cuMemAlloc"), calls("cuMemFree")) << outcome;
   EXPECT_EQ(calls("cuDevicePrimaryCtxRelease"), 1) << outcome;
 }

@@ -17,7 +17,7 @@ double source_peak_nits(const Colour& colour, double tagged, double option) {
   const auto option_or = [&](double absent) { return option > 0 ? option : absent; };
   if (colour.transfer == GPUSCALE_TRANSFER_PQ) return option_or(tagged > 0 ? tagged : 1000);
   if (colour.transfer == GPUSCALE_TRANSFER_HLG) return option_or(1000);
-  return is_linear_float(colour) ? option_or(kWhiteNits) : kWhiteNits;
+  return is_linear_float(colour) ? option_or(tagged > 0 ? tagged : kWhiteNits) : kWhiteNits;
 }
 
 double ceiling_nits(const Colour& colour) {

@@ -36,7 +36,8 @@ gpuscale_status gpuscale_options_set_numbers(gpuscale_options* options, const ch
                                              const double* numbers, size_t count) {
   return gs::guarded([&] {
     if (count == 0 || count > gs::ParsedValue().numbers.size())
-      throw gs::invalid_argument("an option has 1 to 4 numbers, not ", count);
+      throw gs::invalid_argument("invalid ", &gs::required(name, "name"),
+                                 ": expected 1 to 4 numbers, not ", count);
     gs::required(options, "options")
         .given.set(&gs::required(name, "name"),
                    std::span(&gs::required(numbers, "numbers"), count));
