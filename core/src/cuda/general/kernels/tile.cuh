@@ -167,10 +167,10 @@ GS_INLINE void write_tile(const GeneralJob& job, const Tile& tile) {
 
 // The tile in that column and row of the pass's tiles, if there is one.
 GS_INLINE void make_tile(const GeneralJob& job, const Frame& source, const ColourOps& colour,
-                         int column, int row_of_tiles) {
+                         int column, unsigned row_of_tiles) {
   const Destination& destination = job.destination;
   const int first_quad = column * job.tile_quads;
-  const int top = row_of_tiles * kGeneralTileHeight;
+  const int top = row_of_tiles * kGeneralTileHeight;  // as a signed product it costs registers
   const Tile tile{column, first_quad,
                   min(job.tile_quads, (destination.width + kQuad - 1) / kQuad - first_quad), top,
                   min(kGeneralTileHeight, destination.height - top)};

@@ -13,6 +13,19 @@
 namespace gs::cuda {
 namespace {
 
+template <class Pixels>
+GS_INLINE void apply_colour_from_pq(const ColourOps& ops, Pixels& pixels) {
+  PqTable::apply(pixels);
+  // At places that are known, the numbers of the usual list are operands and need no loads.
+  if (ops.count == 3 && ops.at[1].kind == ColourOpKind::kGamut &&
+      ops.at[2].kind == ColourOpKind::kToneMapToPower) {
+    map_gamut(ops.at[1].gamut, pixels);
+    map_spline_to_power(ops.at[2].tone, ops.at[2].exponent, pixels);
+  } else {
+    apply_colour_ops(ops, pixels, 1);
+  }
+}
+
 template <class Source, ColourWork kColour, class Scheduler>
 GS_INLINE void run_task(const PassJob& job, const ColourOps& colour, const Scheduler& scheduler) {
   const TilePlace tile = scheduler.place();
@@ -36,8 +49,11 @@ GS_INLINE void run_task(const PassJob& job, const ColourOps& colour, const Sched
       quads.write(job.destination, x, y);
     } else {
       const auto apply_colour = [&](auto& pixels) GS_INLINE_LAMBDA {
-        if constexpr (kColour == ColourWork::kFromPq) PqTable::apply(pixels);
-        apply_colour_ops(colour, pixels, kColour == ColourWork::kFromPq ? 1 : 0);
+        if constexpr (kColour == ColourWork::kFromPq) {
+          apply_colour_from_pq(colour, pixels);
+        } else {
+          apply_colour_ops(colour, pixels);
+        }
       };
       quads.convert_and_write(apply_colour, job.recodes, job.destination, x, y);
     }
