@@ -236,7 +236,7 @@ class JpegDecoder final : public jpeg::Decoder {
   bool lenient_;
   cpu::EachInParallel each_;
   std::vector<CUfunction> kernels_;  // [step]
-  Slot slots_[kSlots];
+  Slot slots_[kSlots];               // NOLINT(modernize-use-default-member-init): needs the context
   Stream upload_stream_;
 
   std::span<jpeg::Job> jobs_;

@@ -204,6 +204,7 @@ struct PassJob {
 // The kernel for PQ keeps that EOTF's table in shared memory, after the scheduler's state.
 constexpr int kPqTableBytes = kPqTableFloats * sizeof(float);
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one for each launch
 struct PixelsParams {
   Schedule schedule;
   Divisor tiles_across;

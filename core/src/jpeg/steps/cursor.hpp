@@ -101,7 +101,8 @@ class Cursor {
 
   uint32_t bit_;
   uint32_t coefficient_;
-  uint32_t shift_;    // twice the phase
+  uint32_t shift_;  // twice the phase
+  // NOLINTNEXTLINE(modernize-use-default-member-init): depends on the constructor's arguments
   uint32_t held_[3];  // the word with the next bit, and two more
   uint32_t table_;    // its offset in bytes
   uint32_t blocks_ = 0;
