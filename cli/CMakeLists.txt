@@ -10,6 +10,8 @@ add_executable(gpuscale_cli
   base/filter_graph.cpp
   base/interrupt.cpp
   base/layouts.cpp
+  base/metadata.cpp
+  base/packet_spool.cpp
   batch/batch.cpp
   batch/input_list.cpp
   batch/work_list.cpp
@@ -20,16 +22,27 @@ add_executable(gpuscale_cli
   device/device_list.cpp
   device/frame_pool.cpp
   device/thread_resources.cpp
+  fields/deinterlacer.cpp
+  fields/detelecine.cpp
+  fields/field_policy.cpp
   job/dispatcher.cpp
   job/explanation.cpp
   job/film_job.cpp
   job/job.cpp
   job/picture_job.cpp
   read/av_decoder.cpp
+  read/declarations.cpp
+  read/demuxer.cpp
   read/fallback_jpeg_decoder.cpp
-  read/frame_selector.cpp
   read/input.cpp
   read/jpeg_decoder.cpp
+  read/last_packets.cpp
+  read/nal_units.cpp
+  read/pixel_limit.cpp
+  read/source_file.cpp
+  read/stamp_repair.cpp
+  read/stream_map.cpp
+  read/tag_completer.cpp
   read/timeline.cpp
   read/truncation_detector.cpp
   read/unpacker.cpp
@@ -37,18 +50,23 @@ add_executable(gpuscale_cli
   report/console.cpp
   report/json_report.cpp
   report/progress.cpp
-  scale/flattener.cpp
+  scale/alpha_mixer.cpp
   scale/nvenc.cpp
   scale/orientation.cpp
   scale/output_options.cpp
   scale/output_spec.cpp
   scale/scaler.cpp
   split/decode_worker.cpp
-  split/nal_units.cpp
   split/packet_buffer.cpp
   split/split_point_finder.cpp
+  timing/cadence.cpp
+  timing/captions.cpp
+  timing/frame_selector.cpp
+  timing/order_keeper.cpp
+  timing/rate_converter.cpp
+  timing/timecode.cpp
   tracks/audio_converter.cpp
-  tracks/metadata.cpp
+  tracks/cover.cpp
   tracks/subtitle_converter.cpp
   tracks/track_converter.cpp
   tracks/track_mapper.cpp

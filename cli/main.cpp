@@ -1,7 +1,12 @@
+extern "C" {
+#include <libavutil/cpu.h>
+}
+
 #include <exception>
 #include <iostream>
 
 #include "base/av.hpp"
+#include "base/descriptor.hpp"
 #include "base/errors.hpp"
 #include "batch/batch.hpp"
 #include "command/arguments.hpp"
@@ -19,7 +24,9 @@ int main(int argc, char** argv) {
   using namespace gpuscale::cli;
   Console console;
   try {
+    occupy_standard_descriptors();
     capture_av_log();
+    av_cpu_force_count(gpuscale_core_count());
     const Settings settings = parse_arguments(argc, argv);
     if (settings.quiet) console.hide_warnings();
     if (settings.answer != nullptr) settings.answer(std::cout);

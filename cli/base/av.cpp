@@ -1,5 +1,9 @@
 #include "base/av.hpp"
 
+extern "C" {
+#include <libavutil/avstring.h>
+}
+
 #include <array>
 #include <cstdarg>
 #include <cstdio>
@@ -19,10 +23,8 @@ void note_damage(void* context, std::string_view fault) {
     if (file->opaque == nullptr) return;
     static_cast<DamageLog*>(file->opaque)->note_at(avio_tell(file->pb), fault);
   } else if (type == avcodec_get_class()) {
-    // With NVDEC, an error may only be its refusal of a sound stream.
     const auto* codec = static_cast<AVCodecContext*>(context);
-    if (codec->opaque == nullptr || codec->hw_device_ctx != nullptr) return;
-    static_cast<DamageLog*>(codec->opaque)->note(fault);
+    if (codec->opaque != nullptr) static_cast<DamageLog*>(codec->opaque)->note(fault);
   }
 }
 
@@ -34,7 +36,9 @@ void keep_first_error(void* context, int level, const char* format, va_list argu
   const std::string_view lines = text.data();
   const std::string_view line = lines.substr(0, lines.find('\n'));
   if (logged_cause.empty()) logged_cause = line;
-  if (context != nullptr) note_damage(context, line);
+  // H.264 says so of a sound stream that starts with an open GOP.
+  const bool is_harmless = line.starts_with("mmco: unref short failure");
+  if (context != nullptr && !is_harmless) note_damage(context, line);
 }
 
 }  // namespace
@@ -84,6 +88,15 @@ Dictionary copy_of(const AVDictionary* entries) {
   return copy;
 }
 
+void shift_times(AVPacket& packet, int64_t shift) {
+  if (packet.pts != AV_NOPTS_VALUE) packet.pts += shift;
+  if (packet.dts != AV_NOPTS_VALUE) packet.dts += shift;
+}
+
+bool is_type(const AVFormatContext& file, const char* demuxers) {
+  return av_match_name(file.iformat->name, demuxers) != 0;
+}
+
 CodecContext make_decoder_context(const AVCodec& codec, const AVCodecParameters& stream,
                                   AVRational time_base) {
   CodecContext context(allocated(avcodec_alloc_context3(&codec)));
@@ -97,7 +110,7 @@ Frame receive_frame(AVCodecContext& decoder, std::string_view failure) {
   const int result = avcodec_receive_frame(&decoder, frame.get());
   if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return nullptr;
   check(result, failure);
-  frame->pts = frame->best_effort_timestamp;
+  if (frame->pts == AV_NOPTS_VALUE) frame->pts = frame->best_effort_timestamp;
   frame->time_base = decoder.pkt_timebase;
   return frame;
 }
@@ -116,6 +129,20 @@ File open_file(const std::filesystem::path& path, int flags, std::string_view fa
   const std::string url = path == "-" ? "pipe:" : "file:" + path.string();
   check(avio_open(&file, url.c_str(), flags), failure);
   return File(file);
+}
+
+void free_custom_file(AVIOContext* file) {
+  av_free(file->buffer);
+  avio_context_free(&file);
+}
+
+CustomFile make_custom_file(int buffer_bytes, void* opaque, int (*read)(void*, uint8_t*, int),
+                            int64_t (*seek)(void*, int64_t, int)) {
+  auto* buffer = static_cast<uint8_t*>(allocated(av_malloc(buffer_bytes)));
+  CustomFile file(avio_alloc_context(buffer, buffer_bytes, 0, opaque, read, nullptr, seek));
+  if (file) return file;
+  av_free(buffer);
+  throw std::bad_alloc();
 }
 
 std::string plain_name(const std::filesystem::path& path) {

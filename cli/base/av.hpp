@@ -9,6 +9,7 @@ extern "C" {
 #include "ffmpeg/frames.h"
 }
 
+#include <deque>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -43,6 +44,11 @@ using Frame = Owned<AVFrame, av_frame_free>;
 using Packet = Owned<AVPacket, av_packet_free>;
 using Parameters = Owned<AVCodecParameters, avcodec_parameters_free>;
 
+void free_custom_file(AVIOContext* file);
+using CustomFile = Owned<AVIOContext, free_custom_file>;
+
+using FrameSink = std::function<void(Frame)>;
+
 // Tells the user of a loss that does not stop the work.
 using Warn = std::function<void(const std::string&)>;
 
@@ -62,7 +68,7 @@ class AvError : public std::runtime_error {
 };
 
 // Silences FFmpeg's log. The first error that a failing call logs becomes the cause in check().
-// A demuxer or a software decoder may have a DamageLog as its `opaque`, which then gets its errors.
+// A demuxer or a decoder may have a DamageLog as its `opaque`, which then gets its errors.
 void capture_av_log();
 
 // Keeps the log of a failure that is not passed to check() from becoming the next one's cause.
@@ -87,6 +93,42 @@ Packet copy_of(const AVPacket& packet);
 Parameters copy_of(const AVCodecParameters& parameters);
 Dictionary copy_of(const AVDictionary* entries);
 
+template <class Item>
+Item take_front(std::deque<Item>& queue) {
+  Item item = std::move(queue.front());
+  queue.pop_front();
+  return item;
+}
+
+// With what it takes to keep it.
+inline size_t memory_of(const AVPacket& packet) {
+  constexpr size_t kBookkeeping = 512;
+  return packet.size + kBookkeeping;
+}
+
+inline int64_t microseconds(int64_t time, AVRational time_base) {
+  return av_rescale_q(time, time_base, AV_TIME_BASE_Q);
+}
+
+// A time that is unknown stays so.
+void shift_times(AVPacket& packet, int64_t shift);
+
+inline bool is_interlaced(const AVFrame& frame) {
+  return (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;
+}
+
+inline bool is_top_field_first(const AVFrame& frame) {
+  return (frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0;
+}
+
+// `demuxers` are names with commas between.
+bool is_type(const AVFormatContext& file, const char* demuxers);
+
+// A broadcast has no index, may have been joined from parts, and may start between keyframes.
+inline bool is_broadcast(const AVFormatContext& file) {
+  return (file.iformat->flags & AVFMT_TS_DISCONT) != 0;
+}
+
 // A context for the stream, which is not yet open.
 CodecContext make_decoder_context(const AVCodec& codec, const AVCodecParameters& stream,
                                   AVRational time_base);
@@ -107,6 +149,10 @@ std::span<const Value> supported(const AVCodec& encoder, AVCodecConfig config) {
 
 // The path is only a name: never a URL, and never a pattern. "-" is standard input or output.
 File open_file(const std::filesystem::path& path, int flags, std::string_view failure);
+
+// For reading through callbacks. Without `seek` it is like a pipe.
+CustomFile make_custom_file(int buffer_bytes, void* opaque, int (*read)(void*, uint8_t*, int),
+                            int64_t (*seek)(void*, int64_t, int));
 
 // A name with only the path's extension, for FFmpeg to guess a type from. It would take a % or a *
 // in the real name for a sequence of pictures.

@@ -8,13 +8,16 @@ extern "C" {
 namespace gpuscale::cli {
 namespace {
 
-constexpr const char* kFailure = "cannot convert a frame for the encoder";
+constexpr const char* kFailure = "cannot filter a frame";
 
-void describe_source(AVFilterContext* source, const AVFrame& first) {
+void describe_source(AVFilterContext* source, const AVFrame& first, AVRational frame_rate) {
   const Owned<AVBufferSrcParameters, av_freep> parameters(
       allocated(av_buffersrc_parameters_alloc()));
   parameters->format = first.format;
   parameters->time_base = first.time_base;
+  parameters->frame_rate = frame_rate;
+  parameters->hw_frames_ctx = first.hw_frames_ctx;
+  parameters->alpha_mode = first.alpha_mode;
   parameters->width = first.width;
   parameters->height = first.height;
   parameters->color_space = first.colorspace;
@@ -26,16 +29,17 @@ void describe_source(AVFilterContext* source, const AVFrame& first) {
 
 }  // namespace
 
-FilterGraph::FilterGraph(const AVFrame& first, const std::string& chain)
+FilterGraph::FilterGraph(const AVFrame& first, const std::string& chain, AVRational frame_rate,
+                         int threads)
     : graph_(allocated(avfilter_graph_alloc())) {
-  graph_->nb_threads = 1;
+  graph_->nb_threads = threads;
   const bool is_sound = first.nb_samples != 0;
   const auto add = [&](const char* name) {
     return allocated(avfilter_graph_alloc_filter(graph_.get(), avfilter_get_by_name(name), name));
   };
   source_ = add(is_sound ? "abuffer" : "buffer");
   sink_ = add(is_sound ? "abuffersink" : "buffersink");
-  describe_source(source_, first);
+  describe_source(source_, first, frame_rate);
   for (AVFilterContext* end : {source_, sink_}) check(avfilter_init_dict(end, nullptr), kFailure);
 
   AVFilterInOut* in = nullptr;

@@ -14,7 +14,9 @@ namespace gpuscale::cli {
 class FilterGraph {
  public:
   // For frames like `first`. The chain is in FFmpeg's syntax, so it must hold no user's text.
-  FilterGraph(const AVFrame& first, const std::string& chain);
+  // Only some filters need the rate, and only pictures gain by threads, of which 0 is all.
+  FilterGraph(const AVFrame& first, const std::string& chain, AVRational frame_rate = {0, 1},
+              int threads = 1);
 
   // A null frame ends the stream.
   void push(Frame frame);

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <future>
 #include <mutex>
 #include <system_error>
 #include <thread>
@@ -21,20 +22,25 @@ namespace {
 constexpr std::chrono::seconds kGrace(2);
 
 std::atomic<bool> interrupted = false;
+std::atomic<bool> is_recording = false;
+std::atomic<bool> is_recording_stopped = false;
 sem_t wakes_watchdog;  // the only kind of wait that a signal handler may end
 
-struct Temporaries {
+// What the watchdog has to do before it ends the process.
+struct Duties {
   std::mutex mutex;
   std::list<std::string> paths;
+  std::function<void()> last_words;
 };
 
 // Never destroyed, because the watchdog may still run while the process exits.
-Temporaries& temporaries() {
-  static auto* const all = new Temporaries;
+Duties& duties() {
+  static auto* const all = new Duties;
   return *all;
 }
 
-void note_interrupt(int /*signal*/) {
+void note_interrupt(int signal) {
+  if (signal == SIGINT && is_recording && !is_recording_stopped.exchange(true)) return;
   interrupted = true;
   sem_post(&wakes_watchdog);
 }
@@ -42,8 +48,13 @@ void note_interrupt(int /*signal*/) {
 [[noreturn]] void watch() {
   while (!interrupted) sem_wait(&wakes_watchdog);
   std::this_thread::sleep_for(kGrace);
-  const std::scoped_lock lock(temporaries().mutex);
-  for (const std::string& path : temporaries().paths) unlink(path.c_str());
+  const std::scoped_lock lock(duties().mutex);
+  for (const std::string& path : duties().paths) unlink(path.c_str());
+  if (duties().last_words) {
+    // On a thread of their own, since nobody may be reading them.
+    static const auto said = std::async(std::launch::async, duties().last_words);
+    said.wait_for(kGrace / 4.0);
+  }
   std::fputs(isatty(STDERR_FILENO) != 0 ? "\ngpuscale: interrupted\n" : "gpuscale: interrupted\n",
              stderr);
   std::_Exit(EXIT_FAILURE);
@@ -62,19 +73,37 @@ void catch_interrupts() {
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
 }
 
+bool is_interrupted() { return interrupted; }
+
 void throw_if_interrupted() {
   if (interrupted) throw FatalError("interrupted");
 }
 
+LiveRecording::LiveRecording() { is_recording = true; }
+
+LiveRecording::~LiveRecording() { is_recording = false; }
+
+bool LiveRecording::is_stopped() { return is_recording_stopped; }
+
+LastWords::LastWords(std::function<void()> say) {
+  const std::scoped_lock lock(duties().mutex);
+  duties().last_words = std::move(say);
+}
+
+LastWords::~LastWords() {
+  const std::scoped_lock lock(duties().mutex);
+  duties().last_words = nullptr;
+}
+
 TemporaryName::TemporaryName(const std::string& path) {
-  const std::scoped_lock lock(temporaries().mutex);
-  entry_ = temporaries().paths.insert(temporaries().paths.end(), path);
+  const std::scoped_lock lock(duties().mutex);
+  entry_ = duties().paths.insert(duties().paths.end(), path);
 }
 
 TemporaryName::~TemporaryName() {
   unlink(entry_->c_str());
-  const std::scoped_lock lock(temporaries().mutex);
-  temporaries().paths.erase(entry_);
+  const std::scoped_lock lock(duties().mutex);
+  duties().paths.erase(entry_);
 }
 
 }  // namespace gpuscale::cli

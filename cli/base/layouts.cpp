@@ -10,6 +10,11 @@ AVPixelFormat layout_of(const AVFrame& frame) {
   return gpuscale_av_layout(frame.format, frame.hw_frames_ctx);
 }
 
+bool are_alike(const AVFrame& one, const AVFrame& other) {
+  return one.width == other.width && one.height == other.height && one.format == other.format &&
+         layout_of(one) == layout_of(other);
+}
+
 bool has_flag(AVPixelFormat layout, uint64_t flag) {
   return (av_pix_fmt_desc_get(layout)->flags & flag) != 0;
 }

@@ -11,6 +11,9 @@ namespace gpuscale::cli {
 // For a CUDA frame, the format inside it.
 AVPixelFormat layout_of(const AVFrame& frame);
 
+// In size and in format, as one filter needs its frames.
+bool are_alike(const AVFrame& one, const AVFrame& other);
+
 bool has_flag(AVPixelFormat layout, uint64_t flag);
 bool is_rgb(AVPixelFormat layout);
 bool is_grey(AVPixelFormat layout);

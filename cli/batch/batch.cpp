@@ -30,6 +30,25 @@ constexpr int64_t kMostPixelsForCpu = 32'000'000;
 // More would take memory and gain nothing.
 constexpr size_t kMostWorkersForGpu = 16;
 
+// For all the pictures that are being worked on. A larger one is done alone.
+constexpr int64_t kMostBytesInFlight = int64_t{1} << 30;
+
+// Roughly: the picture as it is decoded and as it is prepared, and each output likewise.
+int64_t bytes_for(const AVCodecParameters& picture, const std::vector<Options>& rungs) {
+  const AVPixFmtDescriptor* layout =
+      av_pix_fmt_desc_get(static_cast<AVPixelFormat>(picture.format));
+  const int64_t pixel_bytes =
+      layout != nullptr ? std::max(av_get_padded_bits_per_pixel(layout) / 4, 8) : 4;
+  const gpuscale_image source = make_image("gray", picture.width, picture.height);
+  int64_t pixels = int64_t{picture.width} * picture.height;
+  for (const Options& rung : rungs) {
+    auto output = sized<gpuscale_image>();  // stays empty if the job is going to be refused
+    gpuscale_derive_output(&source, rung.get(), &output);
+    pixels += int64_t{output.width} * output.height;
+  }
+  return pixels * pixel_bytes;
+}
+
 class Batch {
  public:
   Batch(const Settings& settings, const WorkList& work, DeviceList& devices, Console& console)
@@ -42,7 +61,7 @@ class Batch {
 
   // Returns how many inputs failed.
   size_t run() {
-    const size_t workers = count_workers();
+    const size_t workers = workers_ = count_workers();
     group_.run([&] {
       for (size_t worker = 1; worker < workers; ++worker)
         group_.start([this, worker] { run_worker(worker); });
@@ -71,6 +90,9 @@ class Batch {
       const InputPath& input = work_.inputs[index];
       Job job(batch_, input.path, work_.names_for(input));
       Record record;
+      std::optional<LiveRecording> recording;
+      if (work_.inputs.size() == 1 && settings_.output != "-" && is_pipe(input.path))
+        recording.emplace();
       try {
         if (!input.error.empty()) throw std::runtime_error(input.error);
         if (job.open()) convert(job, worker, resources);
@@ -83,6 +105,9 @@ class Batch {
         ++failures_;
       }
       if (report_) report_->add(record);
+      if (!LiveRecording::is_stopped()) continue;
+      const bool is_kept = record.status == Record::Status::kDone;
+      throw FatalError(is_kept ? "interrupted; what had come so far is kept" : "interrupted");
     }
   }
 
@@ -95,12 +120,21 @@ class Batch {
     }
     if (!resources)
       resources = std::make_unique<ThreadResources>(devices_.of_worker(worker), settings_.options);
-    if (job.makes_one_picture()) return run_picture_job(job, *resources);
+    if (job.makes_one_picture()) return convert_picture(job, resources);
     if (work_.inputs.size() == 1) return run_film_job(job, *resources, 1);
 
     std::call_once(films_counted_, [this] { count_films(); });
     const auto permit = film_permits_[worker % film_permits_.size()].acquire();
     run_film_job(job, *resources, films_at_once_);
+  }
+
+  // A worker keeps its buffers for the next picture, but no more than its share.
+  void convert_picture(Job& job, std::unique_ptr<ThreadResources>& resources) {
+    const int64_t bytes = bytes_for(*job.input().video().parameters, settings_.rungs);
+    const auto permit = memory_.acquire(bytes);
+    const bool is_large = bytes * static_cast<int64_t>(workers_) > kMostBytesInFlight;
+    const std::unique_ptr<ThreadResources> for_once = is_large ? std::move(resources) : nullptr;
+    run_picture_job(job, is_large ? *for_once : *resources);
   }
 
   bool is_quicker_on_cpu(Job& job) const {
@@ -128,6 +162,8 @@ class Batch {
   Progress progress_;
   BatchState batch_;
   ThreadGroup group_;
+  size_t workers_ = 1;
+  Semaphore memory_{kMostBytesInFlight};
   std::atomic<size_t> next_ = 0;
   std::atomic<size_t> failures_ = 0;
 

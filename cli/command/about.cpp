@@ -81,6 +81,8 @@ std::string roff(const std::string& text) {
 // Only the core knows an option's values, so it is asked about each word of the option's help.
 std::set<std::string> values_of(const OptionEntry& entry) {
   if (entry.flag == "--codec") return {"h264", "hevc", "vp9", "av1"};
+  if (entry.flag == "--deinterlace") return {"auto", "frame", "field", "off"};
+  if (entry.flag == "--metadata") return {"safe", "all", "none"};
   std::set<std::string> values;
   if (entry.flag == "--format") {
     for (size_t index = 0; const char* name = gpuscale_output_format_name(index); ++index) {

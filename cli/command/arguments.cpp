@@ -82,6 +82,22 @@ void parse_core_options(TypedSettings& settings) {
   }
 }
 
+// Frames are labelled before they are deinterlaced, and the scaler then goes by their labels.
+void apply_interlaced(Settings& settings) {
+  const gpuscale_value interlaced = settings.options.value("interlaced");
+  FieldSettings& fields = settings.fields;
+  if (interlaced.count == 0 || fields.deinterlace == Deinterlace::kOff) return;
+  if (interlaced.numbers[0] == 0) {
+    if (fields.deinterlace != Deinterlace::kAuto)
+      throw UsageError("--interlaced 0 leaves nothing to deinterlace");
+    fields.deinterlace = Deinterlace::kOff;
+    return;
+  }
+  fields.is_always_interlaced = true;
+  settings.options.unset("interlaced");
+  for (Options& rung : settings.rungs) rung.unset("interlaced");
+}
+
 void check_combination(const Settings& settings) {
   if (settings.inputs.empty() && settings.list.empty()) {
     throw UsageError("name an input file or folder; see --help");
@@ -139,6 +155,7 @@ Settings parse_arguments(int argc, const char* const* argv) {
     settings.discard = true;
   }
   check_combination(settings);
+  apply_interlaced(settings);
   if (settings.sizes.size() > 1 && settings.encoder.keyframe_interval == 0) {
     settings.encoder.keyframe_interval = kLadderKeyframeInterval;
   }

@@ -42,6 +42,28 @@ void add_encoder_option(Settings& settings, Text text) {
   settings.encoder.options[text.substr(0, equals)] = text.substr(equals + 1);
 }
 
+template <class Choice>
+Choice parse_choice(Text text, const std::vector<std::pair<std::string, Choice>>& choices) {
+  std::string names;
+  for (const auto& [name, choice] : choices) {
+    if (name == text) return choice;
+    (names += names.empty() ? "" : &name == &choices.back().first ? " or " : ", ") += name;
+  }
+  throw UsageError("expected " + names);
+}
+
+void set_deinterlace(Settings& settings, Text text) {
+  settings.fields.deinterlace = parse_choice<Deinterlace>(text, {{"auto", Deinterlace::kAuto},
+                                                                 {"frame", Deinterlace::kFrame},
+                                                                 {"field", Deinterlace::kField},
+                                                                 {"off", Deinterlace::kOff}});
+}
+
+void set_metadata(Settings& settings, Text text) {
+  settings.scaling.metadata = parse_choice<Metadata>(
+      text, {{"safe", Metadata::kSafe}, {"all", Metadata::kAll}, {"none", Metadata::kNone}});
+}
+
 void add_file_options(Table& table) {
   const char* group = "Files";
   table.insert(
@@ -59,6 +81,9 @@ void add_file_options(Table& table) {
         on_existing(OnExisting::kOverwrite)},
        {group, "--skip-existing", "", "leave outputs that exist, to resume a run",
         on_existing(OnExisting::kSkip)},
+       {group, "--metadata", "WHICH",
+        "safe (default: titles, dates and authors, but no position or serial number), all or none",
+        set_metadata},
        {group, "--shard", "I/N", "do only part I of N of the inputs, counted from 0", set_shard},
        {group, "--discard", "", "decode and scale but write nothing, to check or to time an input",
         sets(&Settings::discard)}});
@@ -69,11 +94,25 @@ void add_video_options(Table& table) {
   table.insert(
       table.end(),
       {{group, "--start", "TIME", "where to begin, in seconds or as [HH:]MM:SS[.s]",
-        [](Settings& settings, Text text) { settings.excerpt.start = parse_time(text, 0); }},
+        [](Settings& settings, Text text) {
+          settings.selection.excerpt.start = parse_time(text, 0);
+        }},
        {group, "--duration", "TIME", "how much to keep",
-        [](Settings& settings, Text text) { settings.excerpt.duration = parse_time(text, 1); }},
+        [](Settings& settings, Text text) {
+          settings.selection.excerpt.duration = parse_time(text, 1);
+        }},
        {group, "--fps", "RATE", "sample this many frames a second, such as 24, 30000/1001 or 0.1",
         [](Settings& settings, Text text) { settings.fps = parse_rate(text); }},
+       {group, "--program", "N", "the programme to take from a multiplex (default: its first)",
+        [](Settings& settings, Text text) {
+          settings.selection.programme = parse_whole(text, 0, UINT16_MAX);
+        }},
+       {group, "--deinterlace", "MODE",
+        "auto (default: wherever the output cannot carry fields), frame, field (a frame from each) "
+        "or off",
+        set_deinterlace},
+       {group, "--detelecine", "", "get a film's frames back from hard telecine",
+        [](Settings& settings, Text) { settings.fields.detelecine = true; }},
        {group, "--codec", "NAME",
         "h264, hevc, vp9, av1 or another of FFmpeg's codecs, or an encoder such as libx264",
         [](Settings& settings, Text text) { settings.encoder.codec = text; }},
@@ -103,6 +142,8 @@ void add_core_option(Table& table, const std::string& name, const std::string& h
     };
   } else if (name == "lenient") {
     entry.help = "keep what there is of a film that is cut short, or of a damaged JPEG";
+  } else if (name == "max_pixels") {
+    entry.help = "refuse a picture with more pixels than this (default 536870912)";
   } else if (name == "device") {
     entry.help += ", or several with commas, or all";
     entry.apply = [](TypedSettings& settings, Text text) {

@@ -7,7 +7,8 @@
 
 #include "base/options.hpp"
 #include "device/device_list.hpp"
-#include "read/timeline.hpp"
+#include "fields/field_policy.hpp"
+#include "read/input.hpp"
 #include "scale/output_spec.hpp"
 #include "write/encoder_options.hpp"
 #include "write/output_rules.hpp"
@@ -31,7 +32,8 @@ struct Settings {
   Options options;             // without `size` and `device`
   std::vector<Options> rungs;  // the same with `size`, for each output of one input
   ScaleSettings scaling;
-  Excerpt excerpt;
+  Selection selection;
+  FieldSettings fields;
   AVRational fps = {0, 1};  // 0 keeps every frame
 
   GpuChoice gpus;

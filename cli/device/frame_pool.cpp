@@ -70,6 +70,11 @@ Frame FramePool::take(AVPixelFormat layout, int width, int height) {
   return frame;
 }
 
+bool FramePool::is_own_on_gpu(const AVFrame& frame) {
+  return frame.hw_frames_ctx != nullptr &&
+         reinterpret_cast<const AVHWFramesContext*>(frame.hw_frames_ctx->data)->width == 0;
+}
+
 size_t FramePool::bytes_of(const gpuscale_image& picture) {
   size_t bytes = 0;
   for (const gpuscale_plane_size& plane : plane_sizes(picture)) bytes += room_for(plane);

@@ -24,6 +24,9 @@ class FramePool {
 
   Frame take(AVPixelFormat layout, int width, int height);
 
+  // Whether it is such a CUDA frame.
+  static bool is_own_on_gpu(const AVFrame& frame);
+
   static size_t bytes_of(const gpuscale_image& picture);
 
  private:

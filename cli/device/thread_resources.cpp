@@ -59,6 +59,12 @@ Frame ThreadResources::copy_for_encoder(const AVFrame& scaled, AVBufferRef* nven
   return copy;
 }
 
+Frame ThreadResources::download(const AVFrame& frame) {
+  Frame copy = copy_for_encoder(frame, nullptr);
+  wait();
+  return copy;
+}
+
 void ThreadResources::wait() {
   done_.record(stream_.handle());
   done_.wait();

@@ -32,6 +32,9 @@ class ThreadResources {
   // memory if that is null. On the CPU the result shares the frame's pixels.
   Frame copy_for_encoder(const AVFrame& scaled, AVBufferRef* nvenc_frames);
 
+  // The same to pinned memory, and it waits.
+  Frame download(const AVFrame& frame);
+
   // Sleeps until all that was queued is done.
   void wait();
 

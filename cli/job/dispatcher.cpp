@@ -6,14 +6,33 @@
 #include "base/interrupt.hpp"
 
 namespace gpuscale::cli {
+namespace {
+
+// Five tell pulldown from video, and more tell an even rate from a chance.
+size_t frames_to_see(const std::vector<OutputSpec>& specs) {
+  constexpr size_t kMostBytes = 128 << 20;
+  size_t bytes = 0;
+  for (const OutputSpec& spec : specs) bytes += FramePool::bytes_of(spec.target.image);
+  return std::clamp<size_t>(kMostBytes / bytes, 3, 8);
+}
+
+}  // namespace
 
 Dispatcher::Dispatcher(Job& job, ThreadResources& resources, const std::vector<OutputSpec>& specs,
-                       TrackMapper& tracks, const ThreadGroup& group)
+                       TrackMapper& tracks, std::optional<Slots> slots, const ThreadGroup& group)
     : job_(job),
       resources_(resources),
       specs_(specs),
       tracks_(tracks),
-      selector_(job.settings().excerpt, job.settings().fps) {
+      order_([this](Moment moment) {
+        cadence_ ? cadence_->add(std::move(moment)) : add_timed(std::move(moment));
+      }) {
+  if (slots) {
+    convert_rate_by(*slots);
+  } else {
+    cadence_.emplace(job.input().video().frame_rate, frames_to_see(specs),
+                     [this](Moment moment) { add_timed(std::move(moment)); });
+  }
   if (job.container().is_nothing()) return;
   for (const OutputSpec& spec : specs) {
     rungs_.emplace_back(
@@ -24,71 +43,81 @@ Dispatcher::Dispatcher(Job& job, ThreadResources& resources, const std::vector<O
 }
 
 void Dispatcher::start(ThreadGroup& group, int threads) {
-  const AVRational fps = job_.settings().fps;
-  for (Rung& rung : rungs_) {
-    rung.start(group, fps.num != 0 ? fps : job_.input().video().frame_rate,
-               std::max<int>(threads / rungs_.size(), 1));
-  }
+  for (Rung& rung : rungs_) rung.start(group, std::max<int>(threads / rungs_.size(), 1));
 }
 
-void Dispatcher::add(const std::vector<Frame>& scaled) {
-  if (job_.settings().fps.num == 0) return send(copy_for_encoders(scaled));
-  const int64_t slot = selector_.slot_of(*scaled.front());
-  if (!held_.empty() && slot < next_slot_) return;
-  repeat_held_until(slot);
-  held_ = copy_for_encoders(scaled);
-  next_slot_ = slot;
-  repeat_held_until(slot + 1);
+// An excerpt's first frame may be early by a rounding error, and MP4 would then hide it.
+void Dispatcher::add(Moment moment) {
+  const AVFrame& frame = moment.first();
+  if (!earliness_)
+    earliness_ =
+        job_.settings().selection.excerpt.start != 0 ? std::max<int64_t>(-start_of(frame), 0) : 0;
+  moment.set_times(frame.pts + av_rescale_q(*earliness_, AV_TIME_BASE_Q, frame.time_base),
+                   frame.duration, frame.time_base);
+  order_.add(std::move(moment));
 }
 
 void Dispatcher::add(Packet packet) {
   tracks_.carry(std::move(packet), [this](Packet carried) { send(*carried); });
 }
 
+void Dispatcher::add(Captions captions) {
+  const Container& type = specs_.front().container;
+  if (type.is_picture() || type.is_nothing()) return;
+  if (type.carries_captions()) return captions_.add(std::move(captions));
+  if (std::exchange(has_captions_, true)) return;
+  job_.warner()("leaving out the closed captions, which only H.264, HEVC and MPEG-2 can carry");
+}
+
 void Dispatcher::end() {
-  if (!held_.empty()) repeat_held_until(selector_.slot_after(*held_.front()));
+  const int64_t duration = job_.settings().selection.excerpt.duration;
+  order_.finish();
+  if (cadence_) cadence_->finish();
+  if (converter_) converter_->finish(duration != 0 && !cadence_ ? duration : INT64_MAX);
   if (job_.record().frames == 0) job_.fail_for_lack_of_frames();
   tracks_.finish([this](Packet carried) { send(*carried); });
   for (Rung& rung : rungs_) rung.end();
 }
 
 void Dispatcher::commit() {
-  for (Rung& rung : rungs_) rung.commit();
+  size_t written = 0;
+  for (Rung& rung : rungs_) written += rung.commit() ? 1 : 0;
+  if (written == 0 && !rungs_.empty()) job_.record().status = Record::Status::kSkipped;
 }
 
-std::vector<Frame> Dispatcher::copy_for_encoders(const std::vector<Frame>& scaled) {
-  std::vector<Frame> frames(scaled.size());
-  for (size_t rung = 0; rung < scaled.size(); ++rung) {
-    AVBufferRef* nvenc_frames = specs_[rung].nvenc_frames.get();
-    frames[rung] = rungs_.empty() ? copy_of(*scaled[rung])
-                                  : resources_.copy_for_encoder(*scaled[rung], nvenc_frames);
-  }
-  if (!rungs_.empty()) resources_.wait();
-  return frames;
+void Dispatcher::convert_rate_by(Slots slots) {
+  converter_.emplace(
+      slots, job_.input().name(), [this](Moment& moment) { copy_for_encoders(moment); },
+      [this](Moment moment) { send(std::move(moment)); });
 }
 
-void Dispatcher::repeat_held_until(int64_t slot) {
-  for (; !held_.empty() && next_slot_ < slot; ++next_slot_) {
-    std::vector<Frame> frames;
-    for (const Frame& held : held_) {
-      AVFrame& frame = *frames.emplace_back(copy_of(*held));
-      frame.time_base = av_inv_q(job_.settings().fps);
-      frame.pts = next_slot_;
-      frame.duration = 1;
-    }
-    send(std::move(frames));
-  }
+void Dispatcher::add_timed(Moment moment) {
+  if (cadence_ && !converter_ && specs_.front().container.needs_constant_rate())
+    convert_rate_by({cadence_->rate(), cadence_->rate()});
+  if (converter_) return converter_->add(std::move(moment));
+  copy_for_encoders(moment);
+  send(std::move(moment));
 }
 
-void Dispatcher::send(std::vector<Frame> frames) {
+void Dispatcher::copy_for_encoders(Moment& moment) {
+  if (rungs_.empty()) return;
+  std::vector<Frame> copies(specs_.size());
+  for (size_t rung = 0; rung < specs_.size(); ++rung)
+    copies[rung] =
+        resources_.copy_for_encoder(*moment.frames[rung], specs_[rung].nvenc_frames.get());
+  resources_.wait();
+  moment.frames = std::move(copies);
+}
+
+void Dispatcher::send(Moment moment) {
   throw_if_interrupted();
-  job_.count_frame(*frames.front());
-  for (size_t rung = 0; rung < rungs_.size(); ++rung) {
-    // An excerpt's first frame may be early by a rounding error, and MP4 would then hide it.
-    if (job_.settings().excerpt.start != 0)
-      frames[rung]->pts = std::max<int64_t>(frames[rung]->pts, 0);
-    rungs_[rung].add(std::move(frames[rung]));
-  }
+  if (job_.record().frames == 0)
+    tracks_.start_video(cadence_ ? cadence_->rate() : job_.settings().fps,
+                        start_of(moment.first()));
+  job_.count_frame(moment.first());
+  captions_.attach_to(moment);
+  for (size_t rung = 0; rung < rungs_.size(); ++rung)
+    rungs_[rung].add(std::move(moment.frames[rung]));
 }
 
 void Dispatcher::send(const AVPacket& packet) {

@@ -2,30 +2,37 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include "device/thread_resources.hpp"
 #include "job/job.hpp"
-#include "read/frame_selector.hpp"
+#include "timing/cadence.hpp"
+#include "timing/captions.hpp"
+#include "timing/order_keeper.hpp"
+#include "timing/rate_converter.hpp"
 #include "tracks/track_mapper.hpp"
 #include "write/rung.hpp"
 
 namespace gpuscale::cli {
 
 // Takes a film's scaled frames and other packets in order, and hands them to its rungs: off the
-// device, and at the rate that --fps asks for.
+// device, and with their final times.
+//
+//   order keeper -> cadence, unless there is --fps -> rate converter, if the rate must be constant
 class Dispatcher {
  public:
-  // The arguments must outlive the dispatcher.
+  // The arguments must outlive the dispatcher. `slots` are those of --fps.
   Dispatcher(Job& job, ThreadResources& resources, const std::vector<OutputSpec>& specs,
-             TrackMapper& tracks, const ThreadGroup& group);
+             TrackMapper& tracks, std::optional<Slots> slots, const ThreadGroup& group);
 
   // `threads` is how many cores the job has to itself.
   void start(ThreadGroup& group, int threads);
 
-  // One frame for each spec.
-  void add(const std::vector<Frame>& scaled);
+  // With one frame for each spec.
+  void add(Moment moment);
   void add(Packet packet);
+  void add(Captions captions);
 
   void end();
 
@@ -33,9 +40,10 @@ class Dispatcher {
   void commit();
 
  private:
-  std::vector<Frame> copy_for_encoders(const std::vector<Frame>& scaled);
-  void repeat_held_until(int64_t slot);
-  void send(std::vector<Frame> frames);
+  void convert_rate_by(Slots slots);
+  void add_timed(Moment moment);
+  void copy_for_encoders(Moment& moment);
+  void send(Moment moment);
   void send(const AVPacket& packet);
 
   Job& job_;
@@ -44,9 +52,12 @@ class Dispatcher {
   TrackMapper& tracks_;
   std::deque<Rung> rungs_;
 
-  FrameSelector selector_;
-  std::vector<Frame> held_;  // the latest frames, for slots that have no frame of their own
-  int64_t next_slot_ = 0;
+  std::optional<int64_t> earliness_;  // of an excerpt's first frame, in microseconds
+  OrderKeeper order_;
+  std::optional<Cadence> cadence_;
+  std::optional<RateConverter> converter_;
+  CaptionQueue captions_;
+  bool has_captions_ = false;
 };
 
 }  // namespace gpuscale::cli

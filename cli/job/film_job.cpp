@@ -19,14 +19,13 @@ extern "C" {
 namespace gpuscale::cli {
 namespace {
 
-// One frame at every rung's size.
 struct Scaled {
-  std::vector<Frame> frames;
+  Moment moment;
   std::string explanation;
 };
 
 // The packets are those of the streams other than the video.
-using SegmentQueue = BoundedQueue<std::variant<Scaled, Packet, SegmentEnd>>;
+using SegmentQueue = BoundedQueue<std::variant<Scaled, Captions, Packet, SegmentEnd>>;
 
 // A decode worker that scales its frames, on a CUDA stream of its own.
 class ScalingWorker {
@@ -39,11 +38,13 @@ class ScalingWorker {
   DecodeWorker& decoder() { return decoder_; }
   [[nodiscard]] const ThreadResources& resources() const { return resources_; }
 
-  void run(const std::vector<OutputSpec>& specs, SegmentQueue& output) {
+  void run(const std::vector<OutputSpec>& specs, const FieldPolicy& policy,
+           std::optional<Slots> slots, SegmentQueue& output) {
     std::deque<Scaler> scalers;
     for (const OutputSpec& spec : specs) scalers.emplace_back(resources_, spec);
-    decoder_.run(settings_.fps,
-                 {[&](const AVFrame& frame) { output.push(scale(scalers, frame), kFrameWeight); },
+    decoder_.run(policy, slots,
+                 {[&](Frame frame) { output.push(scale(scalers, *frame), kFrameWeight); },
+                  [&](Captions captions) { output.push(std::move(captions)); },
                   [&](Packet packet) { output.push(std::move(packet)); },
                   [&](SegmentEnd end) { output.push(end); }});
   }
@@ -54,7 +55,7 @@ class ScalingWorker {
     Scaled scaled;
     if (settings_.explain) scaled.explanation = explain_source(decoder_.reader(), device, frame);
     for (Scaler& scaler : scalers) {
-      scaled.frames.push_back(scaler.scale(frame));
+      scaled.moment.frames.push_back(scaler.scale(frame));
       if (settings_.explain) scaled.explanation += explain_rung(scaler, device, frame);
     }
     resources_.wait();
@@ -72,22 +73,29 @@ class FilmJob {
       : job_(job),
         resources_(resources),
         films_at_once_(films_at_once),
-        tracks_(job.input(), job.container(), job.warner()),
+        tracks_(job.input(), job.container(), job.settings().scaling.metadata, job.warner()),
         packets_(job.input(), group_.stop_token()) {}
 
   void run() {
     ScalingWorker& lead = workers_.emplace_back(job_, resources_.device(), packets_, 0);
     const AVFrame* first = lead.decoder().peek_first_frame();
     if (first == nullptr) job_.fail_for_lack_of_frames();
-    specs_ = job_.specify_outputs(lead.decoder().reader(), *first, lead.resources());
+    const FieldPolicy policy = job_.field_policy(*first);
+    specs_ =
+        job_.specify_outputs(lead.decoder().reader(), *policy.preview(*first), lead.resources());
     if (specs_.empty()) return;
-    add_workers(packets_.may_split() ? wanted_workers(*first) : 1);
+    if (!specs_.front().keeps_view_layout) tracks_.forget_stereo_layout();
+    // decimate works through a film in fives, from its start.
+    add_workers(packets_.may_split() && !policy.detelecines() ? wanted_workers(*first) : 1);
 
-    Dispatcher dispatcher(job_, resources_, specs_, tracks_, group_);
+    std::optional<Slots> slots;
+    if (const AVRational fps = job_.settings().fps; fps.num != 0)
+      slots.emplace(fps, job_.input().video().frame_rate);
+    Dispatcher dispatcher(job_, resources_, specs_, tracks_, slots, group_);
     group_.run([&] {
       dispatcher.start(group_, av_cpu_count() / films_at_once_);
       for (size_t worker = 0; worker < workers_.size(); ++worker) {
-        group_.start([this, worker] { workers_[worker].run(specs_, queues_[worker]); });
+        group_.start([&, worker] { workers_[worker].run(specs_, policy, slots, queues_[worker]); });
       }
       merge(dispatcher);
       dispatcher.end();
@@ -152,11 +160,13 @@ class FilmJob {
       if (const auto* end = std::get_if<SegmentEnd>(&*item)) return *end;
       if (auto* packet = std::get_if<Packet>(&*item)) {
         dispatcher.add(std::move(*packet));
+      } else if (auto* captions = std::get_if<Captions>(&*item)) {
+        if (takes_frames) dispatcher.add(std::move(*captions));
       } else if (takes_frames) {
-        const Scaled& scaled = std::get<Scaled>(*item);
+        auto& scaled = std::get<Scaled>(*item);
         if (!scaled.explanation.empty())
           job_.explain(split_text_ + scaled.explanation + tracks_.text());
-        dispatcher.add(scaled.frames);
+        dispatcher.add(std::move(scaled.moment));
       }
     }
     throw Stopped();

@@ -1,10 +1,12 @@
 #include "job/job.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <utility>
 
 #include "base/errors.hpp"
+#include "scale/orientation.hpp"
 #include "scale/output_options.hpp"
 
 namespace gpuscale::cli {
@@ -30,7 +32,8 @@ bool Job::open() {
     return false;
   }
   container_ = std::make_unique<Container>(checked_type(settings(), names_));
-  input_ = std::make_unique<Input>(path_, settings().options, settings().excerpt);
+  input_ = std::make_unique<Input>(path_, settings().options, settings().selection);
+  if (const std::string& choice = input_->streams().choice(); !choice.empty()) warn(choice);
   return true;
 }
 
@@ -52,6 +55,23 @@ bool Job::wants_rgb(const AVFrame& frame) {
   });
   rgb_size_ = wants ? std::optional(size) : std::nullopt;
   return wants;
+}
+
+FieldPolicy Job::field_policy(const AVFrame& first) const {
+  const AVRational fps = settings().fps;
+  const bool turns = std::fmod(number_of(settings().options, "rotate"), 180) != 0 ||
+                     (settings().scaling.autorotate && is_shown_sideways(first));
+  // HDR goes to HEVC, unless the user names the codec.
+  const bool carries_fields = std::ranges::all_of(settings().rungs, [&](const Options& rung) {
+    gpuscale_image source = gpuscale_av_describe(&first);
+    source.fields = GPUSCALE_FIELDS_PROGRESSIVE;
+    return suit_encoder(container(), Options(rung).unset("crop").unset("interlaced"), source)
+        .carries_fields();
+  });
+  return {settings().fields,
+          {carries_fields && fps.num == 0 && !turns && !makes_one_picture(),
+           av_q2d(fps) > av_q2d(input_->video().frame_rate) * 1.01},
+          first};
 }
 
 OutputRequest Job::request_for(const Options& rung, const AVFrame& first) const {
@@ -95,7 +115,7 @@ std::vector<OutputSpec> Job::keep_wanted(std::vector<OutputSpec> specs) {
 }
 
 void Job::fail_for_lack_of_frames() const {
-  const bool is_excerpt = settings().excerpt.start != 0 || settings().excerpt.duration != 0;
+  const bool is_excerpt = input_->excerpt().start != 0 || input_->excerpt().duration != 0;
   throw AvError(input_->name() +
                 (is_excerpt ? " has no frame in the time that --start and --duration select"
                             : " holds no frame that can be decoded"));
@@ -123,7 +143,8 @@ std::string Job::naming_input(const std::string& message) const {
 void Job::explain(const std::string& text) {
   if (!settings().explain || text == explained_) return;
   explained_ = text;
-  const std::string heading = batch_.has_many_inputs ? "input:  " + record_.input + '\n' : "";
+  const std::string heading =
+      batch_.has_many_inputs ? "input:  " + printable(record_.input) + '\n' : "";
   batch_.console.print(heading + text, !settings().json && settings().output != "-");
 }
 

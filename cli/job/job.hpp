@@ -53,6 +53,8 @@ class Job {
 
   [[nodiscard]] VideoReader::Callbacks reader_callbacks();
 
+  [[nodiscard]] FieldPolicy field_policy(const AVFrame& first) const;
+
   // The outputs that are to be written, going by the reader's first frame. Adds them to the record.
   std::vector<OutputSpec> specify_outputs(const VideoReader& reader, const AVFrame& first,
                                           const ThreadResources& resources);

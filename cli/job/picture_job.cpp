@@ -4,30 +4,54 @@
 #include <utility>
 
 #include "base/interrupt.hpp"
+#include "fields/field_stage.hpp"
 #include "job/explanation.hpp"
-#include "read/frame_selector.hpp"
 #include "read/video_reader.hpp"
+#include "timing/frame_selector.hpp"
 #include "write/film_writer.hpp"
 
 namespace gpuscale::cli {
 namespace {
 
-Frame first_frame(Job& job, VideoReader& reader) {
+// A film can go on after a bad frame, but a picture that is partly missing is lost.
+void check_whole(Input& input, VideoReader& reader) {
+  const std::string fault = reader.take_damage();
+  if (input.is_jpeg_file() || !(input.is_picture() || input.play_count()) ||
+      !input.has_no_more_frames()) {
+    // A decoder that joins a stream misses references, which is no damage.
+    if (!input.starts_midway()) input.damage().note(fault);
+  } else if (input.read(); !fault.empty()) {
+    input.end_early(fault);
+  }
+}
+
+Frame first_frame(Job& job, VideoReader& reader, ThreadResources& resources) {
   Input& input = job.input();
-  FrameSelector selector(job.settings().excerpt, job.settings().fps);
   Frame first;
+  const auto keep_first = [&](Frame frame) {
+    if (!first && is_in_excerpt(*frame, input.excerpt())) first = std::move(frame);
+  };
+  std::optional<FieldPolicy> policy;
+  std::optional<FieldStage> stage;
+  const auto add = [&](Frame frame) {
+    if (!policy) {
+      policy = job.field_policy(*frame);
+      stage.emplace(*policy, input.video().frame_rate, resources, keep_first);
+    }
+    policy->label(*frame);
+    const bool is_wanted = !first && (input.excerpt().start == 0 || end_of(*frame) > 0);
+    stage->add(std::move(frame), is_wanted);
+  };
   for (bool has_ended = false; !first && !has_ended;) {
     throw_if_interrupted();
     Packet packet = input.read();
     has_ended = !packet;
-    if (packet && packet->stream_index != input.video().index) continue;
-    reader.decode(std::move(packet), [&](Frame frame) {
-      if (!first && selector.takes(*frame)) first = std::move(frame);
-    });
+    if (!packet || packet->stream_index == input.video().index)
+      reader.decode(std::move(packet), add);
   }
+  if (!first && stage) stage->finish();
   if (!first) job.fail_for_lack_of_frames();
-  // A decoder that joins a stream misses references, which is no damage.
-  if (!input.starts_midway()) input.damage().note(reader.take_damage());
+  check_whole(input, reader);
   return first;
 }
 
@@ -35,7 +59,7 @@ Frame first_frame(Job& job, VideoReader& reader) {
 
 void run_picture_job(Job& job, ThreadResources& resources) {
   VideoReader reader(job.input(), resources, job.reader_callbacks());
-  const Frame source = first_frame(job, reader);
+  const Frame source = first_frame(job, reader, resources);
   std::string explanation;
   std::list<PendingFile> files;
   for (const OutputSpec& spec : job.specify_outputs(reader, *source, resources)) {
@@ -53,7 +77,9 @@ void run_picture_job(Job& job, ThreadResources& resources) {
   if (!explanation.empty())
     job.explain(explain_source(reader, resources.device(), *source) + explanation);
   throw_if_interrupted();
-  for (PendingFile& file : files) file.commit();
+  size_t written = 0;
+  for (PendingFile& file : files) written += file.commit() ? 1 : 0;
+  if (written == 0 && !files.empty()) job.record().status = Record::Status::kSkipped;
   job.count_frame(*source);
 }
 

@@ -44,12 +44,36 @@ bool nvdec_keeps_picture(AVCodecContext& decoder) {
          surface.log2_chroma_h == stream.log2_chroma_h;
 }
 
+// Some decoders, such as OpenEXR's, pass over the parts of a picture that they cannot decode.
+int run_parts(AVCodecContext* context, int (*decode)(AVCodecContext*, void*, int, int), void* work,
+              int* results, int count) {
+  for (int part = 0; part < count; ++part) {
+    const int result = decode(context, work, part, 0);
+    if (results != nullptr) results[part] = result;
+    if (result < 0) av_log(context, AV_LOG_ERROR, "a part of the picture is missing or corrupt\n");
+  }
+  return 0;
+}
+
+// The header says nothing of a codec that a broadcast changes to.
+Parameters parameters_for(const VideoStream& stream, AVCodecID codec) {
+  if (codec == stream.parameters->codec_id) return copy_of(*stream.parameters);
+  Parameters bare(allocated(avcodec_parameters_alloc()));
+  bare->codec_type = AVMEDIA_TYPE_VIDEO;
+  bare->codec_id = codec;
+  return bare;
+}
+
 }  // namespace
 
-AvDecoder::AvDecoder(const Input& input, AVBufferRef* cuda_device)
-    : stream_(input.video()), failure_("cannot decode " + input.name()) {
+AvDecoder::AvDecoder(const Input& input, AVCodecID codec, AVBufferRef* cuda_device)
+    : stream_(input.video()),
+      parameters_(parameters_for(stream_, codec)),
+      is_picture_(input.is_picture()),
+      failure_("cannot decode " + input.name()),
+      damage_(input.options()) {
   const bool may_use_nvdec = cuda_device != nullptr && !stream_.has_separate_alpha;
-  const AVCodec* nvdec = may_use_nvdec ? find_nvdec_decoder(stream_.parameters->codec_id) : nullptr;
+  const AVCodec* nvdec = may_use_nvdec ? find_nvdec_decoder(codec) : nullptr;
   nvdec_on_trial_ = nvdec != nullptr;
   if (nvdec_on_trial_) {
     open(*nvdec, cuda_device);
@@ -60,19 +84,28 @@ AvDecoder::AvDecoder(const Input& input, AVBufferRef* cuda_device)
 
 void AvDecoder::decode(Packet packet, const Sink& sink) {
   if (packet && packet->size == 0) return;  // Theora's way to repeat a frame
-  if (!nvdec_on_trial_) return feed(packet.get(), sink);
+  if (!nvdec_on_trial_) {
+    const std::string earlier = damage_.take();
+    damage_.nvdec_refused = false;
+    feed(packet.get(), sink);
+    // A stream may turn into one that NVDEC refuses, with errors that are no damage.
+    const std::string own = damage_.take();
+    damage_.note(!earlier.empty() || damage_.nvdec_refused ? earlier : own);
+    return;
+  }
 
   try {
     feed(packet.get(), sink);
   } catch (const AvError&) {
     if (!nvdec_on_trial_) throw;
-    nvdec_refused_ = true;
+    damage_.nvdec_refused = true;
   }
   trial_packets_.push_back(std::move(packet));
 
-  if (nvdec_on_trial_ && nvdec_refused_) {
+  if (nvdec_on_trial_ && damage_.nvdec_refused) {
     nvdec_on_trial_ = false;
     open_in_software();
+    damage_.take();  // it may only be NVDEC's refusal of a sound stream
     for (const Packet& kept : trial_packets_) feed(kept.get(), sink);
   }
   if (!nvdec_on_trial_) trial_packets_.clear();
@@ -91,34 +124,49 @@ AVPixelFormat AvDecoder::stream_layout() const {
   return context_->pix_fmt == AV_PIX_FMT_CUDA ? context_->sw_pix_fmt : context_->pix_fmt;
 }
 
-// If NVDEC cannot start, libavcodec asks again without offering it.
+AvDecoder::Watch& AvDecoder::watch_of(const AVCodecContext& context) {
+  return *static_cast<Watch*>(static_cast<DamageLog*>(context.opaque));
+}
+
+// It is asked before memory is taken for a new size. If NVDEC cannot start, libavcodec asks again
+// without offering it.
 AVPixelFormat AvDecoder::choose_format(AVCodecContext* context, const AVPixelFormat* offers) {
+  Watch& watch = watch_of(*context);
+  if (!watch.limit.allows(context->width, context->height)) {
+    watch.refused_size = int64_t{context->width} << 32 | context->height;
+    return AV_PIX_FMT_NONE;
+  }
+  if (context->hw_device_ctx == nullptr) return avcodec_default_get_format(context, offers);
   for (; *offers != AV_PIX_FMT_NONE; ++offers) {
     if (*offers == AV_PIX_FMT_CUDA && nvdec_keeps_picture(*context)) return *offers;
     if ((av_pix_fmt_desc_get(*offers)->flags & AV_PIX_FMT_FLAG_HWACCEL) == 0) break;
   }
-  static_cast<AvDecoder*>(context->opaque)->nvdec_refused_ = true;
+  watch.nvdec_refused = true;
   return *offers;
 }
 
+void AvDecoder::check_limit(const std::string& cause) const {
+  const int64_t size = damage_.refused_size;
+  damage_.limit.check(static_cast<int>(size >> 32), static_cast<int>(size), failure_);
+  damage_.limit.check_cause(cause, failure_);
+}
+
 void AvDecoder::open(const AVCodec& codec, AVBufferRef* cuda_device) {
-  context_ = make_decoder_context(codec, *stream_.parameters, stream_.time_base);
+  context_ = make_decoder_context(codec, *parameters_, stream_.time_base);
   context_->flags |= AV_CODEC_FLAG_COPY_OPAQUE;
   context_->flags |= AV_CODEC_FLAG_UNALIGNED;  // crop exactly; the core takes any address
-  if (cuda_device != nullptr) {
-    context_->hw_device_ctx = allocated(av_buffer_ref(cuda_device));
-    context_->get_format = choose_format;
-    context_->opaque = this;
-  } else {
-    context_->opaque = &damage_;
-  }
+  context_->max_pixels = damage_.limit.for_libavcodec();
+  context_->opaque = static_cast<DamageLog*>(&damage_);
+  context_->get_format = choose_format;
+  if (codec.id == AV_CODEC_ID_EXR) context_->execute2 = run_parts;
+  if (cuda_device != nullptr) context_->hw_device_ctx = allocated(av_buffer_ref(cuda_device));
   // Each thread would take one of NVDEC's 32 surfaces, and gain nothing.
-  context_->thread_count = cuda_device != nullptr ? 1 : 0;
+  context_->thread_count = cuda_device != nullptr || is_picture_ ? 1 : 0;
   check(avcodec_open2(context_.get(), &codec, nullptr), failure_);
 }
 
 void AvDecoder::open_in_software() {
-  const AVCodecID id = stream_.parameters->codec_id;
+  const AVCodecID id = parameters_->codec_id;
   const AVCodec* codec =
       stream_.has_separate_alpha
           ? avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9")
@@ -129,11 +177,13 @@ void AvDecoder::open_in_software() {
 
 void AvDecoder::feed(const AVPacket* packet, const Sink& sink) {
   succeeds([&] { check(avcodec_send_packet(context_.get(), packet), failure_); });
-  while (!(nvdec_on_trial_ && nvdec_refused_)) {
+  while (!(nvdec_on_trial_ && damage_.nvdec_refused)) {
     Frame frame;
     if (!succeeds([&] { frame = receive_frame(*context_, failure_); })) continue;
     if (!frame) return;
     nvdec_on_trial_ = false;
+    has_decoded_ = true;
+    damage_.limit.check(frame->width, frame->height, failure_);
     if (frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
       damage_.note("a frame is corrupt");
     }
@@ -148,6 +198,8 @@ bool AvDecoder::succeeds(const std::function<void()>& call) {
     call();
     return true;
   } catch (const AvError& error) {
+    // After a good frame, a size over the limit is more likely damage.
+    if (!has_decoded_ || damage_.refused_size != 0) check_limit(error.cause());
     constexpr int kUnspecified = -1;  // of the older decoders
     const bool blames_packet = error.code() == AVERROR_INVALIDDATA ||
                                error.code() == AVERROR_PATCHWELCOME || error.code() == kUnspecified;

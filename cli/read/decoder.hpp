@@ -11,7 +11,7 @@ namespace gpuscale::cli {
 class Decoder {
  public:
   // A frame has the `opaque` of its packet if libavcodec decoded it.
-  using Sink = std::function<void(Frame)>;
+  using Sink = FrameSink;
 
   Decoder() = default;
   Decoder(const Decoder&) = delete;

@@ -62,7 +62,8 @@ void CoreJpegDecoder::decode(Packet packet, const Sink& sink) {
   if (!packet || packet->size == 0) return;  // AVI marks a dropped frame with an empty packet
   Frame frame = decode_or_skip(*packet);
   if (!frame) return;
-  frame->pts = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
+  frame->pts = frame->best_effort_timestamp =
+      packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
   frame->duration = packet->duration;
   frame->time_base = packet->time_base;
   // An edit list hides some frames.

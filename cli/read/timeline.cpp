@@ -12,26 +12,62 @@ constexpr int64_t kSecond = AV_TIME_BASE;
 // No muxer puts its streams further apart, and no recording pauses for longer.
 constexpr int64_t kLongestGap = 10 * kSecond;
 
-// A broadcast has no index, may have been joined from parts, and may start between keyframes.
-bool is_broadcast(const AVFormatContext& file) {
-  return (file.iformat->flags & AVFMT_TS_DISCONT) != 0;
-}
-
-int64_t microseconds(int64_t time, AVRational time_base) {
-  return av_rescale_q(time, time_base, AV_TIME_BASE_Q);
-}
+constexpr int kDeepestReordering = 32;  // in packets
 
 }  // namespace
 
-Timeline::Timeline(AVFormatContext& file, const AVStream& video, AVRational frame_rate,
-                   Excerpt excerpt)
-    : file_(file),
-      video_(video.index),
+Timeline::Timeline(Demuxer& demuxer, AVRational frame_rate, Excerpt excerpt)
+    : demuxer_(demuxer),
+      file_(demuxer.context()),
+      video_(demuxer.streams().video()),
       frame_rate_(frame_rate),
       excerpt_(excerpt),
-      origin_(std::max<int64_t>(file.start_time, 0) + excerpt.start),
-      streams_(file.nb_streams),
-      awaits_keyframe_(is_broadcast(file)) {}
+      streams_(demuxer.streams().track_count()),
+      first_tracks_(demuxer.streams().track_count()),
+      awaits_keyframe_(is_broadcast(file_)) {
+  find_start();
+}
+
+// The file's own start would count other programmes, which have clocks of their own, and a first
+// timestamp that is bad.
+void Timeline::find_start() {
+  const auto start_of = [&](int track) {
+    const AVStream& stream = demuxer_.streams().stream_of(track);
+    return stream.start_time != AV_NOPTS_VALUE ? microseconds(stream.start_time, stream.time_base)
+                                               : INT64_MAX;
+  };
+  video_start_ = start_of(video_);
+  int64_t start = file_.start_time;
+  duration_ = file_.duration;
+  const auto time_of = [&](int frame) {
+    const AVPacket* packet = demuxer_.peek_video(frame);
+    const bool is_shown = packet != nullptr && (packet->flags & AV_PKT_FLAG_DISCARD) == 0;
+    const int64_t time = is_shown ? std::max(packet->pts, packet->dts) : AV_NOPTS_VALUE;
+    return time != AV_NOPTS_VALUE ? microseconds(time, packet->time_base) : INT64_MAX;
+  };
+  if (video_start_ != INT64_MAX && std::max(time_of(1), time_of(2)) < video_start_ - kSecond) {
+    int64_t second_shown = INT64_MAX;
+    for (int frame = 1; frame <= kDeepestReordering; ++frame)
+      second_shown = std::min(second_shown, time_of(frame));
+    video_start_ = std::min(time_of(0), second_shown - microseconds(1, av_inv_q(frame_rate_)));
+    start = std::min(start, video_start_);
+  }
+  if (is_broadcast(file_) && video_start_ != INT64_MAX) {
+    start = video_start_;
+    for (int track = 0; track < first_tracks_; ++track) {
+      const bool is_sound =
+          demuxer_.streams().track(track).parameters->codec_type == AVMEDIA_TYPE_AUDIO;
+      if (is_sound && (file_.nb_programs < 2 || start_of(track) > video_start_ - kLongestGap))
+        start = std::min(start, start_of(track));
+    }
+    const AVStream& video = demuxer_.streams().stream_of(video_);
+    if (file_.nb_programs > 1) duration_ = microseconds(video.duration, video.time_base);
+  } else {
+    start = std::max<int64_t>(start, 0);
+  }
+  if (video_start_ == INT64_MAX) video_start_ = start;
+  origin_ = start + excerpt_.start;
+}
 
 // Some demuxers land after the time, or between keyframes, so each landing is checked.
 bool Timeline::seek_to_start(std::string_view failure) {
@@ -39,13 +75,16 @@ bool Timeline::seek_to_start(std::string_view failure) {
       (file_.iformat->flags & AVFMT_NOTIMESTAMPS) != 0) {
     return false;
   }
+  const AVStream& video = demuxer_.streams().stream_of(video_);
   const auto seek = [&](int64_t time) {
-    return avformat_seek_file(&file_, -1, INT64_MIN, time, time, 0);
+    time = av_rescale_q(time, AV_TIME_BASE_Q, video.time_base);
+    return avformat_seek_file(&file_, video.index, INT64_MIN, time, time, 0);
   };
   bool has_moved = false;
   for (int64_t back = 0; back < excerpt_.start; back = 2 * back + kSecond) {
     if (seek(origin_ - back) < 0) break;
     has_moved = true;
+    demuxer_.forget_packets();
     if (!next_keyframe_is_by(origin_)) continue;
     check(seek(origin_ - back), failure);
     awaits_keyframe_ = true;
@@ -60,33 +99,44 @@ bool Timeline::seek_to_start(std::string_view failure) {
 }
 
 bool Timeline::next_keyframe_is_by(int64_t time) {
+  const AVStream& video = demuxer_.streams().stream_of(video_);
   for (Packet packet = make_packet(); av_read_frame(&file_, packet.get()) >= 0;
        av_packet_unref(packet.get())) {
-    if (packet->stream_index != video_ || (packet->flags & AV_PKT_FLAG_KEY) == 0) continue;
+    if (packet->stream_index != video.index || (packet->flags & AV_PKT_FLAG_KEY) == 0) continue;
     const int64_t shown = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
-    return shown != AV_NOPTS_VALUE && microseconds(shown, file_.streams[video_]->time_base) <= time;
+    return shown != AV_NOPTS_VALUE && microseconds(shown, video.time_base) <= time;
   }
   return false;
 }
 
 bool Timeline::place(AVPacket& packet) {
-  if (packet.stream_index >= std::ssize(streams_)) return false;  // it appeared after the header
+  if (packet.stream_index >= std::ssize(streams_)) streams_.resize(packet.stream_index + 1);
   if (packet.stream_index == video_) {
     if ((packet.flags & AV_PKT_FLAG_KEY) != 0) awaits_keyframe_ = false;
     if (awaits_keyframe_) return false;
   }
   StreamState& stream = streams_[packet.stream_index];
-  const AVMediaType type = file_.streams[packet.stream_index]->codecpar->codec_type;
+  const AVMediaType type = demuxer_.streams().track(packet.stream_index).parameters->codec_type;
   const bool is_steady = packet.stream_index == video_ || type == AVMEDIA_TYPE_AUDIO;
   int64_t jumped = jumped_;
   if (is_steady && packet.dts != AV_NOPTS_VALUE) {
+    if (is_broadcast(file_) && stream.latest == AV_NOPTS_VALUE &&
+        packet.stream_index >= first_tracks_)
+      join(packet, stream);
     if (is_broadcast(file_) && stream.latest != AV_NOPTS_VALUE) jumped = close_jump(packet, stream);
     stream.latest = microseconds(packet.dts + packet.duration, packet.time_base) - jumped;
   }
-  const int64_t shift = av_rescale_q(origin_ + jumped, AV_TIME_BASE_Q, packet.time_base);
-  if (packet.pts != AV_NOPTS_VALUE) packet.pts -= shift;
-  if (packet.dts != AV_NOPTS_VALUE) packet.dts -= shift;
+  shift_times(packet, -av_rescale_q(origin_ + jumped, AV_TIME_BASE_Q, packet.time_base));
   return is_in_excerpt(packet, type, stream);
+}
+
+// A new track may be the first to show a jump.
+void Timeline::join(const AVPacket& packet, StreamState& stream) {
+  constexpr int64_t kLongestLag = 3 * kSecond;
+  const int64_t time = microseconds(packet.dts, packet.time_base) - jumped_;
+  const int64_t video = streams_[video_].latest;
+  if (video != AV_NOPTS_VALUE && (time < video - kLongestLag || time > video + kLongestGap))
+    stream.latest = video;
 }
 
 // Returns the packet's shift. One shift serves all the streams, so that they stay in step, but the
@@ -137,7 +187,6 @@ bool Timeline::is_in_excerpt(AVPacket& packet, AVMediaType type, StreamState& st
 }
 
 bool Timeline::video_is_past_end(const AVPacket& packet) {
-  constexpr int kDeepestReordering = 32;
   const int64_t index = video_packets_++ - kDeepestReordering;
   if (packet.dts != AV_NOPTS_VALUE) {
     return microseconds(packet.dts, packet.time_base) >= excerpt_.duration;
@@ -148,8 +197,8 @@ bool Timeline::video_is_past_end(const AVPacket& packet) {
 }
 
 int64_t Timeline::length() const {
-  if (file_.duration <= excerpt_.start) return excerpt_.duration;
-  const int64_t rest = file_.duration - excerpt_.start;
+  if (duration_ <= excerpt_.start) return excerpt_.duration;
+  const int64_t rest = duration_ - excerpt_.start;
   return excerpt_.duration != 0 ? std::min(rest, excerpt_.duration) : rest;
 }
 

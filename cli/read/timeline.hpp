@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/av.hpp"
+#include "read/demuxer.hpp"
 
 namespace gpuscale::cli {
 
@@ -17,7 +18,8 @@ struct Excerpt {
 // of a broadcast or of joined recordings.
 class Timeline {
  public:
-  Timeline(AVFormatContext& file, const AVStream& video, AVRational frame_rate, Excerpt excerpt);
+  // The demuxer must outlive it.
+  Timeline(Demuxer& demuxer, AVRational frame_rate, Excerpt excerpt);
 
   // Goes to a keyframe before the excerpt if the file allows that, and says whether it did.
   bool seek_to_start(std::string_view failure);
@@ -30,6 +32,9 @@ class Timeline {
   // The input's time at the output's 0, and the output's length, which is 0 if unknown.
   [[nodiscard]] int64_t origin() const { return origin_; }
   [[nodiscard]] int64_t length() const;
+
+  // The output's time of the file's first frame.
+  [[nodiscard]] int64_t video_start() const { return video_start_ - origin_; }
 
  private:
   struct StreamState {
@@ -44,19 +49,25 @@ class Timeline {
     int64_t jumped = 0;
   };
 
+  void find_start();
   bool next_keyframe_is_by(int64_t time);
+  void join(const AVPacket& packet, StreamState& stream);
   int64_t close_jump(const AVPacket& packet, StreamState& stream);
   bool is_in_excerpt(AVPacket& packet, AVMediaType type, StreamState& stream);
   bool video_is_past_end(const AVPacket& packet);
 
+  Demuxer& demuxer_;
   AVFormatContext& file_;
   int video_;
   AVRational frame_rate_;
   Excerpt excerpt_;
-  int64_t origin_;
+  int64_t video_start_ = 0;
+  int64_t origin_ = 0;
+  int64_t duration_ = 0;
   int64_t jumped_ = 0;
   Discontinuity discontinuity_;
-  std::vector<StreamState> streams_;
+  std::vector<StreamState> streams_;  // by track
+  int first_tracks_;
   int64_t video_packets_ = 0;
   bool awaits_keyframe_;
   bool has_ended_ = false;

@@ -27,7 +27,10 @@ class VideoReader {
   // A null packet ends the stream, and then this throws if the decoder has failed for good.
   void decode(Packet packet, const Decoder::Sink& sink);
 
-  void restart() { decoder_->restart(); }
+  void restart() {
+    decoder_->restart();
+    sequence_.clear();
+  }
   std::string take_damage() { return decoder_->take_damage(); }
   [[nodiscard]] std::string text() const { return decoder_->text(); }
 
@@ -35,14 +38,22 @@ class VideoReader {
   [[nodiscard]] AVPixelFormat software_layout(const AVFrame& latest) const;
 
  private:
+  bool needs_new_decoder(const AVPacket& packet);
+  bool are_times_unreliable(int64_t pts);
   void complete_times(AVFrame& frame);
   void check_recovery();
 
   Input& input_;
+  ThreadResources& resources_;
+  AVCodecID codec_;
+  std::string sequence_;  // the latest header, of MPEG-2 or H.264
   std::unique_ptr<Decoder> decoder_;
   Unpacker unpacker_;
   int64_t next_pts_;
   int64_t latest_packet_pts_ = AV_NOPTS_VALUE;
+  int64_t latest_pts_ = AV_NOPTS_VALUE;
+  int64_t timed_frames_ = 0;
+  int64_t times_out_of_order_ = 0;
   bool has_decoded_ = false;
 };
 

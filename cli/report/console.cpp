@@ -1,5 +1,9 @@
 #include "report/console.hpp"
 
+extern "C" {
+#include <libavutil/avstring.h>
+}
+
 #include <iostream>
 #include <utility>
 
@@ -8,19 +12,28 @@ namespace {
 
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 
-std::string line_of(std::string line, std::string_view message) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  for (const unsigned char letter : message) {
-    if (letter < ' ' || letter == '\x7f') {
-      line += {'\\', 'x', kDigits[letter / 16], kDigits[letter % 16]};
-    } else {
-      line += static_cast<char>(letter);
-    }
-  }
-  return line + '\n';
+std::string line_of(const char* start, std::string_view message) {
+  return start + printable(message) + '\n';
 }
 
 }  // namespace
+
+std::string printable(std::string_view text) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string shown;
+  const auto* next = reinterpret_cast<const uint8_t*>(text.data());
+  for (const uint8_t* end = next + text.size(); next != end;) {
+    const uint8_t* start = next;
+    int32_t letter = 0;
+    if (av_utf8_decode(&letter, &next, end, 0) >= 0 && !is_control(letter)) {
+      shown.append(start, next);
+      continue;
+    }
+    shown += {'\\', 'x', kDigits[*start / 16], kDigits[*start % 16]};
+    next = start + 1;
+  }
+  return shown;
+}
 
 void Console::error(std::string_view message) { print(line_of("gpuscale: ", message), false); }
 

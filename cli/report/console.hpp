@@ -1,15 +1,26 @@
 #pragma once
 
+#include <cstdint>
 #include <mutex>
 #include <string>
 #include <string_view>
 
 namespace gpuscale::cli {
 
+// Also those that reverse the order of the text that follows.
+constexpr bool is_control(int32_t letter) {
+  return letter < ' ' || (letter >= 0x7f && letter <= 0x9f) ||
+         (letter >= 0x202a && letter <= 0x202e) || (letter >= 0x2066 && letter <= 0x2069);
+}
+
+// With escapes for all that a terminal might obey, which a file's name may hold, and for bytes that
+// are not UTF-8.
+std::string printable(std::string_view text);
+
 // Standard output and error, shared by all threads, with a status line that stays below the rest.
 class Console {
  public:
-  // One line each. Control characters, which a file's name may hold, are shown as escapes.
+  // One printable line each.
   void error(std::string_view message);
   void warning(std::string_view message);
   void hide_warnings() { hides_warnings_ = true; }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 namespace gpuscale::cli {
 namespace {
@@ -35,11 +36,14 @@ Json to_json(const Record& record) {
 
 }  // namespace
 
-JsonReport::JsonReport(Console& console) : console_(console) {
+JsonReport::JsonReport(Console& console)
+    : console_(console), if_ended_by_force_([this] { close(); }) {
   console_.print("{\"files\":[\n", true);
 }
 
-JsonReport::~JsonReport() {
+void JsonReport::close() {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(is_closed_, true)) return;
   std::string end = held_.empty() ? "]" : held_ + "\n]";
   for (size_t status = 0; status < counts_.size(); ++status) {
     end.append(",\"").append(kStatusNames[status]).append("\":");
@@ -50,8 +54,12 @@ JsonReport::~JsonReport() {
 
 void JsonReport::add(const Record& record) {
   // A name need not be UTF-8, and JSON must be.
-  std::string line = to_json(record).dump(-1, ' ', false, Json::error_handler_t::replace);
+  const Json json = to_json(record);
+  std::string line = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  // JSON lets most control codes stand, so such a line is written in ASCII.
+  if (printable(line) != line) line = json.dump(-1, ' ', true, Json::error_handler_t::replace);
   const std::scoped_lock lock(mutex_);
+  if (is_closed_) return;
   if (!held_.empty()) console_.print(held_ + ",\n", true);
   held_ = std::move(line);
   ++counts_.at(static_cast<size_t>(record.status));

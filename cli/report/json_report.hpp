@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 
+#include "base/interrupt.hpp"
 #include "report/console.hpp"
 #include "report/record.hpp"
 
@@ -18,15 +19,19 @@ class JsonReport {
   JsonReport& operator=(const JsonReport&) = delete;
 
   // Closes the object, so that it is whole after an interrupt too.
-  ~JsonReport();
+  ~JsonReport() { close(); }
 
   void add(const Record& record);
 
  private:
+  void close();
+
   Console& console_;
   std::mutex mutex_;
   std::string held_;                // the latest line, until it is known whether a comma follows
   std::array<size_t, 3> counts_{};  // by status
+  bool is_closed_ = false;
+  LastWords if_ended_by_force_;
 };
 
 }  // namespace gpuscale::cli

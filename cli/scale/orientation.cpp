@@ -19,7 +19,7 @@ const int32_t* display_matrix_of(const AVFrame& frame) {
 
 bool is_scaled_by_fields(const Options& options, const AVFrame& frame) {
   const gpuscale_value asked = options.value("interlaced");
-  return asked.count != 0 ? asked.numbers[0] != 0 : (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;
+  return asked.count != 0 ? asked.numbers[0] != 0 : is_interlaced(frame);
 }
 
 }  // namespace
@@ -32,6 +32,17 @@ int applicable_orientation(const Options& options, const AVFrame& frame) {
   // Fields cannot be given a quarter turn.
   const bool can_apply = keeps_axes || (swaps_axes && !is_scaled_by_fields(options, frame));
   return can_apply ? std::max(av_exif_matrix_to_orientation(matrix), 1) : 0;
+}
+
+bool is_shown_turned(const AVFrame& frame) {
+  const int32_t* matrix = display_matrix_of(frame);
+  return matrix != nullptr &&
+         (matrix[0] <= 0 || matrix[4] <= 0 || matrix[1] != 0 || matrix[3] != 0);
+}
+
+bool is_shown_sideways(const AVFrame& frame) {
+  const int32_t* matrix = display_matrix_of(frame);
+  return matrix != nullptr && matrix[0] == 0 && matrix[4] == 0;
 }
 
 Options with_stored_turns(Options options, const AVFrame& frame) {

@@ -37,10 +37,6 @@ void check_format(const Container& container, const Options& options) {
   throw UsageError(message);
 }
 
-bool is_hdr(const gpuscale_image& picture) {
-  return picture.transfer == GPUSCALE_TRANSFER_PQ || picture.transfer == GPUSCALE_TRANSFER_HLG;
-}
-
 // What people expect of the type, where that is not the nearest to the source.
 AVPixelFormat usual_layout(const Container& container, const Options& options,
                            const gpuscale_image& source, AVPixelFormat layout) {
@@ -120,6 +116,10 @@ void add_tone_mapping(Options& options, const Container& container, const gpusca
 }
 
 }  // namespace
+
+bool is_hdr(const gpuscale_image& picture) {
+  return picture.transfer == GPUSCALE_TRANSFER_PQ || picture.transfer == GPUSCALE_TRANSFER_HLG;
+}
 
 void check_options_suit(const Container& container, const Options& options) {
   if (options.has("format")) check_format(container, options);

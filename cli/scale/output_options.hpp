@@ -7,6 +7,8 @@
 
 namespace gpuscale::cli {
 
+bool is_hdr(const gpuscale_image& picture);
+
 // Throws UsageError for a format or a tag that the output's type cannot have.
 void check_options_suit(const Container& container, const Options& options);
 

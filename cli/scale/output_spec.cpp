@@ -1,5 +1,9 @@
 #include "scale/output_spec.hpp"
 
+extern "C" {
+#include <libavutil/stereo3d.h>
+}
+
 #include <string>
 
 #include "base/layouts.hpp"
@@ -16,6 +20,13 @@ Options without_scaling(Options options) {
   return options;
 }
 
+bool has_two_views(const AVFrame& frame) {
+  const AVFrameSideData* data = av_frame_get_side_data(&frame, AV_FRAME_DATA_STEREO3D);
+  if (data == nullptr) return false;
+  const AVStereo3DType type = reinterpret_cast<const AVStereo3D*>(data->data)->type;
+  return type != AV_STEREO3D_2D && type != AV_STEREO3D_UNSPEC;
+}
+
 // The first frame, with the orientation that the plan is to apply.
 gpuscale_image source_of(const OutputRequest& request) {
   gpuscale_image source = gpuscale_av_describe(&request.first);
@@ -24,35 +35,73 @@ gpuscale_image source_of(const OutputRequest& request) {
   return source;
 }
 
-// The rung's options, as --no-enlarge and a display matrix that stays make them.
-Options geometry_of(const OutputRequest& request, const gpuscale_image& source) {
-  Options options =
-      source.orientation != 0 ? request.rung : with_stored_turns(request.rung, request.first);
-  if (request.scaling.enlarge) return options;
-  const gpuscale_image scaled = derive_output(source, options);
-  const gpuscale_image unscaled = derive_output(source, without_scaling(options));
-  const bool enlarges = scaled.width > unscaled.width || scaled.height > unscaled.height;
-  return enlarges ? without_scaling(options) : options;
+// Viewers show a still's pixels as square, whatever it says of them.
+bool needs_square_pixels(const Container& container) {
+  return container.is_picture() || container.is_one_of("gif,apng");
 }
 
-bool derives_size(const Options& options) {
-  const gpuscale_value size = options.value("size");
-  return size.count == 0 || size.numbers[0] < 0 || size.numbers[1] < 0;
+// The size that the options would give a picture of the same shape with square pixels. The core
+// reckons so already for any fit but the default.
+Options with_square_pixels(Options options, const gpuscale_image& source) {
+  if (source.sar_num == source.sar_den || source.sar_num == 0 ||
+      word_of(options, "fit") != "stretch")
+    return options;
+  const gpuscale_image size = derive_output(source, Options(options).set("fit", "pad"));
+  return options.unset("factor").set_numbers("size", {1.0 * size.width, 1.0 * size.height});
+}
+
+// The rung's options, as --no-enlarge, a display matrix that stays and the output's type make them.
+Options geometry_of(const OutputRequest& request, const gpuscale_image& source) {
+  const auto for_type = [&](const Options& options) {
+    return needs_square_pixels(request.container) ? with_square_pixels(options, source) : options;
+  };
+  const Options asked =
+      source.orientation != 0 ? request.rung : with_stored_turns(request.rung, request.first);
+  if (request.scaling.enlarge) return for_type(asked);
+  const gpuscale_image scaled = derive_output(source, for_type(asked));
+  const gpuscale_image unscaled = derive_output(source, for_type(without_scaling(asked)));
+  const bool enlarges = scaled.width > unscaled.width || scaled.height > unscaled.height;
+  return for_type(enlarges ? without_scaling(asked) : asked);
 }
 
 GpuscaleAvTarget make_target(const gpuscale_image& source, const Options& options,
                              const Container& container) {
   gpuscale_image image = derive_output(source, options);
-  // Without bars or a crop, a frame of another shape keeps it by a sample aspect ratio of its own.
-  if (!fit_fixes_size(options)) image.sar_num = image.sar_den = 0;
-  // A derived side is off only by its rounding, which is no reason for a photo's pixels to change.
-  const bool is_square = source.sar_num != 0 && source.sar_num == source.sar_den;
-  if (container.is_picture() && is_square && derives_size(options))
-    image.sar_num = image.sar_den = 1;
-  const bool must_divide =
-      image.premultiplied != 0 && !takes_premultiplied(container.video_encoder());
-  return {image, must_divide ? AVALPHA_MODE_STRAIGHT : AVALPHA_MODE_UNSPECIFIED,
-          source.orientation};
+  if (needs_square_pixels(container) && image.sar_num != 0) image.sar_num = image.sar_den = 1;
+  return {image, AVALPHA_MODE_UNSPECIFIED, source.orientation};
+}
+
+// Of what tells a player how to show the picture.
+void warn_of_lost_hints(const OutputSpec& spec, const AVFrame& first, const Warn& warn) {
+  const Container& type = spec.container;
+  if (type.is_nothing()) return;
+  const auto check_hint = [&](AVFrameSideDataType kind, const char* name, bool is_held,
+                              bool holds_still) {
+    if (av_frame_get_side_data(&first, kind) == nullptr || (is_held && holds_still)) return;
+    warn(std::string("leaving out the ") + name + ", which " +
+         (holds_still ? type.extension() + " cannot hold"
+                      : "no longer holds once the picture is cut, turned or padded"));
+  };
+  const bool is_rich = type.is_one_of("mp4,matroska,webm");
+  check_hint(AV_FRAME_DATA_SPHERICAL, "projection", is_rich, spec.keeps_view_layout);
+  if (has_two_views(first)) {
+    check_hint(AV_FRAME_DATA_STEREO3D, "stereo layout",
+               is_rich || type.video_encoder().id == AV_CODEC_ID_H264 ||
+                   type.video_encoder().id == AV_CODEC_ID_PNG,
+               spec.keeps_view_layout);
+  }
+  if (spec.target.source_orientation == 0 && is_shown_turned(first)) {
+    const AVCodecID codec = type.video_encoder().id;
+    check_hint(AV_FRAME_DATA_DISPLAYMATRIX, "rotation",
+               is_rich || type.is_one_of(kMp4Muxers) || type.is_jpeg() ||
+                   codec == AV_CODEC_ID_PNG || codec == AV_CODEC_ID_TIFF,
+               true);
+  }
+}
+
+bool moves_views(const Options& rung) {
+  return rung.has("crop") || number_of(rung, "rotate") != 0 || word_of(rung, "flip") != "none" ||
+         fit_fixes_size(rung);
 }
 
 void choose_background(OutputSpec& spec, const OutputRequest& request, const Warn& warn) {
@@ -71,19 +120,35 @@ void choose_background(OutputSpec& spec, const OutputRequest& request, const War
 
 OutputSpec specify_output(const OutputRequest& request, AVPixelFormat stream_layout,
                           AVBufferRef* cuda_device, const Warn& warn) {
-  const gpuscale_image source = source_of(request);
-  OutputSpec spec{request.container, geometry_of(request, source)};
+  gpuscale_image source = source_of(request);
+  OutputSpec spec{request.container, geometry_of(request, source), source};
   spec.container = suit_encoder(request.container, spec.options, source);
   spec.options = complete_options(spec.container, spec.options, source, stream_layout, warn);
   if (av_frame_get_side_data(&request.first, AV_FRAME_DATA_ICC_PROFILE) != nullptr &&
       !keeps_light(source, spec.options)) {
     warn(GPUSCALE_AV_PROFILE_WARNING);
   }
+  // Premultiplied colours cannot go through a transfer curve, nor into most files.
+  spec.divides_by_alpha =
+      source.premultiplied != 0 &&
+      has_flag(av_get_pix_fmt(spec.options.value("format").word), AV_PIX_FMT_FLAG_ALPHA) &&
+      (!keeps_light(source, spec.options) || number_of(spec.options, "linear") != 0 ||
+       !takes_premultiplied(spec.container.video_encoder()));
+  if (spec.divides_by_alpha) source.premultiplied = 0;
   spec.target = make_target(source, spec.options, spec.container);
   spec.layout = av_get_pix_fmt(spec.target.image.format);
+  spec.metadata = request.scaling.metadata;
+  spec.keeps_view_layout = !moves_views(request.rung);
   choose_background(spec, request, warn);
+  warn_of_lost_hints(spec, request.first, warn);
   use_nvenc_if_possible(spec, request.encoder, cuda_device);
   return spec;
+}
+
+double shape_of(const gpuscale_image& source, const Options& options) {
+  const gpuscale_image shown = derive_output(source, without_scaling(options));
+  const double pixel = shown.sar_num != 0 ? 1.0 * shown.sar_num / shown.sar_den : 1;
+  return pixel * shown.width / shown.height;
 }
 
 bool only_converts_to_rgb(const OutputRequest& request) {

@@ -4,8 +4,9 @@
 #include <optional>
 
 #include "base/av.hpp"
+#include "base/metadata.hpp"
 #include "base/options.hpp"
-#include "scale/flattener.hpp"
+#include "scale/alpha_mixer.hpp"
 #include "write/container.hpp"
 #include "write/encoder_options.hpp"
 
@@ -20,6 +21,7 @@ struct ScaleSettings {
   bool autorotate = true;
   bool enlarge = true;
   std::optional<Rgb> background;  // empty leaves it to the output's type
+  Metadata metadata = Metadata::kSafe;
 };
 
 // How to make one output's frames. The first frame fixes their size, format and colour, because an
@@ -27,9 +29,13 @@ struct ScaleSettings {
 struct OutputSpec {
   Container container;  // with the encoder that suits these frames
   Options options;
+  gpuscale_image source{};  // the first frame
   GpuscaleAvTarget target{};
   AVPixelFormat layout = AV_PIX_FMT_NONE;
   std::optional<Rgb> background{};  // if the output has no alpha
+  bool divides_by_alpha = false;    // before it is scaled
+  Metadata metadata{};
+  bool keeps_view_layout = true;  // a projection, or stereo views side by side
   std::shared_ptr<AVBufferRef> nvenc_frames{};
 
   [[nodiscard]] int width() const { return target.image.width; }
@@ -49,6 +55,9 @@ struct OutputRequest {
 // or not NVDEC decoded it. `cuda_device` may be null. Warns of what will be lost.
 OutputSpec specify_output(const OutputRequest& request, AVPixelFormat stream_layout,
                           AVBufferRef* cuda_device, const Warn& warn);
+
+// The displayed width over the height of what the options show of `source`, before any scaling.
+double shape_of(const gpuscale_image& source, const Options& options);
 
 // Whether the output is RGB at the frame's own size, with the frame's own tags believed.
 bool only_converts_to_rgb(const OutputRequest& request);

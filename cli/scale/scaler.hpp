@@ -6,12 +6,12 @@
 
 #include "base/av.hpp"
 #include "device/thread_resources.hpp"
-#include "scale/flattener.hpp"
 #include "scale/output_spec.hpp"
 
 namespace gpuscale::cli {
 
-// Makes one output's frames on one thread, from frames in host or device memory.
+// Makes one output's frames on one thread, from frames in host or device memory. A frame that is
+// unlike the first is brought to the first's colours, and keeps its shape between bars.
 class Scaler {
  public:
   // The resources and the spec must outlive the scaler.
@@ -26,10 +26,14 @@ class Scaler {
   [[nodiscard]] std::string_view text() const { return gpuscale_av_scaler_text(scaler_.get()); }
 
  private:
+  void suit(const gpuscale_image& source);
+  void carry_hints(const AVFrame& source, AVFrame& output) const;
+
   ThreadResources& resources_;
   const OutputSpec& spec_;
   bool moves_picture_;
-  std::optional<Flattener> flattener_;
+  gpuscale_image suited_{};  // the kind of source that the next two are for
+  Options options_;
   Owned<GpuscaleAvScaler, gpuscale_av_scaler_destroy> scaler_;
 };
 

@@ -1,9 +1,8 @@
 #include "split/decode_worker.hpp"
 
-#include <algorithm>
 #include <utility>
 
-#include "read/frame_selector.hpp"
+#include "timing/frame_selector.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -24,18 +23,25 @@ DecodeWorker::DecodeWorker(Input& input, PacketBuffer& packets, int index,
       callbacks_(std::move(callbacks)) {}
 
 const AVFrame* DecodeWorker::peek_first_frame() {
-  const auto is_frame = [](const auto& item) { return std::holds_alternative<Frame>(item); };
   claim();
   while (read_on()) {
-    if (ready_.empty() || !is_frame(ready_.back())) continue;
-    return std::get<Frame>(*std::ranges::find_if(ready_, is_frame)).get();
+    if (ready_.empty()) continue;
+    if (const Frame* frame = std::get_if<Frame>(&ready_.front())) return frame->get();
+    before_first_frame_.push(std::get<Packet>(take_front(ready_)));
   }
   return nullptr;
 }
 
-void DecodeWorker::run(AVRational rate, const Sinks& sinks) {
+void DecodeWorker::run(const FieldPolicy& policy, std::optional<Slots> slots, const Sinks& sinks) {
+  while (Packet packet = before_first_frame_.pop()) sinks.other_packet(std::move(packet));
   while (segment_ || claim()) {
-    sinks.end(run_segment(rate, sinks));
+    FrameSelector selector(input_.excerpt(), slots, sinks.frame);
+    FieldStage stage(policy, input_.video().frame_rate, resources_,
+                     [&](Frame frame) { selector.add(std::move(frame)); });
+    const SegmentEnd end = run_segment(policy, stage, sinks);
+    stage.finish();
+    selector.finish();
+    sinks.end(end);
     input_.damage().note(reader_->take_damage());
     segment_.reset();
   }
@@ -54,21 +60,35 @@ bool DecodeWorker::claim() {
   return true;
 }
 
-SegmentEnd DecodeWorker::run_segment(AVRational rate, const Sinks& sinks) {
-  FrameSelector selector(input_.excerpt(), rate);
+SegmentEnd DecodeWorker::run_segment(const FieldPolicy& policy, FieldStage& stage,
+                                     const Sinks& sinks) {
+  std::optional<int64_t> next;
+  while (Frame frame = next_frame(sinks)) {
+    policy.label(*frame);
+    const int64_t started = segment_started_by(*frame);
+    const bool goes_with_earlier = started != 0 && policy.deinterlaces(*frame);
+    const bool is_own = has_joined_ && !next && (started > segment_) == goes_with_earlier;
+    if (!next && started > segment_) next = started;
+
+    Captions captions = take_captions(*frame);
+    if (is_own && !captions.triplets.empty() && is_in_excerpt(*frame, input_.excerpt()))
+      sinks.captions(std::move(captions));
+    const bool is_wanted = is_own && (input_.excerpt().start == 0 || end_of(*frame) > 0);
+    stage.add(std::move(frame), is_wanted);
+    if (next && !is_own) break;
+  }
+  return {has_joined_, next};
+}
+
+// Null at the input's end.
+Frame DecodeWorker::next_frame(const Sinks& sinks) {
   while (!ready_.empty() || read_on()) {
     if (ready_.empty()) continue;
-    auto item = std::move(ready_.front());
-    ready_.pop_front();
-    if (Packet* packet = std::get_if<Packet>(&item)) {
-      sinks.other_packet(std::move(*packet));
-      continue;
-    }
-    const AVFrame& frame = *std::get<Frame>(item);
-    if (segment_started_by(frame) > segment_) return {has_joined_, segment_started_by(frame)};
-    if (has_joined_ && selector.takes(frame)) sinks.frame(frame);
+    auto item = take_front(ready_);
+    if (Frame* frame = std::get_if<Frame>(&item)) return std::move(*frame);
+    sinks.other_packet(std::get<Packet>(std::move(item)));
   }
-  return {has_joined_, std::nullopt};
+  return nullptr;
 }
 
 // False at the input's end.

@@ -7,8 +7,12 @@
 #include <optional>
 #include <variant>
 
+#include "base/packet_spool.hpp"
+#include "fields/field_stage.hpp"
 #include "read/video_reader.hpp"
 #include "split/packet_buffer.hpp"
+#include "timing/captions.hpp"
+#include "timing/slots.hpp"
 
 namespace gpuscale::cli {
 
@@ -22,12 +26,14 @@ struct SegmentEnd {
 // A segment is bounded by frames as they come out of the decoder, not by packets. A worker starts
 // with its split point's frame, and decodes on past the next split point until that one's frame
 // appears. So the leading pictures of an open GOP come from the worker that has their references,
-// in the order and with the times of a serial decode.
+// in the order and with the times of a serial decode. Likewise a split point's own frame, if it is
+// to be deinterlaced, comes from the worker before, which has the frames on both sides of it.
 class DecodeWorker {
  public:
   // What a segment holds is handed to these, in order.
   struct Sinks {
-    std::function<void(const AVFrame&)> frame;
+    FrameSink frame;
+    std::function<void(Captions)> captions;    // before their frame
     std::function<void(Packet)> other_packet;  // of a stream other than the video
     std::function<void(SegmentEnd)> end;
   };
@@ -43,12 +49,13 @@ class DecodeWorker {
   // Valid once there has been a frame.
   [[nodiscard]] const VideoReader& reader() const { return *reader_; }
 
-  // Hands on only the frames that the input's excerpt and `rate` select. A rate of 0 keeps all.
-  void run(AVRational rate, const Sinks& sinks);
+  // Hands on only the frames that the input's excerpt, and the slots if any, may need.
+  void run(const FieldPolicy& policy, std::optional<Slots> slots, const Sinks& sinks);
 
  private:
   bool claim();
-  SegmentEnd run_segment(AVRational rate, const Sinks& sinks);
+  SegmentEnd run_segment(const FieldPolicy& policy, FieldStage& stage, const Sinks& sinks);
+  Frame next_frame(const Sinks& sinks);
   bool read_on();
   void decode(Packet packet);
 
@@ -60,6 +67,7 @@ class DecodeWorker {
   std::unique_ptr<VideoReader> reader_;  // made once there is a segment for it
 
   std::optional<int64_t> segment_;
+  PacketSpool before_first_frame_;
   std::deque<std::variant<Frame, Packet>> ready_;
   bool has_joined_ = false;
   bool is_past_segment_ = false;

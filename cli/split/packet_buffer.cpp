@@ -15,11 +15,6 @@ constexpr int64_t kShortestSegment = 60;
 // With this much held, only the earliest worker reads on.
 constexpr size_t kMostBytes = size_t{256} << 20;
 
-size_t bytes_of(const AVPacket& packet) {
-  constexpr size_t kBookkeeping = 512;
-  return packet.size + kBookkeeping;
-}
-
 }  // namespace
 
 PacketBuffer::PacketBuffer(Input& input, std::stop_token stop)
@@ -107,7 +102,7 @@ void PacketBuffer::extend(Lock& lock) {
     frames_in_segment_ = 0;
   }
   if (is_video) ++frames_in_segment_;
-  bytes_ += bytes_of(*entry.packet);
+  bytes_ += memory_of(*entry.packet);
   entries_.push_back(std::move(entry));
 }
 
@@ -116,7 +111,7 @@ void PacketBuffer::trim() {
   for (const auto& [worker, cursor] : cursors_) needed = std::min(needed, cursor.position);
   const bool was_full = bytes_ >= kMostBytes;
   for (; first_ < needed; ++first_) {
-    bytes_ -= bytes_of(*entries_.front().packet);
+    bytes_ -= memory_of(*entries_.front().packet);
     entries_.pop_front();
   }
   if (was_full && bytes_ < kMostBytes) changed_.notify_all();

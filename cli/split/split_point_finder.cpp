@@ -4,6 +4,8 @@
 #include <array>
 #include <string_view>
 
+#include "read/demuxer.hpp"
+
 namespace gpuscale::cli {
 namespace {
 
@@ -55,13 +57,6 @@ bool has_mpeg2_sequence_header(Bytes packet) {
   return as_text(packet).find(std::string_view("\0\0\1\xb3", 4)) != std::string_view::npos;
 }
 
-// From an avcC or an hvcC. Any other header has start codes, as the packets then do.
-int length_bytes_of(AVCodecID codec, Bytes header) {
-  const size_t position = codec == AV_CODEC_ID_H264 ? 4 : 21;
-  const bool is_record = header.size() > position && (header[0] != 0 || header[1] != 0);
-  return is_record ? (header[position] & 3) + 1 : 0;
-}
-
 bool can_be_split(const AVCodecParameters& stream) {
   // FFmpeg decodes old x264's 4:4:4 by a version number that only the first packet has.
   if (stream.codec_id == AV_CODEC_ID_H264) {
@@ -74,14 +69,16 @@ bool can_be_split(const AVCodecParameters& stream) {
 }  // namespace
 
 SplitPointFinder::SplitPointFinder(const AVCodecParameters& stream)
-    : codec_(stream.codec_id),
+    : stream_(stream),
+      codec_(stream.codec_id),
       header_(stream.extradata, stream.extradata_size),
-      length_bytes_(length_bytes_of(codec_, header_)),
+      length_bytes_(length_bytes_of(stream)),
       has_given_up_(!can_be_split(stream)) {}
 
 bool SplitPointFinder::is_split_point(const AVPacket& packet) {
   // A decoder that joins later would miss a new header.
   has_given_up_ |= av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, nullptr) != nullptr;
+  has_given_up_ |= codec_of(packet, stream_) != stream_.codec_id;
   if (has_given_up_ || packet.size == 0) return false;
   const bool is_fresh = starts_afresh({packet.data, static_cast<size_t>(packet.size)});
   const int flags = packet.flags & (AV_PKT_FLAG_KEY | AV_PKT_FLAG_CORRUPT | AV_PKT_FLAG_DISCARD);

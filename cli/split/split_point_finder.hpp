@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/av.hpp"
-#include "split/nal_units.hpp"
+#include "read/nal_units.hpp"
 
 namespace gpuscale::cli {
 
@@ -26,6 +26,7 @@ class SplitPointFinder {
   bool starts_afresh(Bytes packet);
   bool units_start_afresh(Bytes packet);
 
+  const AVCodecParameters& stream_;
   AVCodecID codec_;
   Bytes header_;
   int length_bytes_;

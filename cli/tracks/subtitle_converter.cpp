@@ -9,12 +9,13 @@ constexpr const char* kFailure = "cannot convert a subtitle";
 
 class SubtitleConverter final : public TrackConverter {
  public:
-  SubtitleConverter(const AVStream& stream, const Container& container) {
-    open_decoder(stream);
+  SubtitleConverter(const Track& track, const Container& container) {
+    open_decoder(track);
     // Only text has a header, which holds its styles.
-    if (decoder_->subtitle_header == nullptr) throw AvError("it is not text");
+    if (decoder_->subtitle_header == nullptr)
+      throw AvError(container.extension() + " cannot hold its pictures");
     make_encoder(container, {AV_CODEC_ID_MOV_TEXT, AV_CODEC_ID_SUBRIP, AV_CODEC_ID_WEBVTT});
-    encoder_->time_base = stream.time_base;
+    encoder_->time_base = track.time_base;
     encoder_->subtitle_header_size = decoder_->subtitle_header_size;
     encoder_->subtitle_header = static_cast<uint8_t*>(
         allocated(av_memdup(decoder_->subtitle_header, decoder_->subtitle_header_size + 1)));
@@ -56,9 +57,9 @@ class SubtitleConverter final : public TrackConverter {
 
 }  // namespace
 
-std::unique_ptr<TrackConverter> make_subtitle_converter(const AVStream& stream,
+std::unique_ptr<TrackConverter> make_subtitle_converter(const Track& track,
                                                         const Container& container) {
-  return std::make_unique<SubtitleConverter>(stream, container);
+  return std::make_unique<SubtitleConverter>(track, container);
 }
 
 }  // namespace gpuscale::cli

@@ -2,10 +2,10 @@
 
 namespace gpuscale::cli {
 
-void TrackConverter::open_decoder(const AVStream& stream) {
-  const AVCodec* codec = avcodec_find_decoder(stream.codecpar->codec_id);
+void TrackConverter::open_decoder(const Track& track) {
+  const AVCodec* codec = avcodec_find_decoder(track.parameters->codec_id);
   if (codec == nullptr) throw AvError("there is no decoder for it");
-  decoder_ = make_decoder_context(*codec, *stream.codecpar, stream.time_base);
+  decoder_ = make_decoder_context(*codec, *track.parameters, track.time_base);
   check(avcodec_open2(decoder_.get(), nullptr, nullptr), "cannot decode it");
 }
 
@@ -20,7 +20,7 @@ void TrackConverter::make_encoder(const Container& container,
     }
     return;
   }
-  throw AvError("there is nothing to convert it to");
+  throw AvError(container.extension() + " cannot hold it");
 }
 
 }  // namespace gpuscale::cli

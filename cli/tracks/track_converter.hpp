@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "base/av.hpp"
-#include "write/container.hpp"
+#include "write/muxer.hpp"
 
 namespace gpuscale::cli {
 
@@ -26,17 +26,20 @@ class TrackConverter {
 
  protected:
   // These throw AvError if there is no such codec.
-  void open_decoder(const AVStream& stream);
+  void open_decoder(const Track& track);
   void make_encoder(const Container& container, std::initializer_list<AVCodecID> preferred);
 
   CodecContext decoder_;
   CodecContext encoder_;
 };
 
-// These throw AvError if the stream cannot be brought into the container.
-std::unique_ptr<TrackConverter> make_audio_converter(const AVStream& stream,
+// These throw AvError, with the reason, if the track cannot be brought into the container.
+std::unique_ptr<TrackConverter> make_audio_converter(const Track& track,
                                                      const Container& container);
-std::unique_ptr<TrackConverter> make_subtitle_converter(const AVStream& stream,
+std::unique_ptr<TrackConverter> make_subtitle_converter(const Track& track,
                                                         const Container& container);
+
+// The parameters with all that decoding a packet shows. Null if it cannot be decoded.
+Parameters describe_sound(const AVCodecParameters& stream, const AVPacket& packet);
 
 }  // namespace gpuscale::cli

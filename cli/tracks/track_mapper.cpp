@@ -1,16 +1,23 @@
 #include "tracks/track_mapper.hpp"
 
+#include <algorithm>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "tracks/metadata.hpp"
+#include "timing/timecode.hpp"
+#include "tracks/cover.hpp"
 
 namespace gpuscale::cli {
 namespace {
 
-bool is_cover(const AVStream& stream) {
-  return (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0;
+constexpr int64_t kLongestPriming = AV_TIME_BASE / 10;
+
+// In microseconds. MP4's demuxer counts all that an edit list hides, which is then no priming.
+int64_t priming_of(const AVCodecParameters& stream) {
+  if (stream.sample_rate <= 0) return 0;
+  const int64_t padding = microseconds(stream.initial_padding, {1, stream.sample_rate});
+  return padding <= kLongestPriming ? padding : 0;
 }
 
 // MP4's chapters and timecode come as streams, but are carried as chapters and metadata.
@@ -19,134 +26,257 @@ bool is_carried_otherwise(const AVCodecParameters& stream) {
                                                     stream.codec_tag == MKTAG('t', 'm', 'c', 'd'));
 }
 
-std::string name_of(const AVStream& stream) {
-  const AVCodecParameters& codec = *stream.codecpar;
-  const char* type = is_cover(stream) ? "cover art" : av_get_media_type_string(codec.codec_type);
+// DJI's drones write where they are in a subtitle for each frame.
+bool is_flight_log(const SourceTrack& source) {
+  const AVDictionaryEntry* handler = av_dict_get(source.metadata.get(), "handler_name", nullptr, 0);
+  return source.parameters->codec_type == AVMEDIA_TYPE_SUBTITLE && handler != nullptr &&
+         std::string_view(handler->value).find("DJI") != std::string_view::npos;
+}
+
+// A broadcast's table names the codec, but only its packets say more.
+bool is_described(const AVCodecParameters& stream) {
+  return stream.codec_type != AVMEDIA_TYPE_AUDIO ||
+         (stream.sample_rate > 0 && stream.ch_layout.nb_channels > 0);
+}
+
+std::string name_of(const SourceTrack& source) {
+  const AVCodecParameters& codec = *source.parameters;
+  const char* type = source.cover ? "cover art" : av_get_media_type_string(codec.codec_type);
   std::string name =
       codec.codec_id != AV_CODEC_ID_NONE ? avcodec_get_name(codec.codec_id) : "unknown";
   return name + ' ' + (type != nullptr ? type : "data") + " (stream " +
-         std::to_string(stream.index) + ')';
+         std::to_string(source.stream) + ')';
+}
+
+// Cut to an excerpt, and counted from its start. Times are microseconds; a duration of 0 has no
+// end.
+std::vector<Chapter> chapters_in(const AVFormatContext& file, int64_t origin, int64_t duration,
+                                 Metadata choice) {
+  std::vector<Chapter> chapters;
+  for (const AVChapter* chapter : std::span(file.chapters, file.nb_chapters)) {
+    const auto place = [&](int64_t time) {
+      const int64_t microseconds = av_rescale_q(time, chapter->time_base, AV_TIME_BASE_Q);
+      return std::min(std::max(microseconds, origin) - origin,
+                      duration != 0 ? duration : INT64_MAX);
+    };
+    if (place(chapter->end) <= place(chapter->start)) continue;
+    chapters.push_back(
+        {place(chapter->start), place(chapter->end), portable_tags(chapter->metadata, choice)});
+  }
+  return chapters;
 }
 
 // Matroska keeps a cover among its attached files.
-void turn_into_attachment(Track& track, const AVPacket& picture) {
+void turn_into_attachment(Track& track) {
   const AVCodecDescriptor& codec = *avcodec_descriptor_get(track.parameters->codec_id);
+  const Packet picture = std::move(track.picture);
   track.parameters.reset(allocated(avcodec_parameters_alloc()));
   track.parameters->codec_type = AVMEDIA_TYPE_ATTACHMENT;
   track.parameters->codec_id = codec.id;
   track.parameters->extradata = static_cast<uint8_t*>(
-      allocated(av_memdup(picture.data, picture.size + AV_INPUT_BUFFER_PADDING_SIZE)));
-  track.parameters->extradata_size = picture.size;
+      allocated(av_memdup(picture->data, picture->size + AV_INPUT_BUFFER_PADDING_SIZE)));
+  track.parameters->extradata_size = picture->size;
   track.disposition = 0;
   add_tag(track.metadata, "filename",
           std::string("cover.") + (codec.id == AV_CODEC_ID_MJPEG ? "jpg" : codec.name));
 }
 
-bool fit_as_copy(Track& track, const AVStream& stream, const Container& container) {
-  const AVMediaType type = stream.codecpar->codec_type;
-  if (type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE)
-    return Muxer::accepts(container, track);
-  if (!is_cover(stream)) {
-    return type == AVMEDIA_TYPE_ATTACHMENT && container.is_one_of("matroska");
+void fit_cover(Track& track, const AVPacket& cover, const Container& container, Metadata metadata) {
+  const AVCodecID codec = track.parameters->codec_id;
+  if (!container.is_one_of("matroska,mp4,ipod"))
+    throw AvError(container.extension() + " cannot hold it");
+  if (codec != AV_CODEC_ID_MJPEG && codec != AV_CODEC_ID_PNG) throw AvError("it is no JPEG or PNG");
+  track.picture = copy_of(cover);
+  track.picture->time_base = track.time_base;
+  if (metadata != Metadata::kAll) {
+    const std::string plain = without_picture_metadata(
+        {reinterpret_cast<const char*>(cover.data), static_cast<size_t>(cover.size)});
+    if (plain.empty()) throw AvError("it is damaged");
+    check(av_packet_make_writable(track.picture.get()), "cannot copy it");
+    std::ranges::copy(plain, track.picture->data);
+    av_shrink_packet(track.picture.get(), static_cast<int>(plain.size()));
   }
-  const AVCodecID codec = stream.codecpar->codec_id;
-  if (codec != AV_CODEC_ID_MJPEG && codec != AV_CODEC_ID_PNG) return false;
-  if (container.is_one_of("matroska")) {
-    turn_into_attachment(track, stream.attached_pic);
-    return true;
-  }
-  track.picture = copy_of(stream.attached_pic);
-  track.picture->time_base = stream.time_base;
-  return container.is_one_of("mp4,ipod");
+  if (container.is_one_of("matroska")) turn_into_attachment(track);
 }
 
-// Null if there is no way.
-std::unique_ptr<TrackConverter> fit_by_converting(Track& track, const AVStream& stream,
-                                                  const Container& container) {
-  const AVMediaType type = stream.codecpar->codec_type;
-  if (type != AVMEDIA_TYPE_AUDIO && type != AVMEDIA_TYPE_SUBTITLE) return nullptr;
-  try {
-    auto converter = type == AVMEDIA_TYPE_AUDIO ? make_audio_converter(stream, container)
-                                                : make_subtitle_converter(stream, container);
-    check(avcodec_parameters_from_context(track.parameters.get(), &converter->encoder()),
-          "cannot describe a stream");
-    track.time_base = converter->encoder().time_base;
-    return Muxer::accepts(container, track) ? std::move(converter) : nullptr;
-  } catch (const AvError&) {
-    return nullptr;
+// Null if it can be copied. Throws AvError, with the reason, if there is no way.
+std::unique_ptr<TrackConverter> fit(Track& track, const Container& container) {
+  const AVMediaType type = track.parameters->codec_type;
+  const AvError cannot_hold(container.extension() + " cannot hold it");
+  if (type == AVMEDIA_TYPE_VIDEO) throw AvError("only the main video is scaled");
+  if (type == AVMEDIA_TYPE_ATTACHMENT && container.is_one_of("matroska")) return nullptr;
+  if (type != AVMEDIA_TYPE_AUDIO && type != AVMEDIA_TYPE_SUBTITLE) {
+    throw type == AVMEDIA_TYPE_ATTACHMENT ? cannot_hold
+                                          : AvError("only sound and subtitles are carried");
   }
+  if (Muxer::accepts(container, track)) return nullptr;
+
+  auto converter = type == AVMEDIA_TYPE_AUDIO ? make_audio_converter(track, container)
+                                              : make_subtitle_converter(track, container);
+  check(avcodec_parameters_from_context(track.parameters.get(), &converter->encoder()),
+        "cannot describe it");
+  track.time_base = converter->encoder().time_base;
+  if (!Muxer::accepts(container, track)) throw AvError(cannot_hold);
+  return converter;
 }
 
 }  // namespace
 
-TrackMapper::TrackMapper(const Input& input, const Container& container, Warn warn)
-    : warn_(std::move(warn)) {
-  if (container.is_picture() || container.is_nothing()) return;
+TrackMapper::TrackMapper(const Input& input, const Container& container, Metadata metadata,
+                         Warn warn)
+    : input_(input),
+      container_(container),
+      metadata_(metadata),
+      warn_(std::move(warn)),
+      takes_tracks_(!container.is_picture() && !container.is_nothing()) {
+  if (!takes_tracks_) return;
   const AVFormatContext& file = input.header();
-  contents_.metadata = portable_tags(file.metadata);
-  for (const AVStream* stream : std::span(file.streams, file.nb_streams)) {
-    if (stream->index == input.video().index) {
-      contents_.video_metadata = portable_tags(stream->metadata);
-    } else if (!is_carried_otherwise(*stream->codecpar)) {
-      add_stream(*stream, container);
-    }
+  const StreamMap& streams = input.streams();
+  contents_.metadata = portable_tags(file.metadata, metadata);
+  contents_.video_metadata = portable_tags(streams.track(streams.video()).metadata.get(), metadata);
+  const std::string of_file = take_tag(contents_.metadata, "timecode");
+  timecode_ = take_tag(contents_.video_metadata, "timecode");
+  if (timecode_.empty()) timecode_ = of_file;
+
+  for (int number = 0; number < streams.track_count(); ++number) {
+    if (number != streams.video()) add_route(number);
   }
-  contents_.chapters = chapters_in(file, input.origin(), input.excerpt().duration);
+  const bool awaits_any = std::ranges::any_of(
+      routes_, [](const auto& each) { return each.second.state == State::kUnknownYet; });
+  contents_.may_gain_tracks = (input.may_gain_tracks() || awaits_any) && container.holds_sound();
+
+  contents_.chapters = chapters_in(file, input.origin(), input.excerpt().duration, metadata);
   if (!contents_.chapters.empty() && !container.is_one_of(kMp4Muxers) &&
       !container.is_one_of("matroska,webm,nut,asf")) {
     warn_("leaving out the chapters, which " + container.extension() + " cannot hold");
   }
+  contents_.play_count = input.play_count();
+  if (contents_.play_count.value_or(1) != 1 && !container.is_one_of("gif,apng"))
+    warn_("leaving out the loop count, which " + container.extension() + " cannot hold");
 }
 
-void TrackMapper::add_stream(const AVStream& stream, const Container& container) {
-  Track track{copy_of(*stream.codecpar), stream.time_base, portable_tags(stream.metadata),
-              stream.disposition};
-  Route route{static_cast<int>(contents_.tracks.size()), nullptr};
-  if (!fit_as_copy(track, stream, container)) {
-    route.converter = fit_by_converting(track, stream, container);
-    if (!route.converter) {
-      const bool is_video = stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO && !is_cover(stream);
-      return warn_("leaving out the " + name_of(stream) +
-                   (is_video ? ": only the main video is scaled"
-                             : ", which " + container.extension() + " cannot hold"));
-    }
+void TrackMapper::forget_stereo_layout() {
+  for (Dictionary* tags : {&contents_.metadata, &contents_.video_metadata})
+    take_tag(*tags, "stereo_mode");
+}
+
+void TrackMapper::start_video(AVRational frame_rate, int64_t time) {
+  contents_.frame_rate = frame_rate;
+  if (timecode_.empty()) return;
+  const VideoStream& video = input_.video();
+  const std::string moved =
+      move_timecode(timecode_, video.frame_rate, time - video.start, frame_rate);
+  if (moved.empty()) return warn_("leaving out the timecode, which does not suit the frame rate");
+  // These two look for it only among the file's own tags.
+  add_tag(container_.is_one_of("mxf,dv") ? contents_.metadata : contents_.video_metadata,
+          "timecode", moved);
+}
+
+void TrackMapper::add_route(int number) {
+  const SourceTrack& source = input_.streams().track(number);
+  Route& route = routes_[number];
+  if (is_carried_otherwise(*source.parameters)) {
+    route.state = State::kLeftOut;
+  } else if (is_flight_log(source) && metadata_ != Metadata::kAll) {
+    leave_out(number, route, "it tells the camera's position; --metadata all keeps it");
+  } else if (is_described(*source.parameters) || !container_.holds_sound()) {
+    add_track(number, copy_of(*source.parameters), route);
   }
-  text_ += "track:  " + name_of(stream) + ", ";
+}
+
+void TrackMapper::learn_from(const AVPacket& packet, Route& route) {
+  constexpr int kMostTries = 200;
+  const SourceTrack& source = input_.streams().track(packet.stream_index);
+  if (Parameters described = describe_sound(*source.parameters, packet)) {
+    add_track(packet.stream_index, std::move(described), route);
+  } else if (++route.undecodable_packets == kMostTries) {
+    leave_out(packet.stream_index, route, "it cannot be decoded");
+  }
+}
+
+void TrackMapper::add_track(int number, Parameters parameters, Route& route) {
+  const SourceTrack& source = input_.streams().track(number);
+  Track track{number, std::move(parameters), source.time_base,
+              portable_tags(source.metadata.get(), metadata_), source.disposition};
+  take_tag(track.metadata, "timecode");
+  if (priming_of(*track.parameters) == 0) track.parameters->initial_padding = 0;
+  try {
+    if (source.cover) {
+      fit_cover(track, *source.cover, container_, metadata_);
+    } else if (!container_.holds_sound() && track.parameters->codec_type == AVMEDIA_TYPE_AUDIO) {
+      throw AvError(container_.extension() + " cannot hold it");
+    } else {
+      route.converter = fit(track, container_);
+    }
+  } catch (const AvError& error) {
+    return leave_out(number, route, error.what());
+  }
+  text_ += "track:  " + name_of(source) + ", ";
   text_ += route.converter ? std::string("converted with ") + route.converter->encoder().codec->name
                            : "copied";
   text_ += '\n';
-  contents_.tracks.push_back(std::move(track));
-  if (!is_cover(stream)) routes_.emplace(stream.index, std::move(route));
+  route.state = source.cover ? State::kLeftOut : State::kCarried;  // a cover has its packet already
+  contents_.tracks.insert(std::ranges::upper_bound(contents_.tracks, number, {}, &Track::number),
+                          std::move(track));
+}
+
+void TrackMapper::leave_out(int number, Route& route, const std::string& reason) {
+  route.state = State::kLeftOut;
+  warn_("leaving out the " + name_of(input_.streams().track(number)) + ": " + reason);
 }
 
 void TrackMapper::carry(Packet packet, const TrackConverter::Sink& sink) {
-  const auto found = routes_.find(packet->stream_index);
-  if (found == routes_.end()) return;
-  const Route& route = found->second;
-  if (route.converter) return convert(route, packet.get(), sink);
-  packet->stream_index = route.track;
-  sink(std::move(packet));
+  if (!takes_tracks_) return;
+  const int number = packet->stream_index;
+  if (!routes_.contains(number)) {
+    if (contents_.may_gain_tracks) {
+      add_route(number);
+    } else {
+      leave_out(number, routes_[number],
+                container_.holds_sound() ? "the file's header does not list it"
+                                         : container_.extension() + " cannot hold it");
+    }
+  }
+  Route& route = routes_[number];
+  if (route.state == State::kUnknownYet) learn_from(*packet, route);
+  if (route.state != State::kCarried) return;
+  if (route.converter) return convert(number, packet.get(), sink);
+  if (!stays_hidden(*packet)) sink(std::move(packet));
+}
+
+// An edit list hides packets. Those just before the start prime the decoder, and are kept where the
+// output hides them too.
+bool TrackMapper::stays_hidden(const AVPacket& packet) const {
+  if ((packet.flags & AV_PKT_FLAG_DISCARD) == 0) return false;
+  const AVCodecParameters& stream = *input_.streams().track(packet.stream_index).parameters;
+  if (stream.codec_type != AVMEDIA_TYPE_AUDIO || packet.pts >= 0) return true;
+  const int64_t hidden = container_.is_one_of(kMp4Muxers)        ? kLongestPriming
+                         : container_.is_one_of("matroska,webm") ? priming_of(stream)
+                                                                 : 0;
+  return -microseconds(packet.pts, packet.time_base) > hidden;
 }
 
 void TrackMapper::finish(const TrackConverter::Sink& sink) {
-  for (const auto& [stream, route] : routes_) {
-    if (route.converter) convert(route, nullptr, sink);
+  for (auto& [number, route] : routes_) {
+    if (route.state == State::kCarried && route.converter) convert(number, nullptr, sink);
+    if (route.state == State::kUnknownYet)
+      leave_out(number, route,
+                route.undecodable_packets == 0 ? "it has no data" : "it cannot be decoded");
   }
 }
 
-void TrackMapper::convert(const Route& route, const AVPacket* packet,
-                          const TrackConverter::Sink& sink) {
+void TrackMapper::convert(int number, const AVPacket* packet, const TrackConverter::Sink& sink) {
+  TrackConverter& converter = *routes_[number].converter;
   std::vector<Packet> ready;
   try {
-    route.converter->convert(packet,
-                             [&](Packet converted) { ready.push_back(std::move(converted)); });
+    converter.convert(packet, [&](Packet converted) { ready.push_back(std::move(converted)); });
   } catch (const AvError& error) {
     if (error.code() == AVERROR(ENOMEM)) throw;
     warn_(std::string("leaving out a damaged part of the ") +
-          av_get_media_type_string(route.converter->encoder().codec_type));
+          av_get_media_type_string(converter.encoder().codec_type));
   }
   for (Packet& converted : ready) {
-    converted->stream_index = route.track;
+    converted->stream_index = number;
     sink(std::move(converted));
   }
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "base/metadata.hpp"
 #include "read/input.hpp"
 #include "tracks/track_converter.hpp"
 #include "write/muxer.hpp"
@@ -14,30 +15,48 @@ namespace gpuscale::cli {
 // converted, else left out with a warning.
 class TrackMapper {
  public:
-  // The input must not have been read yet.
-  TrackMapper(const Input& input, const Container& container, Warn warn);
+  // The input must not have been read yet. It and the container must outlive the mapper.
+  TrackMapper(const Input& input, const Container& container, Metadata metadata, Warn warn);
 
   [[nodiscard]] const Contents& contents() const { return contents_; }
 
   // One line for each track.
   [[nodiscard]] const std::string& text() const { return text_; }
 
-  // `sink` gets packets for Muxer::write_track().
+  // For outputs that no longer have the source's views side by side.
+  void forget_stereo_layout();
+
+  // Before the first frame is sent. `time` is that frame's, in microseconds.
+  void start_video(AVRational frame_rate, int64_t time);
+
+  // `sink` gets packets for Muxer::write().
   void carry(Packet packet, const TrackConverter::Sink& sink);
   void finish(const TrackConverter::Sink& sink);
 
  private:
+  enum class State { kUnknownYet, kCarried, kLeftOut };
+
   struct Route {
-    int track;
+    State state = State::kUnknownYet;
     std::unique_ptr<TrackConverter> converter;
+    int undecodable_packets = 0;
   };
 
-  void add_stream(const AVStream& stream, const Container& container);
-  void convert(const Route& route, const AVPacket* packet, const TrackConverter::Sink& sink);
+  void add_route(int number);
+  void learn_from(const AVPacket& packet, Route& route);
+  void add_track(int number, Parameters parameters, Route& route);
+  void leave_out(int number, Route& route, const std::string& reason);
+  [[nodiscard]] bool stays_hidden(const AVPacket& packet) const;
+  void convert(int number, const AVPacket* packet, const TrackConverter::Sink& sink);
 
+  const Input& input_;
+  const Container& container_;
+  Metadata metadata_;
   Warn warn_;
+  bool takes_tracks_;
   Contents contents_;
-  std::map<int, Route> routes_;  // by the input's stream
+  std::string timecode_;
+  std::map<int, Route> routes_;  // by the track's number
   std::string text_;
 };
 

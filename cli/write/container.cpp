@@ -83,10 +83,31 @@ bool Container::is_one_of(std::string_view muxers) const {
 bool Container::holds(AVCodecID codec) const {
   if (is_picture_) return false;
   if (is_one_of("mpegts")) return std::ranges::count(kTransportStreamCodecs, codec) != 0;
+  if (is_one_of("mpeg,vob,dvd,svcd") && codec == AV_CODEC_ID_MPEG2VIDEO) return true;
   if (is_one_of("mp4") && avcodec_get_type(codec) == AVMEDIA_TYPE_AUDIO) {
     return std::ranges::count(kMp4Sound, codec) != 0;
   }
   return avformat_query_codec(muxer_, codec, FF_COMPLIANCE_NORMAL) == 1;
+}
+
+bool Container::carries_fields() const {
+  constexpr std::array kCodecs = {AV_CODEC_ID_H264,   AV_CODEC_ID_MPEG2VIDEO,
+                                  AV_CODEC_ID_PRORES, AV_CODEC_ID_DVVIDEO,
+                                  AV_CODEC_ID_FFV1,   AV_CODEC_ID_WRAPPED_AVFRAME};
+  return !is_picture_ && std::ranges::count(kCodecs, video_encoder_->id) != 0;
+}
+
+bool Container::carries_captions() const {
+  constexpr std::array kCodecs = {AV_CODEC_ID_H264, AV_CODEC_ID_HEVC, AV_CODEC_ID_MPEG2VIDEO};
+  return std::ranges::count(kCodecs, video_encoder_->id) != 0;
+}
+
+bool Container::needs_constant_rate() const {
+  constexpr std::array kCodecs = {AV_CODEC_ID_MPEG1VIDEO, AV_CODEC_ID_MPEG2VIDEO,
+                                  AV_CODEC_ID_MPEG4};
+  return !is_picture_ && !is_nothing() &&
+         ((muxer_->flags & AVFMT_VARIABLE_FPS) == 0 ||
+          std::ranges::count(kCodecs, video_encoder_->id) != 0);
 }
 
 bool Container::is_for_players() const {

@@ -30,6 +30,13 @@ class Container {
   [[nodiscard]] bool is_one_of(std::string_view muxers) const;  // names with commas between
   [[nodiscard]] bool holds(AVCodecID codec) const;
 
+  [[nodiscard]] bool holds_sound() const { return muxer_->audio_codec != AV_CODEC_ID_NONE; }
+  [[nodiscard]] bool carries_fields() const;
+  [[nodiscard]] bool carries_captions() const;
+
+  // Whether the file, or its codec, counts time in frames.
+  [[nodiscard]] bool needs_constant_rate() const;
+
   // Whether the codec is one for delivery, of which players take only the common formats.
   [[nodiscard]] bool is_for_players() const;
 

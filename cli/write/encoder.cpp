@@ -29,11 +29,20 @@ void swap_bytes(AVFrame& frame) {
   frame.format = av_pix_fmt_swap_endianness(layout_of(frame));
 }
 
-// MPEG's older codecs count time in frames.
-bool keeps_any_times(const Container& container) {
-  const AVCodecID codec = container.video_encoder().id;
-  return (container.muxer().flags & AVFMT_VARIABLE_FPS) != 0 && codec != AV_CODEC_ID_MPEG1VIDEO &&
-         codec != AV_CODEC_ID_MPEG2VIDEO && codec != AV_CODEC_ID_MPEG4;
+// For OpenEXR, whose colours are always multiplied by their alpha.
+void premultiply(AVFrame& frame) {
+  constexpr int kAlphaPlane = 3;
+  check(av_frame_make_writable(&frame), "cannot copy a frame");
+  const auto row = [&](int plane, ptrdiff_t y) {
+    return std::span(reinterpret_cast<float*>(frame.data[plane] + y * frame.linesize[plane]),
+                     frame.width);
+  };
+  for (int y = 0; y < frame.height; ++y) {
+    for (int plane = 0; plane < kAlphaPlane; ++plane)
+      std::ranges::transform(row(plane, y), row(kAlphaPlane, y), row(plane, y).begin(),
+                             std::multiplies());
+  }
+  frame.alpha_mode = AVALPHA_MODE_PREMULTIPLIED;
 }
 
 // A palette for each frame, so that none has to wait for the whole film.
@@ -54,7 +63,7 @@ Encoder::Encoder(const Container& container, const EncoderSettings& settings, co
   }
   if (!container.is_picture()) describe_fields(first);
   context_->framerate = frame_rate;
-  context_->time_base = keeps_any_times(container) ? first.time_base : av_inv_q(frame_rate);
+  context_->time_base = container.needs_constant_rate() ? av_inv_q(frame_rate) : first.time_base;
   context_->flags |= AV_CODEC_FLAG_FRAME_DURATION;
   if ((container.muxer().flags & AVFMT_GLOBALHEADER) != 0) {
     context_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
@@ -75,7 +84,13 @@ void Encoder::encode(Frame frame, const Sink& sink) {
 void Encoder::send(Frame frame, const Sink& sink) {
   if (frame) {
     if (frame->format != context_->pix_fmt) swap_bytes(*frame);
+    if (frame->alpha_mode != context_->alpha_mode && context_->codec_id == AV_CODEC_ID_EXR)
+      premultiply(*frame);
+    // x264 would apply a change of order to frames that it still holds.
+    if (context_->field_order == AV_FIELD_TB) frame->flags |= AV_FRAME_FLAG_TOP_FIELD_FIRST;
+    if (context_->field_order == AV_FIELD_BT) frame->flags &= ~AV_FRAME_FLAG_TOP_FIELD_FIRST;
     set_timestamps(*frame);
+    ++frames_;
     // Any other type would be the source's, and would be forced too.
     frame->pict_type = is_keyframe_due(*frame) ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
     frame->flags &= ~AV_FRAME_FLAG_KEY;
@@ -85,6 +100,8 @@ void Encoder::send(Frame frame, const Sink& sink) {
     const AVFrameSideData* profile = av_frame_side_data_get(
         context_->decoded_side_data, context_->nb_decoded_side_data, AV_FRAME_DATA_ICC_PROFILE);
     if (profile != nullptr) add_icc_profile(*packet, context_->codec_id, *profile);
+    // With fewer frames than it could reorder, x265 leaves this undefined.
+    if (frames_ <= 2 && context_->codec_id == AV_CODEC_ID_HEVC) packet->dts = packet->pts;
     sink(std::move(packet));
   }
 }
@@ -112,7 +129,9 @@ void Encoder::describe_stream(const AVFrame& first) {
   context_->color_primaries = first.color_primaries;
   context_->color_trc = first.color_trc;
   context_->chroma_sample_location = first.chroma_location;
-  context_->alpha_mode = first.alpha_mode;
+  const bool must_premultiply =
+      context_->codec_id == AV_CODEC_ID_EXR && first.format == AV_PIX_FMT_GBRAPF32;
+  context_->alpha_mode = must_premultiply ? AVALPHA_MODE_PREMULTIPLIED : first.alpha_mode;
 
   // Rotation and HDR metadata reach the container from here.
   for (const AVFrameSideData* data : std::span(first.side_data, first.nb_side_data)) {
@@ -124,33 +143,23 @@ void Encoder::describe_stream(const AVFrame& first) {
 }
 
 void Encoder::describe_fields(const AVFrame& first) {
-  if ((first.flags & AV_FRAME_FLAG_INTERLACED) == 0) {
+  if (!is_interlaced(first)) {
     context_->field_order = AV_FIELD_PROGRESSIVE;
     return;
   }
-  context_->field_order =
-      (first.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0 ? AV_FIELD_TB : AV_FIELD_BT;
+  context_->field_order = is_top_field_first(first) ? AV_FIELD_TB : AV_FIELD_BT;
   // Some other encoders refuse these flags.
   if (context_->codec_id == AV_CODEC_ID_H264 || context_->codec_id == AV_CODEC_ID_MPEG2VIDEO) {
     context_->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
   }
+  if (context_->codec_id == AV_CODEC_ID_PRORES) context_->flags |= AV_CODEC_FLAG_INTERLACED_DCT;
 }
 
-// A timestamp that is missing or runs backwards, as in raw or joined streams, is made up.
-void Encoder::set_timestamps(AVFrame& frame) {
-  const AVRational time_base = context_->time_base;
-  const int64_t duration = frame.duration > 0
-                               ? av_rescale_q(frame.duration, frame.time_base, time_base)
-                               : av_rescale_q(1, av_inv_q(context_->framerate), time_base);
-  int64_t pts =
-      frame.pts == AV_NOPTS_VALUE ? next_pts_ : av_rescale_q(frame.pts, frame.time_base, time_base);
-  if (last_pts_ && pts <= *last_pts_) pts = next_pts_;
-
-  frame.pts = pts;
-  frame.duration = std::max<int64_t>(duration, 1);
-  frame.time_base = time_base;
-  last_pts_ = pts;
-  next_pts_ = pts + frame.duration;
+void Encoder::set_timestamps(AVFrame& frame) const {
+  frame.pts = av_rescale_q(frame.pts, frame.time_base, context_->time_base);
+  frame.duration =
+      std::max<int64_t>(av_rescale_q(frame.duration, frame.time_base, context_->time_base), 1);
+  frame.time_base = context_->time_base;
 }
 
 }  // namespace gpuscale::cli

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 
 #include "base/av.hpp"
 #include "base/filter_graph.hpp"
@@ -21,7 +20,8 @@ class Encoder {
   Encoder(const Container& container, const EncoderSettings& settings, const AVFrame& first,
           AVRational frame_rate);
 
-  // Hands `sink` each packet that is ready, with its time_base set. A null frame ends the stream.
+  // Hands `sink` each packet that is ready, with its time_base set. Frames' times must rise, and
+  // a null frame ends the stream.
   void encode(Frame frame, const Sink& sink);
 
   [[nodiscard]] const AVCodecContext& context() const { return *context_; }
@@ -30,7 +30,7 @@ class Encoder {
   void describe_stream(const AVFrame& first);
   void describe_fields(const AVFrame& first);
   void send(Frame frame, const Sink& sink);
-  void set_timestamps(AVFrame& frame);
+  void set_timestamps(AVFrame& frame) const;
   bool is_keyframe_due(const AVFrame& frame);
 
   CodecContext context_;
@@ -38,8 +38,7 @@ class Encoder {
   std::unique_ptr<FilterGraph> palette_maker_;
   int64_t keyframe_interval_;
   int64_t next_keyframe_ = INT64_MIN;  // in microseconds
-  std::optional<int64_t> last_pts_;
-  int64_t next_pts_ = 0;
+  int64_t frames_ = 0;
 };
 
 }  // namespace gpuscale::cli

@@ -1,6 +1,7 @@
 #include "write/encoder_options.hpp"
 
 extern "C" {
+#include <libavutil/cpu.h>
 #include <libavutil/opt.h>
 }
 
@@ -64,6 +65,23 @@ OptionMap forced_keyframe_options(const AVCodec& encoder) {
   return {};
 }
 
+// x264 and x265 count cores by themselves, and know nothing of a container's quota.
+OptionMap stream_options(const AVCodecContext& encoder) {
+  const int cores = av_cpu_count();
+  if (is_named(*encoder.codec, "libx265"))
+    return {{"x265-params", "log-level=none:pools=" + std::to_string(cores)}, {"a53cc", "1"}};
+  if (!is_named(*encoder.codec, "libx264")) return {};
+  OptionMap options{{"threads", std::to_string(cores * 3 / 2)}};
+  // Told only by the frames, it would be late for as many as it looks ahead.
+  if (encoder.field_order == AV_FIELD_BT) options["x264-params"] = "bff=1";
+  return options;
+}
+
+void try_options(const Container& container, const EncoderSettings& settings) {
+  const CodecContext encoder(allocated(avcodec_alloc_context3(&container.video_encoder())));
+  set_encoder_options(*encoder, settings);
+}
+
 }  // namespace
 
 void set_encoder_options(AVCodecContext& encoder, const EncoderSettings& settings) {
@@ -74,9 +92,9 @@ void set_encoder_options(AVCodecContext& encoder, const EncoderSettings& setting
     for (const char* name : {"b", "cq", "crf", "qmax", "qmin", "rc"}) options.erase(name);
   }
   if (settings.keyframe_interval != 0) options.merge(forced_keyframe_options(codec));
-  if (is_named(codec, "libx265")) options["x265-params"] += "log-level=none";
+  for (const auto& [name, value] : stream_options(encoder)) options[name] += value;
   for (const auto& [name, value] : settings.options) {
-    const bool adds = name == "x265-params" && options.contains(name);
+    const bool adds = name.ends_with("-params") && options.contains(name);
     options[name] = adds ? options[name] + ':' + value : value;
   }
 
@@ -94,8 +112,12 @@ void check_encoder_options(const Container& container, const EncoderSettings& se
   if (container.is_jpeg() && !settings.options.empty()) {
     throw UsageError("a JPEG takes no encoder options, only --quality and --format");
   }
-  const CodecContext encoder(allocated(avcodec_alloc_context3(&container.video_encoder())));
-  set_encoder_options(*encoder, settings);
+  // Only the input will show which of the two is used.
+  try {
+    try_options(container.for_hdr(), settings);
+  } catch (const UsageError&) {
+    try_options(container, settings);
+  }
 }
 
 }  // namespace gpuscale::cli

@@ -20,7 +20,8 @@ struct EncoderSettings {
 // options. Throws UsageError for one that the encoder refuses.
 void set_encoder_options(AVCodecContext& encoder, const EncoderSettings& settings);
 
-// Throws UsageError for an option that the encoder would refuse, before any work is done.
+// Throws UsageError for an option that no encoder of the container would take, before any work is
+// done.
 void check_encoder_options(const Container& container, const EncoderSettings& settings);
 
 }  // namespace gpuscale::cli

@@ -7,41 +7,49 @@
 namespace gpuscale::cli {
 
 FilmWriter::FilmWriter(PendingFile& file, const Container& container,
-                       const EncoderSettings& settings, const Contents& contents,
-                       AVRational frame_rate)
+                       const EncoderSettings& settings, const Contents& contents)
     : file_(file),
       container_(container),
       settings_(settings),
       contents_(contents),
-      frame_rate_(frame_rate) {}
+      waiting_(file.folder()) {}
 
 void FilmWriter::write(Frame frame) {
   if (!encoder_) {
-    encoder_ = std::make_unique<Encoder>(container_, settings_, *frame, frame_rate_);
-    muxer_ = std::make_unique<Muxer>(file_.io(), file_.failure(), container_, encoder_->context(),
-                                     contents_);
-    for (Packet& packet : std::exchange(waiting_, {})) muxer_->write_track(std::move(packet));
+    encoder_ = std::make_unique<Encoder>(container_, settings_, *frame, contents_.frame_rate);
+    if (!contents_.may_gain_tracks) open_muxer();
   }
   encode(std::move(frame));
 }
 
 void FilmWriter::write(Packet packet) {
   if (muxer_) {
-    muxer_->write_track(std::move(packet));
+    muxer_->write(std::move(packet));
   } else {
-    waiting_.push_back(std::move(packet));
+    waiting_.push(std::move(packet));
   }
 }
 
 void FilmWriter::finish() {
   encode(nullptr);
+  if (!muxer_) open_muxer();
   muxer_->finish();
   file_.close();
 }
 
 void FilmWriter::encode(Frame frame) {
-  encoder_->encode(std::move(frame),
-                   [this](Packet packet) { muxer_->write_video(std::move(packet)); });
+  encoder_->encode(std::move(frame), [this](Packet packet) {
+    packet->stream_index = Muxer::kVideo;
+    write(std::move(packet));
+  });
+}
+
+void FilmWriter::open_muxer() {
+  muxer_ = std::make_unique<Muxer>(file_, container_, encoder_->context(), contents_);
+  while (Packet packet = waiting_.pop()) {
+    throw_if_interrupted();
+    muxer_->write(std::move(packet));
+  }
 }
 
 void write_picture(PendingFile& file, const Container& container, const EncoderSettings& settings,
@@ -52,7 +60,7 @@ void write_picture(PendingFile& file, const Container& container, const EncoderS
     return file.close();
   }
   const Contents nothing_else;
-  FilmWriter writer(file, container, settings, nothing_else, {1, 1});
+  FilmWriter writer(file, container, settings, nothing_else);
   frame->pts = 0;
   writer.write(std::move(frame));
   writer.finish();

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
+#include "base/packet_spool.hpp"
 #include "write/encoder.hpp"
 #include "write/muxer.hpp"
 #include "write/pending_file.hpp"
@@ -12,9 +12,9 @@ namespace gpuscale::cli {
 // Encodes frames into a file, beside the packets of the other tracks.
 class FilmWriter {
  public:
-  // All but the rate must outlive the writer.
+  // All must outlive the writer.
   FilmWriter(PendingFile& file, const Container& container, const EncoderSettings& settings,
-             const Contents& contents, AVRational frame_rate);
+             const Contents& contents);
 
   void write(Frame frame);
   void write(Packet packet);
@@ -24,17 +24,18 @@ class FilmWriter {
 
  private:
   void encode(Frame frame);
+  void open_muxer();
 
   PendingFile& file_;
   const Container& container_;
   const EncoderSettings& settings_;
   const Contents& contents_;
-  AVRational frame_rate_;
 
-  // The first frame says what to open.
+  // The first frame says what to open. A header lists all tracks, so packets wait until those are
+  // known, which may be at the end.
   std::unique_ptr<Encoder> encoder_;
   std::unique_ptr<Muxer> muxer_;
-  std::vector<Packet> waiting_;
+  PacketSpool waiting_;
 };
 
 // Writes and closes a file of one picture.

@@ -2,6 +2,7 @@
 
 extern "C" {
 #include <libavutil/opt.h>
+#include <libavutil/stereo3d.h>
 }
 
 #include <algorithm>
@@ -20,13 +21,14 @@ Context make_context(const Container& container, AVIOContext* file, std::string_
   return Context(context);
 }
 
-void add_track(AVFormatContext& context, const Track& track, std::string_view failure) {
+AVStream* add_track(AVFormatContext& context, const Track& track, std::string_view failure) {
   AVStream* stream = allocated(avformat_new_stream(&context, nullptr));
   check(avcodec_parameters_copy(stream->codecpar, track.parameters.get()), failure);
   stream->codecpar->codec_tag = 0;  // each container has tags of its own
   stream->metadata = copy_of(track.metadata.get()).release();
   stream->time_base = track.time_base;
   stream->disposition = track.disposition;
+  return stream;
 }
 
 // Counts in samples where it can, so that the rounding of a coarse time base is not handed on.
@@ -45,45 +47,75 @@ void rescale(AVPacket& packet, const AVStream& stream, int64_t& next_sample) {
   packet.time_base = stream.time_base;
 }
 
-}  // namespace
-
-Muxer::Muxer(AVIOContext* file, std::string failure, const Container& container,
-             const AVCodecContext& video, const Contents& contents)
-    : failure_(std::move(failure)),
-      context_(make_context(container, file, failure_)),
-      clocks_(1 + contents.tracks.size()) {
-  add_video(container, video, contents);
-  for (const Track& track : contents.tracks) add_track(*context_, track, failure_);
-  add_chapters(contents.chapters);
-  context_->metadata = copy_of(contents.metadata.get()).release();
-  // A phone's tags, such as the place, have no atoms of their own. A cover cannot go with them.
+// A phone's tags have no atoms of their own. A cover cannot go with them.
+bool has_free_tags(const Container& container, const Contents& contents) {
   const bool has_cover = std::ranges::any_of(
       contents.tracks, [](const Track& track) { return track.picture != nullptr; });
-  const bool has_free_tags =
-      container.is_one_of(kMp4Muxers) && !has_cover &&
-      av_dict_get(context_->metadata, "com.", nullptr, AV_DICT_IGNORE_SUFFIX) != nullptr;
-  if (has_free_tags) {
-    check(av_opt_set(context_->priv_data, "movflags", "use_metadata_tags", 0), failure_);
-  }
+  return container.is_one_of(kMp4Muxers) && !has_cover &&
+         av_dict_get(contents.metadata.get(), "com.", nullptr, AV_DICT_IGNORE_SUFFIX) != nullptr;
+}
+
+// Otherwise MP4 also gets Apple's box, which names no packing and which FFmpeg's players prefer.
+void state_only_the_packing(const AVCodecParameters& video) {
+  const AVPacketSideData* data = av_packet_side_data_get(
+      video.coded_side_data, video.nb_coded_side_data, AV_PKT_DATA_STEREO3D);
+  if (data == nullptr) return;
+  auto& stereo = *reinterpret_cast<AVStereo3D*>(data->data);
+  if (stereo.view == AV_STEREO3D_VIEW_PACKED) stereo.view = AV_STEREO3D_VIEW_UNSPEC;
+}
+
+}  // namespace
+
+Muxer::Muxer(const PendingFile& file, const Container& container, const AVCodecContext& video,
+             const Contents& contents)
+    : failure_(file.failure()), context_(make_context(container, file.io(), failure_)) {
+  context_->url = allocated(av_strdup(file.url().c_str()));  // to move the index, it reads the file
+  add_video(container, video, contents);
+  for (const Track& track : contents.tracks)
+    clocks_[track.number].stream = add_track(*context_, track, failure_);
+  add_chapters(contents.chapters);
+  context_->metadata = copy_of(contents.metadata.get()).release();
+  set_options(container, contents);
   check(avformat_write_header(context_.get(), nullptr), failure_);
   // The header has taken this one, and it would be written twice.
-  if (has_free_tags) check(av_dict_set(&context_->metadata, "creation_time", nullptr, 0), failure_);
+  if (has_free_tags(container, contents))
+    check(av_dict_set(&context_->metadata, "creation_time", nullptr, 0), failure_);
 
-  for (size_t index = 0; index < contents.tracks.size(); ++index) {
-    const Packet& picture = contents.tracks[index].picture;
-    if (picture) write(copy_of(*picture), static_cast<int>(index) + 1);
+  for (const Track& track : contents.tracks) {
+    if (!track.picture) continue;
+    Packet picture = copy_of(*track.picture);
+    picture->stream_index = track.number;
+    write(std::move(picture));
   }
+}
+
+void Muxer::set_options(const Container& container, const Contents& contents) {
+  const auto set = [&](const char* name, const std::string& value) {
+    check(av_opt_set(context_->priv_data, name, value.c_str(), 0), failure_);
+  };
+  // With its index first, a file can be played while it is fetched.
+  if (container.is_one_of(kMp4Muxers) && !container.is_one_of("ismv"))
+    set("movflags", "+faststart");
+  if (has_free_tags(container, contents)) set("movflags", "+use_metadata_tags");
+
+  const int plays = contents.play_count.value_or(0);
+  // GIF counts the repeats, and has no count for none.
+  if (container.is_one_of("gif"))
+    set("loop", std::to_string(plays == 1 ? -1 : std::max(plays - 1, 0)));
+  if (container.is_one_of("apng") && contents.play_count) set("plays", std::to_string(plays));
 }
 
 void Muxer::add_video(const Container& container, const AVCodecContext& video,
                       const Contents& contents) {
-  AVStream* stream = allocated(avformat_new_stream(context_.get(), nullptr));
+  AVStream* stream = clocks_[kVideo].stream =
+      allocated(avformat_new_stream(context_.get(), nullptr));
   check(avcodec_parameters_from_context(stream->codecpar, &video), failure_);
   stream->time_base = video.time_base;
   stream->avg_frame_rate = video.framerate;
   stream->sample_aspect_ratio = video.sample_aspect_ratio;
   stream->metadata = copy_of(contents.video_metadata.get()).release();
   stream->disposition = AV_DISPOSITION_DEFAULT;
+  if (container.is_one_of(kMp4Muxers)) state_only_the_packing(*stream->codecpar);
   // Apple's players take no other tag.
   if (video.codec_id == AV_CODEC_ID_HEVC && container.is_one_of("mp4,mov")) {
     stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
@@ -102,17 +134,10 @@ void Muxer::add_chapters(const std::vector<Chapter>& chapters) {
   }
 }
 
-void Muxer::write_video(Packet packet) { write(std::move(packet), 0); }
-
-void Muxer::write_track(Packet packet) {
-  const int index = packet->stream_index + 1;
-  write(std::move(packet), index);
-}
-
-void Muxer::write(Packet packet, int index) {
-  Clock& clock = clocks_.at(index);
-  rescale(*packet, *context_->streams[index], clock.next_sample);
-  packet->stream_index = index;
+void Muxer::write(Packet packet) {
+  Clock& clock = clocks_.at(packet->stream_index);
+  rescale(*packet, *clock.stream, clock.next_sample);
+  packet->stream_index = clock.stream->index;
   // Muxers refuse a time that stands still, as joined recordings and overlapping subtitles have.
   if (packet->dts != AV_NOPTS_VALUE) {
     const int step = (context_->oformat->flags & AVFMT_TS_NONSTRICT) != 0 ? 0 : 1;

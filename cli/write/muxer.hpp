@@ -1,16 +1,20 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/av.hpp"
 #include "write/container.hpp"
+#include "write/pending_file.hpp"
 
 namespace gpuscale::cli {
 
 // A stream other than the video, as it is to be written.
 struct Track {
+  int number;  // the input's, which its packets have as their stream_index
   Parameters parameters;
   AVRational time_base{};
   Dictionary metadata{};
@@ -30,20 +34,24 @@ struct Contents {
   Dictionary video_metadata;
   std::vector<Track> tracks;
   std::vector<Chapter> chapters;
+  std::optional<int> play_count;  // 0 is for ever
+  AVRational frame_rate{1, 1};    // set by the time of the first frame
+
+  // If so, the tracks must not be looked at until the last packet has been sent.
+  bool may_gain_tracks = false;
 };
 
 // Writes one video stream, and the tracks beside it. Every packet must have its time_base set.
 class Muxer {
  public:
-  // Writes the header. `failure` is how a message about the file starts.
-  Muxer(AVIOContext* file, std::string failure, const Container& container,
-        const AVCodecContext& video, const Contents& contents);
+  // The stream_index of the video's packets.
+  static constexpr int kVideo = -1;
 
-  void write_video(Packet packet);
+  // Writes the header.
+  Muxer(const PendingFile& file, const Container& container, const AVCodecContext& video,
+        const Contents& contents);
 
-  // Its stream_index counts the contents' tracks.
-  void write_track(Packet packet);
-
+  void write(Packet packet);
   void finish();
 
   // A muxer may list a codec, and still refuse it or its parameters.
@@ -51,17 +59,18 @@ class Muxer {
 
  private:
   struct Clock {
+    AVStream* stream = nullptr;
     int64_t latest_dts = AV_NOPTS_VALUE;
     int64_t next_sample = AV_NOPTS_VALUE;
   };
 
   void add_video(const Container& container, const AVCodecContext& video, const Contents& contents);
   void add_chapters(const std::vector<Chapter>& chapters);
-  void write(Packet packet, int index);
+  void set_options(const Container& container, const Contents& contents);
 
   std::string failure_;
   Owned<AVFormatContext, avformat_free_context> context_;
-  std::vector<Clock> clocks_;  // by stream
+  std::map<int, Clock> clocks_;  // by the packets' stream_index
 };
 
 }  // namespace gpuscale::cli

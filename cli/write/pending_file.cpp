@@ -1,7 +1,10 @@
 #include "write/pending_file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <random>
@@ -33,42 +36,79 @@ fs::path temporary_beside(const fs::path& destination) {
 int rename_if_free(const fs::path& from, const fs::path& to) {
   if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return 0;
   if (errno != EINVAL && errno != ENOSYS) return errno;
-  // NFS and some others lack that flag.
+  // NFS and some others lack that flag, and a few of those lack links too.
+  if (link(from.c_str(), to.c_str()) == 0) return 0;
   if (id_of(to)) return EEXIST;
   return std::rename(from.c_str(), to.c_str()) == 0 ? 0 : errno;
+}
+
+// Lets those read the file who could read the old one, and nobody else. Some file systems have no
+// owners, lists or permissions to set.
+void inherit_access(int file, const fs::path& old_path, const struct stat& old) {
+  mode_t mode = old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
+  const bool keeps_group =
+      fchown(file, old.st_uid, old.st_gid) == 0 || fchown(file, -1, old.st_gid) == 0;
+  // Its members now count as others, and others as its members.
+  const mode_t for_both = mode >> 3 & mode & S_IRWXO;
+  if (!keeps_group) mode = (mode & S_IRWXU) | for_both << 3 | for_both;
+
+  constexpr const char* kAccessList = "system.posix_acl_access";
+  std::array<char, 4096> list{};
+  const ssize_t size = getxattr(old_path.c_str(), kAccessList, list.data(), list.size());
+  const bool lacks_list = size == -1 && (errno == ENODATA || errno == ENOTSUP);
+  fremovexattr(file, kAccessList);  // the folder may have given it one
+  if (!lacks_list &&
+      !(keeps_group && size > 0 && fsetxattr(file, kAccessList, list.data(), size, 0) == 0))
+    mode &= S_IRWXU;
+  fchmod(file, mode);
 }
 
 }  // namespace
 
 PendingFile::PendingFile(const fs::path& path, const OutputRules& rules)
     : failure_("cannot write " + (path == "-" ? "to standard output" : path.string())),
-      may_replace_(rules.on_existing == OnExisting::kOverwrite) {
-  if (path != "-") {
-    destination_ = through_links(path, failure_);
-    temporary_ = std::make_unique<TemporaryName>(temporary_beside(destination_));
-  }
+      rules_(rules) {
   std::error_code error;
   if (rules.makes_folders && path.has_parent_path())
     fs::create_directories(path.parent_path(), error);
   if (error) throw std::system_error(error, failure_);
+  if (path != "-") {
+    destination_ = through_links(path, failure_);
+    temporary_ = std::make_unique<TemporaryName>(temporary_beside(destination_));
+    const mode_t mode = id_of(destination_) ? 0600 : 0666;  // the old file may be private
+    descriptor_ = Descriptor(
+        check_errno(open(temporary_->path().c_str(), O_WRONLY | O_CREAT | O_EXCL, mode), failure_));
+  }
   file_ = open_file(temporary_ ? temporary_->path() : path.string(), AVIO_FLAG_WRITE, failure_);
+}
+
+fs::path PendingFile::folder() const {
+  return temporary_ ? fs::absolute(destination_).parent_path() : fs::path();
 }
 
 void PendingFile::close() { check(avio_close(file_.release()), failure_); }
 
-void PendingFile::commit() {
-  if (!temporary_) return;
-  const fs::path whole = temporary_->path();
-  std::error_code error;
-  if (may_replace_) {
-    // So that a private file stays private. Some file systems have no permissions to set.
-    const fs::file_status old = fs::status(destination_, error);
-    if (fs::exists(old)) fs::permissions(whole, old.permissions(), error);
-    fs::rename(whole, destination_, error);
-  } else {
-    error.assign(rename_if_free(whole, destination_), std::generic_category());
+bool PendingFile::commit() {
+  if (!temporary_) return true;
+  struct stat old {};
+  if (rules_.on_existing == OnExisting::kOverwrite && stat(destination_.c_str(), &old) == 0) {
+    inherit_access(descriptor_.get(), destination_, old);
+    // Or a power cut could leave neither the old file nor the new.
+    check_errno(fsync(descriptor_.get()) == 0 || errno == EINVAL ? 0 : -1, failure_);
   }
-  if (error) throw std::system_error(error, failure_);
+  return rules_.written->add(destination_, [this] { return take_name(); });
+}
+
+bool PendingFile::take_name() {
+  const std::string& whole = temporary_->path();
+  if (rules_.on_existing == OnExisting::kOverwrite) {
+    check_errno(std::rename(whole.c_str(), destination_.c_str()), failure_);
+    return true;
+  }
+  const int error = rename_if_free(whole, destination_);
+  if (error == 0) return true;
+  if (error == EEXIST && rules_.on_existing == OnExisting::kSkip) return false;
+  throw std::system_error(error, std::generic_category(), failure_);
 }
 
 }  // namespace gpuscale::cli

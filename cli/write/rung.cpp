@@ -16,8 +16,8 @@ Rung::Rung(Destination destination, const ThreadGroup& group)
   if (to_.names.is_complete()) file_ = std::make_unique<PendingFile>(to_.names.text(), to_.rules);
 }
 
-void Rung::start(ThreadGroup& group, AVRational frame_rate, int threads) {
-  if (file_) return group.start([this, frame_rate] { write_film(frame_rate); });
+void Rung::start(ThreadGroup& group, int threads) {
+  if (file_) return group.start([this] { write_film(); });
   for (int thread = 0; thread < threads; ++thread) group.start([this] { write_pictures(); });
 }
 
@@ -25,12 +25,10 @@ void Rung::add(Frame frame) { queue_.push({std::move(frame), ++frames_}, kFrameW
 
 void Rung::add(Packet packet) { queue_.push({std::move(packet), 0}); }
 
-void Rung::commit() {
-  if (file_) file_->commit();
-}
+bool Rung::commit() { return !file_ || file_->commit(); }
 
-void Rung::write_film(AVRational frame_rate) {
-  FilmWriter writer(*file_, to_.container, to_.encoder, to_.contents, frame_rate);
+void Rung::write_film() {
+  FilmWriter writer(*file_, to_.container, to_.encoder, to_.contents);
   while (std::optional<Item> item = queue_.pop()) {
     std::visit([&](auto& content) { writer.write(std::move(content)); }, item->content);
   }

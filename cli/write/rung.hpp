@@ -27,7 +27,7 @@ class Rung {
   Rung(Destination destination, const ThreadGroup& group);
 
   // Pictures are encoded on `threads` threads, and a film on one.
-  void start(ThreadGroup& group, AVRational frame_rate, int threads);
+  void start(ThreadGroup& group, int threads);
 
   // Adding waits while the encoder is behind.
   void add(Frame frame);
@@ -36,8 +36,8 @@ class Rung {
   // Ends the stream, which must have had a frame.
   void end() { queue_.close(); }
 
-  // Gives the file its name, once the thread group has ended well.
-  void commit();
+  // Gives the file its name, once the thread group has ended well. False if it is skipped.
+  bool commit();
 
  private:
   struct Item {
@@ -45,7 +45,7 @@ class Rung {
     int64_t number;
   };
 
-  void write_film(AVRational frame_rate);
+  void write_film();
   void write_pictures();
 
   Destination to_;

@@ -16,6 +16,10 @@ class CliDamage : public CliTest {
     return read_file(folder() / file);
   }
 
+  static std::vector<std::string> backends() {
+    return why_no_gpu() ? std::vector<std::string>{"cpu"} : std::vector<std::string>{"cpu", "cuda"};
+  }
+
   size_t packet_position(const std::string& file, size_t index) const {
     return std::stoul(split(probe(file, "packet=pos").at(index), '=').at(1));
   }
@@ -79,6 +83,75 @@ TEST_F(CliDamage, AFilmWhoseEndIsZerosFailsUnlessLenient) {
                                       {"-c:v mpeg4", "in.avi"}}) {
     make_with_empty_end(options, file);
     expect_cut_short(file);
+  }
+}
+
+TEST_F(CliDamage, AFileThatIsShorterThanItSaysOrEndsInZerosFailsInEveryContainer) {
+  for (const auto& [options, file] : {std::pair<std::string, std::string>{"", "in.mxf"},
+                                      {"", "in.wmv"},
+                                      {"", "in.flv"},
+                                      {"", "in.avi"},
+                                      {"", "in.nut"},
+                                      {"-t 2", "in.gif"},
+                                      {"-t 1", "in.apng"},
+                                      {"-t 1", "in.webp"},
+                                      {"-c:v libvpx -deadline realtime", "in.ogv"},
+                                      {"-c:v libvpx -deadline realtime", "in.ivf"},
+                                      {"-c:v prores -movflags faststart", "in.mov"},
+                                      {"-movflags frag_keyframe+empty_moov", "in.mp4"}}) {
+    const std::string whole = make(options, file);
+    const std::string job = file + " --quiet --size 16x16 --backend cpu --discard";
+    gpuscale(job);
+    std::string cut = whole.substr(0, whole.size() * 61 / 100);
+    for (const size_t size : {cut.size(), whole.size()}) {
+      cut.resize(size);
+      write_file(folder() / file, cut);
+      expect_failure(job, kFailed, file);
+    }
+  }
+}
+
+TEST_F(CliDamage, ARecordingThatEndsInZerosFails) {
+  for (const std::string file : {"in.ts", "in.mpg"}) {
+    write_file(folder() / file, make("", file) + std::string(5000, '\0'));
+    expect_failure(file + " --backend cpu --discard", kFailed, "it ends in zeros");
+  }
+}
+
+TEST_F(CliDamage, ACutPictureFailsInEveryType) {
+  for (const std::string type : {"png", "bmp", "tiff", "exr", "webp", "ppm", "tga", "jp2", "dpx",
+                                 "qoi", "pcx", "sgi", "gif", "ras", "jls"}) {
+    const std::string file = "in." + type;
+    make_picture("testsrc2=s=160x144,noise=alls=20", file);
+    scale(file + " -o whole.png");
+    std::filesystem::resize_file(folder() / file,
+                                 std::filesystem::file_size(folder() / file) * 3 / 5);
+    expect_failure(file + " --quiet --backend cpu -o out.png", kFailed, file);
+  }
+}
+
+TEST_F(CliDamage, ACopiedExcerptOfOpenGopsIsSound) {
+  for (const std::string codec :
+       {"libx264 -x264-params open-gop=1:b-adapt=0:bframes=5:repeat-headers=1", "mpeg2video -bf 2",
+        "libx265 -preset ultrafast -x265-params log-level=error:bframes=3"}) {
+    make("-c:v " + codec, "whole.mkv");
+    for (const std::string file : {"in.mkv", "in.mp4", "in.ts"}) {
+      ffmpeg("-ss 2.3 -i whole.mkv -t 2 -c copy " + file);
+      for (const std::string& backend : backends())
+        EXPECT_EQ(gpuscale(file + " --discard --backend " + backend).err, "")
+            << codec << " in " << file << " on " << backend;
+    }
+  }
+}
+
+TEST_F(CliDamage, FramesLostFromAnHevcBroadcastGetAWarningOnEitherBackEnd) {
+  make("-c:v libx265 -preset ultrafast -x265-params log-level=error", "whole.ts");
+  ffmpeg("-i whole.ts -c copy -bsf:v noise=drop=between(n\\,55\\,58) in.ts");
+  for (const std::string& backend : backends()) {
+    for (const char* decoders : {" --decoders 1", " --decoders 3"})
+      EXPECT_THAT(gpuscale("in.ts --discard --backend " + backend + decoders).err,
+                  HasSubstr("in.ts is damaged"))
+          << backend;
   }
 }
 

@@ -53,7 +53,7 @@ TEST_F(CliFailure, APictureThatIsTooLarge) {
   write_file(folder() / "large.png",
              read_file(folder() / "small.png")
                  .replace(kSizeOffset, 8, std::string("\0\1\0\0\0\1\0\0", 8)));
-  expect_failure("large.png --backend cpu -o out.png", kFailed, "Invalid image size");
+  expect_failure("large.png --backend cpu -o out.png", kFailed, "65536x65536 is too large");
 }
 
 TEST_F(CliFailure, ANearMissGetsASuggestion) {

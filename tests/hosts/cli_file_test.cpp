@@ -139,10 +139,10 @@ TEST_F(CliFiles, AJpegIsGreyOrFourTwoZeroUnlessAskedOtherwise) {
 TEST_F(CliFiles, AJpegOfAnySizeKeepsItsEdges) {
   for (const auto& [width, height] : {std::pair{1, 1}, {17, 9}, {33, 47}}) {
     const std::string size = std::to_string(width) + 'x' + std::to_string(height);
-    make_picture(
-        "testsrc=s=64x48,scale=" + size +
-            ":out_range=full,format=yuv420p,setparams=colorspace=bt470bg:chroma_location=center",
-        "in.y4m");
+    make_picture("testsrc=s=64x48,scale=" + size +
+                     ":out_range=full,setsar=1,format=yuv420p,setparams=colorspace=bt470bg:chroma_"
+                     "location=center",
+                 "in.y4m");
     scale("in.y4m --quality 100 -o out.jpg");
     const Description planes("yuvj420p", width, height);
     expect_near(decode("out.jpg", planes).at(0), decode("in.y4m", planes).at(0), 2);

@@ -29,10 +29,10 @@ TEST_F(CliFraming, TurnsAndFlipsApplyToThePictureAsItIsShown) {
   }
 }
 
-TEST_F(CliFraming, FieldsKeepAQuarterTurnAsMetadata) {
+TEST_F(CliFraming, FieldsThatAreNotDeinterlacedKeepAQuarterTurnAsMetadata) {
   ffmpeg(interlaced_clip() + "upright.mp4");
   ffmpeg("-display_rotation 90 -i upright.mp4 -c copy in.mp4");
-  scale("in.mp4 -o out.mp4");
+  scale("in.mp4 --deinterlace off -o out.mp4");
   EXPECT_THAT(probe("out.mp4", "stream=width:stream_side_data=rotation"),
               ElementsAre("width=96", "rotation=90"));
 }

@@ -153,11 +153,12 @@ TEST_P(CliJpeg, TheSizeRefersToTheUprightPictureUnlessThatIsTurnedOff) {
   EXPECT_THAT(probe("out.jpg", entries), ElementsAre("width=24", "height=32"));
   convert("in.jpg --size 24x-1 --no-autorotate -o out.jpg");
   EXPECT_THAT(probe("out.jpg", entries), ElementsAre("width=24", "height=18", "rotation=-90"));
-  convert("in.jpg --no-autorotate -o out.ppm");
+  EXPECT_THAT(run_cli("in.jpg --no-autorotate -o out.ppm").err,
+              testing::HasSubstr("leaving out the rotation"));
   EXPECT_TRUE(get("out.ppm") == libjpeg_ppm(get("in.jpg")));
 }
 
-TEST_P(CliJpeg, ADerivedSizeKeepsThePixelsSquare) {
+TEST_P(CliJpeg, AnySizeKeepsThePixelsSquare) {
   put("in.jpg", make_jpeg({.width = 75, .height = 37}));
   const auto pixel_shape = [&](const std::string& options, const std::string& file) {
     convert("in.jpg " + options + " -o " + file);
@@ -166,7 +167,7 @@ TEST_P(CliJpeg, ADerivedSizeKeepsThePixelsSquare) {
   for (const std::string file : {"out.jpg", "out.png"}) {
     EXPECT_EQ(pixel_shape("--factor 0.5", file), "sample_aspect_ratio=1:1");
     EXPECT_EQ(pixel_shape("--size 40x-1", file), "sample_aspect_ratio=1:1");
-    EXPECT_EQ(pixel_shape("--size 75x74", file), "sample_aspect_ratio=2:1");
+    EXPECT_EQ(pixel_shape("--size 75x74", file), "sample_aspect_ratio=1:1");
   }
 }
 

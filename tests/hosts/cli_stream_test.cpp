@@ -128,7 +128,7 @@ TEST_P(CliStream, FollowsTheStreamsOwnCropAndGivesAnOddSizeExactly) {
 TEST_P(CliStream, AChangeOfSizeAndFormatLosesNoFrame) {
   const std::vector<Picture> sources =
       join({{hevc_clip("160x144", "yuv420p"), {"yuv420p", 160, 144}},
-            {hevc_clip("192x160", "yuv420p10le"), {"yuv420p10le", 192, 160}}},
+            {hevc_clip("240x216", "yuv420p10le"), {"yuv420p10le", 240, 216}}},
            "in.hevc");
   run_cli("in.hevc --factor 0.75 --dither none -o out.y4m");
   expect_converted(decode("out.y4m", {"yuv420p", 120, 108}), sources);

@@ -100,7 +100,7 @@ TEST_F(CliTracks, SoundThatDoesNotFitIsConverted) {
 TEST_F(CliTracks, WhatCannotBeKeptGetsAWarning) {
   make_film("-c:a aac", "in.mkv");
   EXPECT_THAT(split(scale("in.mkv -o out.y4m").err, '\n'),
-              ElementsAre(HasSubstr("leaving out the aac audio (stream 1), which .y4m cannot hold"),
+              ElementsAre(HasSubstr("leaving out the aac audio (stream 1): .y4m cannot hold it"),
                           HasSubstr("leaving out the ass subtitle"),
                           HasSubstr("leaving out the chapters")));
 }
@@ -145,7 +145,7 @@ TEST_F(CliTracks, APhonesTagsAreKept) {
   ffmpeg(h264_clip("96x64") +
          "-metadata com.example.place=Oslo -movflags use_metadata_tags tagged.mp4");
   ffmpeg("-i tagged.mp4 -c copy -metadata creation_time=2020-01-02T03:04:05Z in.mkv");
-  scale("in.mkv -o out.mp4");
+  scale("in.mkv --metadata all -o out.mp4");
   EXPECT_THAT(probe("out.mp4", "format_tags=creation_time,com.example.place"),
               ElementsAre("TAG:creation_time=2020-01-02T03:04:05.000000Z", HasSubstr("=Oslo")));
 }

@@ -5,9 +5,14 @@
 #include <span>
 #include <vector>
 
+#include "base/av.hpp"
+
 namespace gpuscale::cli {
 
 using Bytes = std::span<const uint8_t>;
+
+// From an avcC or an hvcC. Any other header has start codes, as the packets then do, and gives 0.
+int length_bytes_of(const AVCodecParameters& stream);
 
 // Each unit has a length of `length_bytes` before it, or a start code if that is 0. None is empty.
 std::vector<Bytes> split_nal_units(Bytes packet, int length_bytes);

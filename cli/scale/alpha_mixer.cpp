@@ -1,4 +1,4 @@
-#include "scale/flattener.hpp"
+#include "scale/alpha_mixer.hpp"
 
 extern "C" {
 #include "ffmpeg/tags.h"
@@ -47,31 +47,44 @@ Sample* row_of(const AVFrame& frame, int plane, ptrdiff_t y) {
   return reinterpret_cast<Sample*>(frame.data[plane] + y * frame.linesize[plane]);
 }
 
-// Blends in the picture's own codes, as browsers do it.
-template <class Sample>
-void blend(const AVFrame& frame, const AVFrame& background, const AVFrame& black) {
-  const float opaque = *row_of<Sample>(background, kAlphaPlane, 0);
-  const bool is_premultiplied = frame.alpha_mode == AVALPHA_MODE_PREMULTIPLIED;
+// The codes of one channel.
+struct Levels {
+  float black;
+  float colour;
+};
+
+// Sets each colour to mix(levels, colour, alpha), in the picture's own codes, as browsers blend.
+template <class Sample, class Mix>
+void mix_samples(const AVFrame& frame, const AVFrame& black, const AVFrame& colour, Mix mix) {
+  const float opaque = *row_of<Sample>(black, kAlphaPlane, 0);
   for (int plane = 0; plane < kAlphaPlane; ++plane) {
-    const float behind = *row_of<Sample>(background, plane, 0);
-    const float zero = *row_of<Sample>(black, plane, 0);
+    const Levels levels(*row_of<Sample>(black, plane, 0), *row_of<Sample>(colour, plane, 0));
     for (int y = 0; y < frame.height; ++y) {
       auto* colours = row_of<Sample>(frame, plane, y);
       const auto* alphas = row_of<Sample>(frame, kAlphaPlane, y);
       for (int x = 0; x < frame.width; ++x) {
-        const float hidden = is_premultiplied ? zero : colours[x];
-        const float sum = colours[x] + (behind - hidden) * (1 - alphas[x] / opaque);
+        const float mixed = mix(levels, colours[x], alphas[x] / opaque);
         colours[x] = static_cast<Sample>(
-            std::is_integral_v<Sample> ? std::clamp(sum + 0.5F, 0.0F, opaque) : sum);
+            std::is_integral_v<Sample> ? std::clamp(mixed + 0.5F, 0.0F, opaque) : mixed);
       }
     }
   }
 }
 
+template <class Mix>
+void mix_frame(const AVFrame& frame, Rgb colour, const Device& cpu, Mix mix) {
+  const gpuscale_image image = gpuscale_av_describe(&frame);
+  const AVPixelFormat layout = layout_of(frame);
+  const auto mix_all = has_flag(layout, AV_PIX_FMT_FLAG_FLOAT) ? mix_samples<float, Mix>
+                       : depth_of(layout) > 8                  ? mix_samples<uint16_t, Mix>
+                                                               : mix_samples<uint8_t, Mix>;
+  mix_all(frame, *pixel_of({}, image, cpu), *pixel_of(colour, image, cpu), mix);
+}
+
 }  // namespace
 
-Flattener::Flattener(const Device& cpu, const Options& options, Rgb background)
-    : cpu_(cpu), reading_{{"dither", "none"}}, background_(background) {
+AlphaMixer::AlphaMixer(const Device& cpu, const Options& options)
+    : cpu_(cpu), reading_{{"dither", "none"}} {
   for (const char* name :
        {"in_matrix", "in_range", "in_primaries", "in_transfer", "in_chroma_loc", "interlaced"}) {
     const gpuscale_value value = options.value(name);
@@ -79,7 +92,7 @@ Flattener::Flattener(const Device& cpu, const Options& options, Rgb background)
   }
 }
 
-Frame Flattener::flatten(const AVFrame& source) const {
+Frame AlphaMixer::in_full_planes(const AVFrame& source) const {
   const AVPixelFormat layout = layout_of(source);
   const bool is_float = has_flag(layout, AV_PIX_FMT_FLAG_FLOAT);
   Options options = reading_;
@@ -89,20 +102,32 @@ Frame Flattener::flatten(const AVFrame& source) const {
 
   const gpuscale_image image = gpuscale_av_describe(&source);
   const gpuscale_image full = derive_output(image, options);
-  Frame flat = make_frame(av_get_pix_fmt(full.format), full.width, full.height);
-  cpu_.convert(image, gpuscale_av_locate(&source), full, gpuscale_av_locate(flat.get()), options);
-  check(av_frame_copy_props(flat.get(), &source), "cannot copy a frame");
-  flat->crop_left = flat->crop_right = flat->crop_top = flat->crop_bottom = 0;
+  Frame planes = make_frame(av_get_pix_fmt(full.format), full.width, full.height);
+  cpu_.convert(image, gpuscale_av_locate(&source), full, gpuscale_av_locate(planes.get()), options);
+  check(av_frame_copy_props(planes.get(), &source), "cannot copy a frame");
+  planes->crop_left = planes->crop_right = planes->crop_top = planes->crop_bottom = 0;
+  gpuscale_av_write_tags(planes.get(), layout_of(*planes), &full);
+  return planes;
+}
 
-  const Frame background = pixel_of(background_, full, cpu_);
-  const Frame black = pixel_of({}, full, cpu_);
-  const auto blend_samples = is_float               ? blend<float>
-                             : depth_of(layout) > 8 ? blend<uint16_t>
-                                                    : blend<uint8_t>;
-  blend_samples(*flat, *background, *black);
-  flat->format = av_get_pix_fmt(full_format(layout, false).c_str());
-  gpuscale_av_write_tags(flat.get(), layout_of(*flat), &full);
+Frame AlphaMixer::flatten(const AVFrame& source, Rgb background) const {
+  Frame flat = in_full_planes(source);
+  const bool is_premultiplied = source.alpha_mode == AVALPHA_MODE_PREMULTIPLIED;
+  mix_frame(*flat, background, cpu_, [=](Levels levels, float colour, float alpha) {
+    return colour + (levels.colour - (is_premultiplied ? levels.black : colour)) * (1 - alpha);
+  });
+  flat->format = av_get_pix_fmt(full_format(layout_of(source), false).c_str());
+  flat->alpha_mode = AVALPHA_MODE_UNSPECIFIED;
   return flat;
+}
+
+Frame AlphaMixer::unpremultiply(const AVFrame& source) const {
+  Frame straight = in_full_planes(source);
+  mix_frame(*straight, {}, cpu_, [](Levels levels, float colour, float alpha) {
+    return alpha > 0 ? levels.black + (colour - levels.black) / alpha : colour;
+  });
+  straight->alpha_mode = AVALPHA_MODE_STRAIGHT;
+  return straight;
 }
 
 }  // namespace gpuscale::cli

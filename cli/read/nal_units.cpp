@@ -1,4 +1,4 @@
-#include "split/nal_units.hpp"
+#include "read/nal_units.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -34,6 +34,13 @@ std::vector<uint8_t> unescaped(Bytes body) {
 }
 
 }  // namespace
+
+int length_bytes_of(const AVCodecParameters& stream) {
+  const Bytes header(stream.extradata, stream.extradata_size);
+  const size_t position = stream.codec_id == AV_CODEC_ID_H264 ? 4 : 21;
+  const bool is_record = header.size() > position && (header[0] != 0 || header[1] != 0);
+  return is_record ? (header[position] & 3) + 1 : 0;
+}
 
 std::vector<Bytes> split_nal_units(Bytes packet, int length_bytes) {
   if (length_bytes == 0) return split_at_start_codes(packet);

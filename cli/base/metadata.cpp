@@ -1,0 +1,129 @@
+#include "base/metadata.hpp"
+
+extern "C" {
+#include <libavcodec/exif.h>
+}
+
+#include <algorithm>
+#include <cctype>
+#include <regex>
+#include <string_view>
+
+namespace gpuscale::cli {
+namespace {
+
+// Each list is of words with a space on both sides.
+constexpr std::string_view kOfCoding =
+    " encoder major_brand minor_version compatible_brands vendor_id alpha_mode duration bps "
+    "number_of_frames number_of_bytes ";
+constexpr std::string_view kForPlayers = " language filename mimetype stereo_mode ";
+constexpr std::string_view kHarmless =
+    " title subtitle displayname name album show episode_id episode_sort season_number network "
+    "genre comment description synopsis summary keywords lyrics rating law_rating grouping track "
+    "disc part_number total_parts media_type compilation hd_video gapless_playback sort_name "
+    "sort_album sort_artist sort_album_artist sort_show sort_composer service_name "
+    "service_provider handler_name timecode reel_name imdb tmdb tvdb "
+    "date year creation_time creationdate creation_date modification_date date_released "
+    "date_recorded date_encoded date_digitized date_written "
+    "artist album_artist author composer performer director producer writer written_by actor "
+    "publisher encoded_by credits production_studio "
+    "copyright production_copyright license terms_of_use make model software ";
+
+bool lists(std::string_view list, const std::string& word) {
+  return list.find(' ' + word + ' ') != std::string_view::npos;
+}
+
+// Matroska and MP4 may put a language after a name.
+std::string plain_name_of(std::string name) {
+  for (char& letter : name)
+    letter =
+        letter == ' ' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const size_t dash = name.rfind('-');
+  return dash != std::string::npos && dash + 4 == name.size() ? name.substr(0, dash) : name;
+}
+
+// Some cameras put a position or a serial number in a comment.
+bool looks_private(std::string_view value) {
+  static const std::regex pattern(
+      R"([+-]\d{1,6}\.\d{3,}[, ]{0,2}[+-]\d{1,7}\.\d{3,}|\d\.\d{4,}°? ?[NS]?, ?-?\d{1,3}\.\d{4,})"
+      R"(|\b(gps|lat|latitude|serial|serial ?number|s/?n) ?[:=(])",
+      std::regex::icase);
+  constexpr size_t kLongestSearched = 4096;  // the search takes stack for each letter that matches
+  value = value.substr(0, kLongestSearched);
+  return std::regex_search(value.begin(), value.end(), pattern);
+}
+
+bool is_kept(const AVDictionaryEntry& tag, Metadata choice) {
+  constexpr std::string_view kApple = "com.apple.quicktime.";
+  const std::string name = plain_name_of(tag.key);
+  if (name.starts_with("_statistics_") || lists(kOfCoding, name)) return false;
+  if (choice == Metadata::kAll || lists(kForPlayers, name)) return true;
+  const bool is_harmless =
+      lists(kHarmless, name.substr(name.starts_with(kApple) ? kApple.size() : 0));
+  return choice == Metadata::kSafe && is_harmless && !looks_private(tag.value);
+}
+
+void keep_harmless_entries(AVExifMetadata& directory) {
+  constexpr std::string_view kHarmlessEntries =
+      " ImageDescription Make Model Software DateTime Artist Copyright Orientation ExifIFD "
+      "DateTimeOriginal DateTimeDigitized ExposureTime FNumber PhotographicSensitivity FocalLength "
+      "ColorSpace ";
+  for (unsigned index = directory.count; index-- > 0;) {
+    AVExifEntry& entry = directory.entries[index];
+    const char* name = av_exif_get_tag_name(entry.id);
+    if (name == nullptr || !lists(kHarmlessEntries, name)) {
+      check(av_exif_remove_entry(nullptr, &directory, entry.id, 0), "cannot edit the EXIF data");
+    } else if (entry.type == AV_TIFF_IFD) {
+      keep_harmless_entries(entry.value.ifd);
+    }
+  }
+}
+
+}  // namespace
+
+Dictionary portable_tags(const AVDictionary* tags, Metadata choice) {
+  Dictionary kept;
+  for (const AVDictionaryEntry* tag = nullptr; (tag = av_dict_iterate(tags, tag)) != nullptr;) {
+    if (is_kept(*tag, choice)) add_tag(kept, tag->key, tag->value);
+  }
+  return kept;
+}
+
+std::string take_tag(Dictionary& tags, const char* name) {
+  const AVDictionaryEntry* tag = av_dict_get(tags.get(), name, nullptr, 0);
+  if (tag == nullptr) return "";
+  std::string value = tag->value;
+  AVDictionary* changed = tags.release();
+  av_dict_set(&changed, name, nullptr, 0);  // removing cannot fail
+  tags.reset(changed);
+  return value;
+}
+
+void filter_exif(AVFrame& frame, Metadata choice) {
+  const AVFrameSideData* data = av_frame_get_side_data(&frame, AV_FRAME_DATA_EXIF);
+  if (data == nullptr || choice == Metadata::kAll) return;
+  AVExifMetadata exif{};
+  const Owned<AVExifMetadata, av_exif_free> entries(&exif);
+  const bool is_kept =
+      choice == Metadata::kSafe &&
+      av_exif_parse_buffer(nullptr, data->data, data->size, &exif, AV_EXIF_TIFF_HEADER) >= 0;
+  forget_logged_cause();
+  av_frame_remove_side_data(&frame, AV_FRAME_DATA_EXIF);
+  if (!is_kept) return;
+
+  keep_harmless_entries(exif);
+  AVBufferRef* written = nullptr;
+  check(av_exif_write(nullptr, &exif, &written, AV_EXIF_TIFF_HEADER), "cannot write the EXIF data");
+  const BufferRef owner(written);
+  allocated(av_frame_side_data_add(&frame.side_data, &frame.nb_side_data, AV_FRAME_DATA_EXIF,
+                                   &written, AV_FRAME_SIDE_DATA_FLAG_NEW_REF));
+}
+
+void add_tag(Dictionary& tags, const char* name, const std::string& value) {
+  AVDictionary* changed = tags.release();
+  const int result = av_dict_set(&changed, name, value.c_str(), AV_DICT_DONT_OVERWRITE);
+  tags.reset(changed);
+  check(result, "cannot copy the metadata");
+}
+
+}  // namespace gpuscale::cli

@@ -1,0 +1,260 @@
+#include "read/demuxer.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "base/interrupt.hpp"
+#include "read/last_packets.hpp"
+
+namespace gpuscale::cli {
+namespace {
+
+constexpr size_t kMostPacketsAhead = 512;
+
+bool starts_as_jpeg(AVIOContext* file, std::string_view failure) {
+  constexpr uint32_t kJpegStart = 0xffd8;
+  constexpr uint32_t kJpegLsStart = 0xffd8fff7;
+  const uint32_t start = avio_rb32(file);
+  check(file->error, failure);
+  check(static_cast<int>(avio_seek(file, 0, SEEK_SET)), failure);  // within the buffer, in a pipe
+  return start >> 16 == kJpegStart && start != kJpegLsStart;
+}
+
+Demuxer::Kind kind_of(const AVFormatContext& file) {
+  const std::string_view type = file.iformat->name;
+  // The image2 demuxer goes by the extension when the content says nothing.
+  if (type == "jpeg_pipe" ||
+      (type == "image2" && file.streams[0]->codecpar->codec_id == AV_CODEC_ID_MJPEG)) {
+    return Demuxer::Kind::kJpegFile;
+  }
+  return type == "image2" || type.ends_with("_pipe") ? Demuxer::Kind::kPicture
+                                                     : Demuxer::Kind::kFilm;
+}
+
+bool has_video(const AVFormatContext& file) {
+  return std::ranges::any_of(std::span(file.streams, file.nb_streams), [](const AVStream* stream) {
+    return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
+  });
+}
+
+struct ColourTags {
+  AVColorRange range = AVCOL_RANGE_UNSPECIFIED;
+  AVColorSpace matrix = AVCOL_SPC_UNSPECIFIED;
+  AVColorPrimaries primaries = AVCOL_PRI_UNSPECIFIED;
+  AVColorTransferCharacteristic transfer = AVCOL_TRC_UNSPECIFIED;
+
+  static ColourTags of(const AVCodecParameters& stream) {
+    return {stream.color_range, stream.color_space, stream.color_primaries, stream.color_trc};
+  }
+  void write_to(AVCodecParameters& stream) const {
+    stream.color_range = range;
+    stream.color_space = matrix;
+    stream.color_primaries = primaries;
+    stream.color_trc = transfer;
+  }
+};
+
+void label_with_codec(AVPacket& packet, AVCodecID codec) {
+  packet.opaque_ref = allocated(av_buffer_alloc(sizeof codec));
+  std::memcpy(packet.opaque_ref->data, &codec, sizeof codec);
+}
+
+}  // namespace
+
+AVCodecID codec_of(const AVPacket& packet, const AVCodecParameters& at_start) {
+  AVCodecID codec = at_start.codec_id;
+  if (packet.opaque_ref != nullptr) std::memcpy(&codec, packet.opaque_ref->data, sizeof codec);
+  return codec;
+}
+
+Demuxer::Demuxer(const std::filesystem::path& path, const std::string& name, PixelLimit limit,
+                 std::optional<int> programme, DamageLog& damage)
+    : failure_("cannot read " + name), damage_(damage), file_(path, failure_) {
+  // Only the name tells a raw stream from a photo that has more pictures after its own. Neither is
+  // probed, because libavcodec would refuse some that the core decodes.
+  const bool is_jpeg = starts_as_jpeg(file_.io(), failure_);
+  const bool is_stream = av_match_ext(plain_name(path).c_str(), "mjpeg,mjpg") != 0;
+  open(path, is_jpeg ? av_find_input_format(is_stream ? "mjpeg" : "jpeg_pipe") : nullptr);
+  kind_ = kind_of(*context_);
+  streams_ = std::make_unique<StreamMap>(*context_);
+  if (!is_jpeg && kind_ == Kind::kFilm) probe(limit);
+
+  // Each tile is a stream, and one alone would pass for the picture.
+  for (const AVStreamGroup* group :
+       std::span(context_->stream_groups, context_->nb_stream_groups)) {
+    if (group->type == AV_STREAM_GROUP_PARAMS_TILE_GRID)
+      throw AvError(failure_ + ": a HEIF or AVIF picture in tiles is not supported");
+  }
+  streams_->choose(programme, name);
+}
+
+void Demuxer::open(const std::filesystem::path& path, const AVInputFormat* demuxer) {
+  AVFormatContext* context = allocated(avformat_alloc_context());
+  context->pb = file_.io();
+  context->opaque = &damage_;
+  // A playlist would have other files and addresses opened.
+  context->protocol_whitelist = av_strdup("none");
+  check(avformat_open_input(&context, plain_name(path).c_str(), demuxer, nullptr), failure_);
+  context_.reset(context);
+  damage_.take_latest_placed();  // the header may lie after the last frame
+  if (is_type(*context_, "mpegts")) file_.keep_latest(kBytesForLastPackets);
+}
+
+// Probing decodes, and its decoders can be given a limit only for the streams that are known.
+void Demuxer::probe(PixelLimit limit) {
+  const bool needs_limit = limit.for_libavcodec() < INT_MAX / 8;  // libavcodec has its own there
+  for (Packet packet; needs_limit && (context_->ctx_flags & AVFMTCTX_NOHEADER) != 0 &&
+                      !has_video(*context_) && before_probe_.size() < kMostPacketsAhead &&
+                      av_read_frame(context_.get(), (packet = make_packet()).get()) >= 0;) {
+    before_probe_.push_back(std::move(packet));
+  }
+  // An animation's header has all that is needed, and a tiny file may ask for a huge canvas.
+  if (is_type(*context_, kAnimations)) context_->codec_whitelist = av_strdup("none");
+
+  // Probing leaves the tags of the last frame that it saw, which an untagged start would inherit.
+  std::vector<ColourTags> stated;
+  for (const AVStream* stream : std::span(context_->streams, context_->nb_streams))
+    stated.push_back(ColourTags::of(*stream->codecpar));
+
+  std::vector<AVDictionary*> options(context_->nb_streams);
+  for (AVDictionary*& each : options)
+    av_dict_set_int(&each, "max_pixels", limit.for_libavcodec(), 0);
+  const int result = avformat_find_stream_info(context_.get(), options.data());
+  for (AVDictionary*& each : options) av_dict_free(&each);
+  check(result, failure_);
+  for (size_t stream = 0; stream < context_->nb_streams; ++stream)
+    (stream < stated.size() ? stated[stream] : ColourTags())
+        .write_to(*context_->streams[stream]->codecpar);
+}
+
+Packet Demuxer::read() {
+  while (ready_.empty() && demux()) {
+  }
+  return ready_.empty() ? nullptr : take_front(ready_);
+}
+
+const AVPacket* Demuxer::peek_video(int skipped) {
+  for (size_t index = 0; index < kMostPacketsAhead; ++index) {
+    while (index == ready_.size() && demux()) {
+    }
+    if (index == ready_.size()) break;
+    if (ready_[index]->stream_index == streams_->video() && skipped-- == 0)
+      return ready_[index].get();
+  }
+  return nullptr;
+}
+
+void Demuxer::forget_packets() {
+  before_probe_.clear();
+  latest_video_.reset();
+  repair_ = {};
+  ready_.clear();
+  has_ended_ = false;
+  shortfall_.clear();
+}
+
+// False if it had ended already.
+bool Demuxer::demux() {
+  if (has_ended_) return false;
+  if (kind_ == Kind::kJpegFile) {
+    ready_.push_back(read_whole_file());
+    return has_ended_ = true;
+  }
+  Packet packet;
+  if (const int result = read_raw(packet); result < 0) {
+    end(result);
+  } else {
+    route(std::move(packet));
+  }
+  while (Packet mended = repair_.pop()) ready_.push_back(std::move(mended));
+  return true;
+}
+
+// Past the demuxer, whose parser would walk every byte to look for more pictures.
+Packet Demuxer::read_whole_file() {
+  constexpr int64_t kSmallestStep = 1 << 16;
+  constexpr int64_t kLargestStep = 1 << 30;
+  AVIOContext* file = file_.io();
+  Packet packet = make_packet();
+  const int64_t size = avio_size(file);  // not known in a pipe
+  while ((size <= 0 || packet->size < size) && avio_feof(file) == 0) {
+    const int64_t step =
+        std::clamp<int64_t>(size > 0 ? size : packet->size / 4, kSmallestStep, kLargestStep);
+    const int result = av_append_packet(file, packet.get(), static_cast<int>(step));
+    check(result == AVERROR_EOF ? 0 : result, failure_);
+  }
+  check(file->error, failure_);
+  packet->time_base = context_->streams[0]->time_base;
+  return packet;
+}
+
+int Demuxer::read_raw(Packet& packet) {
+  if (!before_probe_.empty()) {
+    packet = take_front(before_probe_);
+    return 0;
+  }
+  packet = make_packet();
+  int result = av_read_frame(context_.get(), packet.get());
+  // A transport stream's demuxer gives up at times in a long stretch of noise.
+  for (int64_t tried = -1; result == AVERROR(EAGAIN) && avio_tell(file_.io()) > tried;) {
+    tried = avio_tell(file_.io());
+    truncation_.lose_sync(tried);
+    result = av_read_frame(context_.get(), packet.get());
+  }
+  return result;
+}
+
+void Demuxer::route(Packet packet) {
+  const AVStream& stream = *context_->streams[packet->stream_index];
+  const std::optional<int> track = streams_->track_of(*packet);
+  const bool is_video = track == streams_->video();
+  packet->time_base = stream.time_base;
+  truncation_.watch(*packet, *stream.codecpar, is_video);
+  if (!track) return;
+  if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0)
+    damage_.note_at(avio_tell(file_.io()), "a packet is cut or corrupt");
+
+  const auto pass_on = [&](Packet passed, const AVCodecParameters& codec) {
+    passed->stream_index = *track;
+    if (is_video && codec.codec_id != streams_->track(*track).parameters->codec_id)
+      label_with_codec(*passed, codec.codec_id);
+    repair_.push(std::move(passed), codec.codec_type);
+  };
+  if (is_video && is_type(*context_, "mpegts")) {
+    const Packet latest = std::exchange(latest_video_, copy_of(*packet));
+    if (latest && latest->stream_index != stream.index) {
+      const AVStream& ended = *context_->streams[latest->stream_index];
+      for (Packet& last : last_packets_of(ended, *latest, file_, packet->pos))
+        pass_on(std::move(last), *ended.codecpar);
+    }
+  }
+  // No frame of a broadcast is decoded so long before it is shown.
+  constexpr int64_t kLongestDelay = int64_t{10} * AV_TIME_BASE;
+  if (is_broadcast(*context_) && packet->pts != AV_NOPTS_VALUE && packet->dts != AV_NOPTS_VALUE &&
+      std::abs(microseconds(packet->pts - packet->dts, packet->time_base)) > kLongestDelay) {
+    packet->pts = AV_NOPTS_VALUE;
+  }
+  pass_on(std::move(packet), *stream.codecpar);
+}
+
+void Demuxer::end(int result) {
+  check(file_.io()->error, failure_);  // some demuxers report a failed read as the end
+  if (result != AVERROR_EOF && result != AVERROR_INVALIDDATA && result != AVERROR(EIO))
+    check(result, failure_);
+  has_ended_ = true;
+  repair_.finish();
+  if (LiveRecording::is_stopped()) return;
+  const FileEnds ends = file_.ends();
+  const char* type = context_->iformat->name;
+  ends_oddly_ = has_odd_end(type, ends.tail);
+  shortfall_ = find_shortfall(type, ends);
+  // A picture's demuxer takes the end of a pipe for an error.
+  if (!shortfall_.empty() || kind_ == Kind::kPicture) return;
+  shortfall_ = result != AVERROR_EOF
+                   ? "what follows cannot be read"
+                   : truncation_.find(*context_, streams_->stream_of(streams_->video()),
+                                      damage_.take_latest_placed());
+}
+
+}  // namespace gpuscale::cli

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "base/av.hpp"
+#include "base/damage_log.hpp"
+#include "read/pixel_limit.hpp"
+#include "read/source_file.hpp"
+#include "read/stamp_repair.hpp"
+#include "read/stream_map.hpp"
+#include "read/truncation_detector.hpp"
+
+namespace gpuscale::cli {
+
+// Their demuxers, for is_type().
+constexpr const char* kAnimations = "gif,apng,webp_anim";
+
+// Gives the packets of one programme's tracks, at the file's own times with stray ones mended. The
+// extension counts only where the content leaves the type in doubt.
+class Demuxer {
+ public:
+  enum class Kind { kFilm, kPicture, kJpegFile };
+
+  // `name` is for messages. The log must outlive the demuxer.
+  Demuxer(const std::filesystem::path& path, const std::string& name, PixelLimit limit,
+          std::optional<int> programme, DamageLog& damage);
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  [[nodiscard]] AVFormatContext& context() const { return *context_; }
+  [[nodiscard]] const SourceFile& file() const { return file_; }
+  [[nodiscard]] const StreamMap& streams() const { return *streams_; }
+
+  // Its stream_index is the number of its track, and its time_base is set. Null at the end.
+  Packet read();
+
+  // The video's next packet, or one after it, which read() will still give. Null if none comes
+  // soon.
+  const AVPacket* peek_video(int skipped = 0);
+
+  // After a search in the context.
+  void forget_packets();
+
+  // Once read() has ended: what shows that there should have been more, or an empty string.
+  [[nodiscard]] const std::string& shortfall() const { return shortfall_; }
+
+  // Likewise, whether its end is odd, though a whole file's may be so.
+  [[nodiscard]] bool ends_oddly() const { return ends_oddly_; }
+
+ private:
+  void open(const std::filesystem::path& path, const AVInputFormat* demuxer);
+  void probe(PixelLimit limit);
+  Packet read_whole_file();
+  bool demux();
+  int read_raw(Packet& packet);
+  void route(Packet packet);
+  void end(int result);
+
+  std::string failure_;
+  DamageLog& damage_;
+  SourceFile file_;
+  Owned<AVFormatContext, avformat_close_input> context_;
+  Kind kind_ = Kind::kFilm;
+  std::unique_ptr<StreamMap> streams_;
+
+  std::deque<Packet> before_probe_;
+  Packet latest_video_;  // as the demuxer gave it
+  StampRepair repair_;
+  std::deque<Packet> ready_;
+  TruncationDetector truncation_;
+  bool has_ended_ = false;
+  std::string shortfall_;
+  bool ends_oddly_ = false;
+};
+
+// The codec of a packet of the video: a broadcast may change it at any time.
+AVCodecID codec_of(const AVPacket& packet, const AVCodecParameters& at_start);
+
+}  // namespace gpuscale::cli

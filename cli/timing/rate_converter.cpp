@@ -1,0 +1,48 @@
+#include "timing/rate_converter.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace gpuscale::cli {
+namespace {
+
+// Ten minutes at 60 frames a second.
+constexpr int64_t kMostRepeats = 36'000;
+
+}  // namespace
+
+void RateConverter::add(Moment moment) {
+  const int64_t time = start_of(moment.first());
+  if (held_.frames.empty()) {
+    first_slot_ = next_slot_ = slots_.first_of_film(time);
+  } else {
+    repeat_held_until(slots_.first_after(start_of(held_.first()), time));
+  }
+  held_ = std::move(moment);
+}
+
+void RateConverter::finish(int64_t latest_end) {
+  if (held_.frames.empty()) return;
+  const int64_t end = slots_.end_of_film(std::min(end_of(held_.first()), latest_end));
+  repeat_held_until(std::max(end, first_slot_ + 1));
+}
+
+void RateConverter::repeat_held_until(int64_t slot) {
+  if (slot <= next_slot_) return;
+  if (slot - next_slot_ > kMostRepeats) {
+    throw AvError(name_ + " has a gap in its time after " +
+                  std::to_string(start_of(held_.first()) / AV_TIME_BASE) +
+                  " seconds, which a constant rate would fill with " +
+                  std::to_string(slot - next_slot_) + " copies of one frame; the limit is " +
+                  std::to_string(kMostRepeats));
+  }
+  prepare_(held_);
+  for (; next_slot_ < slot; ++next_slot_) {
+    Moment copy;
+    for (const Frame& frame : held_.frames) copy.frames.push_back(copy_of(*frame));
+    copy.set_times(next_slot_, 1, slots_.period());
+    sink_(std::move(copy));
+  }
+}
+
+}  // namespace gpuscale::cli
