@@ -19,20 +19,33 @@ target_link_libraries(gpuscale_host_harness PUBLIC
 gpuscale_compile_quickly(gpuscale_host_harness)
 
 add_executable(gpuscale_host_tests
+  ${PROJECT_SOURCE_DIR}/cli/read/declarations.cpp
+  ${PROJECT_SOURCE_DIR}/cli/tracks/cover.cpp
   harness/cli_test.cpp
   harness/clips.cpp
   harness/dolby_vision.cpp
+  harness/film_test.cpp
   harness/jpeg_test.cpp
+  harness/mpeg2.cpp
   harness/route.cpp
+  cli_broadcast_test.cpp
+  cli_clock_test.cpp
   cli_colour_test.cpp
   cli_damage_test.cpp
+  cli_display_test.cpp
   cli_failure_test.cpp
+  cli_fields_test.cpp
   cli_file_test.cpp
   cli_folder_test.cpp
   cli_framing_test.cpp
   cli_jpeg_test.cpp
+  cli_limits_test.cpp
+  cli_metadata_test.cpp
   cli_mjpeg_test.cpp
+  cli_output_test.cpp
+  cli_parsers_test.cpp
   cli_report_test.cpp
+  cli_sound_test.cpp
   cli_split_test.cpp
   cli_stream_test.cpp
   cli_time_test.cpp
@@ -49,6 +62,7 @@ add_executable(gpuscale_host_tests
 target_link_libraries(gpuscale_host_tests PRIVATE
   gpuscale_host_harness FFmpeg::avcodec FFmpeg::avutil GTest::gmock_main
   nlohmann_json::nlohmann_json)
+target_include_directories(gpuscale_host_tests PRIVATE ${PROJECT_SOURCE_DIR}/cli)
 gpuscale_compile_quickly(gpuscale_host_tests)
 add_dependencies(gpuscale_host_tests ffmpeg gpuscale_cli gpuscale_golden)
 gtest_discover_tests(gpuscale_host_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -1,0 +1,87 @@
+// What is private stays out of an output, unless all metadata is asked for.
+#include "hosts/harness/cli_test.hpp"
+#include "hosts/harness/jpeg.hpp"
+
+namespace gpuscale::test {
+namespace {
+
+using namespace std::string_literals;
+using testing::HasSubstr;
+using testing::Not;
+
+class CliMetadata : public CliTest {
+ protected:
+  std::string bytes_from(const std::string& arguments, const std::string& output) const {
+    scale(arguments + " -o " + output);
+    return read_file(folder() / output);
+  }
+
+  // Its EXIF has an artist, and a directory of GPS data.
+  static std::string tagged_jpeg() {
+    const std::string tiff =
+        "II*\0\x08\0\0\0\2\0"
+        "\x3b\x01\2\0\4\0\0\0Ann\0"
+        "\x25\x88\4\0\1\0\0\0\x26\0\0\0\0\0\0\0\1\0"
+        "\x12\0\2\0\7\0\0\0\x38\0\0\0\0\0\0\0SECRET\0\0"s;
+    return make_jpeg().insert(
+        2, "\xff\xe1\0"s + static_cast<char>(tiff.size() + 8) + "Exif\0\0"s + tiff);
+  }
+};
+
+TEST_F(CliMetadata, SafeKeepsTitlesDatesAndAuthorsButNoPositionOrSerialNumber) {
+  std::string tags =
+      "-metadata title=Holiday -metadata artist=Ann -metadata copyright=CC0 -metadata date=2021 "
+      "-metadata:s:a language=fin -metadata comment=at+12.3456+065.4321/";
+  for (const std::string name :
+       {"location", "location-eng", "LOCATION", "com.apple.quicktime.location.ISO6709",
+        "com.apple.quicktime.location.name", "RECORDING_LOCATION", "GPSCoordinates", "xyz", "lat",
+        "CameraSerialNumber", "com.dji.sn", "com.apple.quicktime.camera.identifier"}) {
+    tags.append(" -metadata " + name + "=+12.3456+065.4321/")
+        .append(" -metadata:s:v " + name + "=SECRET");
+  }
+  for (const std::string input : {"in.mkv", "in.mp4"}) {
+    ffmpeg("-f lavfi -i color=s=32x32:d=0.2 -f lavfi -i sine=d=0.2 -movflags use_metadata_tags " +
+           tags + ' ' + input);
+    for (const std::string output : {"out.mp4", "out.mov", "out.mkv"}) {
+      SCOPED_TRACE(input + " to " + output);
+      const std::string safe = bytes_from(input, output);
+      for (const char* leak : {"12.3456", "SECRET", "loci"})
+        EXPECT_THAT(safe, Not(HasSubstr(leak)));
+      for (const char* kept : {"Holiday", "Ann", "CC0", "2021"}) EXPECT_THAT(safe, HasSubstr(kept));
+      EXPECT_THAT(bytes_from(input + " --metadata all", output), HasSubstr("12.3456"));
+
+      EXPECT_THAT(bytes_from(input + " --metadata none", output), Not(HasSubstr("Holiday")));
+      EXPECT_THAT(probe(output, "stream_tags=language", "a"),
+                  testing::ElementsAre("TAG:language=fin"));
+    }
+  }
+  expect_failure("in.mkv --metadata some -o x.mp4", kWrongUsage, "expected safe, all or none");
+}
+
+TEST_F(CliMetadata, ExifLosesItsPosition) {
+  write_file(folder() / "in.jpg", tagged_jpeg());
+  EXPECT_THAT(bytes_from("in.jpg --metadata all", "out.png"), HasSubstr("SECRET"));
+  EXPECT_THAT(bytes_from("in.jpg", "out.png"), HasSubstr("Ann"));
+  EXPECT_THAT(bytes_from("in.jpg --metadata none", "out.png"), Not(HasSubstr("eXIf")));
+  for (const char* output :
+       {"out.png", "out.jpg", "out.webp", "out.tiff", "out.mkv", "out.mp4", "out.apng"})
+    EXPECT_THAT(bytes_from("in.jpg", output), Not(HasSubstr("SECRET"))) << output;
+}
+
+TEST_F(CliMetadata, ACoverLosesItsPositionAndKeepsItsPixels) {
+  write_file(folder() / "cover.jpg", tagged_jpeg());
+  scale("cover.jpg --metadata all -o cover.png");
+  for (const std::string cover : {"cover.jpg", "cover.png"}) {
+    ffmpeg("-f lavfi -i color=s=32x32:d=0.2 -i " + cover +
+           " -map 0 -map 1 -c:v:1 copy -disposition:v:1 attached_pic in.mp4");
+    for (const std::string output : {"out.mp4", "out.mkv"}) {
+      EXPECT_THAT(bytes_from("in.mp4 --metadata all", output), HasSubstr("SECRET"));
+      EXPECT_THAT(bytes_from("in.mp4", output), Not(HasSubstr("SECRET")));
+      ffmpeg("-i " + output + " -map v:1 -c copy -update 1 kept_" + cover);
+      EXPECT_EQ(frame_sums("kept_" + cover), frame_sums(cover));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gpuscale::test
