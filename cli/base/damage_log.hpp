@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <mutex>
 #include <string>
@@ -7,6 +9,13 @@
 #include <utility>
 
 namespace gpuscale::cli {
+
+// Whether a decoder complains only of a picture's metadata.
+inline bool spares_pixels(std::string_view fault) {
+  return std::ranges::any_of(
+      std::array{"EXIF", "ICC", "XMP", "metadata", "Geo"},
+      [&](const char* word) { return fault.find(word) != std::string_view::npos; });
+}
 
 // The first fault in an input that FFmpeg read past. Decoders note theirs from several threads.
 class DamageLog {
@@ -18,7 +27,7 @@ class DamageLog {
 
   void note(std::string_view fault) {
     const std::scoped_lock lock(mutex_);
-    if (first_.empty()) first_ = fault;
+    if (first_.empty() || (spares_pixels(first_) && !fault.empty())) first_ = fault;
   }
 
   // For a demuxer, which knows where it is.

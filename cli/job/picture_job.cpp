@@ -20,7 +20,9 @@ void check_whole(Input& input, VideoReader& reader) {
       !input.has_no_more_frames()) {
     // A decoder that joins a stream misses references, which is no damage.
     if (!input.starts_midway()) input.damage().note(fault);
-  } else if (input.read(); !fault.empty()) {
+  } else if (input.read(); spares_pixels(fault)) {
+    input.damage().note(fault);
+  } else if (!fault.empty()) {
     input.end_early(fault);
   }
 }

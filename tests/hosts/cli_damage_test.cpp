@@ -130,6 +130,18 @@ TEST_F(CliDamage, ACutPictureFailsInEveryType) {
   }
 }
 
+TEST_F(CliDamage, APictureWithUnreadableExifDataIsStillWritten) {
+  using namespace std::string_literals;
+  ffmpeg("-f lavfi -i color=s=32x32 -frames:v 1 plain.webp");
+  const std::string chunks = "WEBPVP8X\x0a\0\0\0\x08\0\0\0\x1f\0\0\x1f\0\0"s +
+                             read_file(folder() / "plain.webp").substr(12) +
+                             "EXIF\x08\0\0\0nonsense"s;
+  ASSERT_LT(chunks.size(), 128);
+  write_file(folder() / "in.webp", "RIFF"s + static_cast<char>(chunks.size()) + "\0\0\0"s + chunks);
+  EXPECT_THAT(scale("in.webp -o out.png").err, HasSubstr("EXIF"));
+  EXPECT_EQ(frame_sums("out.png").size(), 1);
+}
+
 TEST_F(CliDamage, ACopiedExcerptOfOpenGopsIsSound) {
   for (const std::string codec :
        {"libx264 -x264-params open-gop=1:b-adapt=0:bframes=5:repeat-headers=1", "mpeg2video -bf 2",
