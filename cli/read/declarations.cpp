@@ -66,9 +66,23 @@ bool never_ends_in_zeros(std::string_view type) {
          type == "h264" || type == "hevc";
 }
 
-bool ends_in_zeros(std::string_view tail) {
-  constexpr size_t kMostPadding = 2048;
-  return tail.size() - (tail.find_last_not_of('\0') + 1) > kMostPadding;
+constexpr size_t kMostPadding = 2048;
+
+size_t zeros_at_end(std::string_view tail) {
+  return tail.size() - (tail.find_last_not_of('\0') + 1);
+}
+
+// A plain area at the bottom of a lossy WebP is coded as zeros: about one for 10,000 pixels.
+size_t most_zeros_in(std::string_view type, std::string_view head) {
+  if (!type.starts_with("webp") || head.find("WEBPVP8L") != std::string_view::npos)
+    return kMostPadding;
+  const bool has_canvas = head.find("WEBPVP8X") != std::string_view::npos;
+  const auto side = [&](size_t which) {
+    return (has_canvas ? number_after(head, "VP8X", 8 + 3 * which, 3, ByteOrder::kLittle)
+                       : number_after(head, "VP8 ", 10 + 2 * which, 2, ByteOrder::kLittle))
+        .value_or(0);
+  };
+  return 64 + side(0) * side(1) / 2048;
 }
 
 }  // namespace
@@ -78,7 +92,7 @@ bool has_odd_end(std::string_view type, std::string_view tail) {
   // Its index ends with its own size in eight bytes, and a checksum.
   if (type == "nut")
     return tail.size() < 12 || !tail.substr(tail.size() - 12).starts_with("\0\0\0\0"sv);
-  return ends_in_zeros(tail);
+  return zeros_at_end(tail) > kMostPadding;
 }
 
 std::string find_shortfall(std::string_view type, const FileEnds& file) {
@@ -86,7 +100,7 @@ std::string find_shortfall(std::string_view type, const FileEnds& file) {
   if (declared > static_cast<uint64_t>(file.size)) {
     return "it has " + std::to_string(file.size) + " bytes of " + std::to_string(declared);
   }
-  if (never_ends_in_zeros(type) && ends_in_zeros(file.tail))
+  if (never_ends_in_zeros(type) && zeros_at_end(file.tail) > most_zeros_in(type, file.head))
     return "it ends in zeros, as an unfinished download does";
   return lacks_end_mark(type, file.tail) ? "the mark of its end is missing" : "";
 }

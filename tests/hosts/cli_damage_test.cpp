@@ -142,6 +142,15 @@ TEST_F(CliDamage, APictureWithUnreadableExifDataIsStillWritten) {
   EXPECT_EQ(frame_sums("out.png").size(), 1);
 }
 
+TEST_F(CliDamage, OnlyMoreZerosThanAPlainAreaMakesEndAWebpEarly) {
+  make_picture("testsrc2=s=6000x16,pad=6000:6000:0:0:white", "plain.webp");
+  ASSERT_THAT(read_file(folder() / "plain.webp"), testing::EndsWith(std::string(2100, '\0')));
+  EXPECT_EQ(scale("plain.webp --size 16x16 -o plain.png").err, "");
+
+  make_with_empty_end("-frames:v 1", "in.webp");
+  expect_failure("in.webp --backend cpu -o out.png", kFailed, "ends in zeros");
+}
+
 TEST_F(CliDamage, ACopiedExcerptOfOpenGopsIsSound) {
   for (const std::string codec :
        {"libx264 -x264-params open-gop=1:b-adapt=0:bframes=5:repeat-headers=1", "mpeg2video -bf 2",
