@@ -36,9 +36,11 @@ add_executable(gpuscale_cli
   read/fallback_jpeg_decoder.cpp
   read/input.cpp
   read/jpeg_decoder.cpp
-  read/last_packets.cpp
+  read/lead_in.cpp
   read/nal_units.cpp
   read/pixel_limit.cpp
+  read/side_reader.cpp
+  read/sound_timer.cpp
   read/source_file.cpp
   read/stamp_repair.cpp
   read/stream_map.cpp
@@ -65,6 +67,7 @@ add_executable(gpuscale_cli
   timing/order_keeper.cpp
   timing/rate_converter.cpp
   timing/timecode.cpp
+  tracks/adts_keeper.cpp
   tracks/audio_converter.cpp
   tracks/cover.cpp
   tracks/subtitle_converter.cpp

@@ -27,7 +27,7 @@ constexpr std::string_view kHarmless =
     "date_recorded date_encoded date_digitized date_written "
     "artist album_artist author composer performer director producer writer written_by actor "
     "publisher encoded_by credits production_studio "
-    "copyright production_copyright license terms_of_use make model software ";
+    "copyright production_copyright license terms_of_use make manufacturer model software ";
 
 bool lists(std::string_view list, const std::string& word) {
   return list.find(' ' + word + ' ') != std::string_view::npos;
@@ -42,24 +42,14 @@ std::string plain_name_of(std::string name) {
   return dash != std::string::npos && dash + 4 == name.size() ? name.substr(0, dash) : name;
 }
 
-// Some cameras put a position or a serial number in a comment.
-bool looks_private(std::string_view value) {
-  static const std::regex pattern(
-      R"([+-]\d{1,6}\.\d{3,}[, ]{0,2}[+-]\d{1,7}\.\d{3,}|\d\.\d{4,}°? ?[NS]?, ?-?\d{1,3}\.\d{4,})"
-      R"(|\b(gps|lat|latitude|serial|serial ?number|s/?n) ?[:=(])",
-      std::regex::icase);
-  constexpr size_t kLongestSearched = 4096;  // the search takes stack for each letter that matches
-  value = value.substr(0, kLongestSearched);
-  return std::regex_search(value.begin(), value.end(), pattern);
-}
-
 bool is_kept(const AVDictionaryEntry& tag, Metadata choice) {
-  constexpr std::string_view kApple = "com.apple.quicktime.";
   const std::string name = plain_name_of(tag.key);
   if (name.starts_with("_statistics_") || lists(kOfCoding, name)) return false;
   if (choice == Metadata::kAll || lists(kForPlayers, name)) return true;
-  const bool is_harmless =
-      lists(kHarmless, name.substr(name.starts_with(kApple) ? kApple.size() : 0));
+  std::string_view word = name;
+  for (const std::string_view maker : {"com.apple.quicktime.", "com.android."})
+    word.remove_prefix(word.starts_with(maker) ? maker.size() : 0);
+  const bool is_harmless = lists(kHarmless, std::string(word));
   return choice == Metadata::kSafe && is_harmless && !looks_private(tag.value);
 }
 
@@ -81,10 +71,28 @@ void keep_harmless_entries(AVExifMetadata& directory) {
 
 }  // namespace
 
+bool looks_private(std::string_view text) {
+  static const std::regex pattern(
+      R"([+-]\d{1,6}\.\d{2,}[, ]{0,2}[+-]\d{1,7}\.\d{2,})"       // ISO 6709
+      R"(|\d\.\d{4,}(?:°)? ?[NS]?[,; ] ?[EW-]?\d{1,3}\.\d{4,})"  // decimal degrees
+      R"(|\d\.\d{3,}(?:°)? ?[NS]\b|\b[NS] ?\d{1,2}\.\d{3,})"
+      R"(|\d(?:°| ?deg) ?\d{1,2}(?:\.\d+)?(?:'|′))"  // degrees and minutes
+      R"(|(?:^|[^a-z])(?:gps|lat|latitude|lon|longitude) ?[:=(] ?"?[NSEW+-]?\d)"
+      R"(|(?:serial|\bs/?n\b)[ _]?(?:number|no\.?|#)?[ :="]{0,4}[a-z-]{0,8}\d[\w-]{2})",
+      std::regex::icase);
+  constexpr size_t kLongestSearched = 4096;  // the search takes stack for each letter that matches
+  text = text.substr(0, kLongestSearched);
+  return std::regex_search(text.begin(), text.end(), pattern);
+}
+
 Dictionary portable_tags(const AVDictionary* tags, Metadata choice) {
   Dictionary kept;
   for (const AVDictionaryEntry* tag = nullptr; (tag = av_dict_iterate(tags, tag)) != nullptr;) {
-    if (is_kept(*tag, choice)) add_tag(kept, tag->key, tag->value);
+    if (!is_kept(*tag, choice)) continue;
+    // MP4's demuxer joins a time that it has found twice.
+    const std::string value = tag->value;
+    add_tag(kept, tag->key,
+            plain_name_of(tag->key) == "creation_time" ? value.substr(0, value.find(';')) : value);
   }
   return kept;
 }

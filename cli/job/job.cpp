@@ -32,7 +32,9 @@ bool Job::open() {
     return false;
   }
   container_ = std::make_unique<Container>(checked_type(settings(), names_));
-  input_ = std::make_unique<Input>(path_, settings().options, settings().selection);
+  Selection selection = settings().selection;
+  selection.wants_film = !container_->is_picture() || names_.has(NamePattern::Field::kFrame);
+  input_ = std::make_unique<Input>(path_, settings().options, selection);
   if (const std::string& choice = input_->streams().choice(); !choice.empty()) warn(choice);
   return true;
 }

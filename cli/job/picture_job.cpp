@@ -16,14 +16,14 @@ namespace {
 // A film can go on after a bad frame, but a picture that is partly missing is lost.
 void check_whole(Input& input, VideoReader& reader) {
   const std::string fault = reader.take_damage();
-  if (input.is_jpeg_file() || !(input.is_picture() || input.play_count()) ||
-      !input.has_no_more_frames()) {
-    // A decoder that joins a stream misses references, which is no damage.
-    if (!input.starts_midway()) input.damage().note(fault);
-  } else if (input.read(); spares_pixels(fault)) {
-    input.damage().note(fault);
-  } else if (!fault.empty()) {
+  const bool is_all = !input.is_jpeg_file() && input.has_no_more_frames();
+  while (is_all && input.read()) {
+  }
+  if (is_all && (input.is_picture() || input.play_count()) && !fault.empty() &&
+      !spares_pixels(fault)) {
     input.end_early(fault);
+  } else if (!input.starts_midway()) {  // a decoder that joins a stream misses references
+    input.damage().note(fault);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "read/declarations.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace gpuscale::cli {
 namespace {
@@ -29,6 +30,13 @@ uint64_t declared_size(std::string_view type, std::string_view head) {
     return size != UINT32_MAX ? size : 0;
   }
   if (type == "sunrast_pipe") return number_after(head, "", 16, 4, ByteOrder::kBig).value_or(0);
+  if (head.starts_with("FWS"))
+    return number_after(head, "FWS", 1, 4, ByteOrder::kLittle).value_or(0);
+  if (type == "flv") {
+    const auto size = std::bit_cast<double>(
+        number_after(head, "\0\10filesize\0"sv, 0, 8, ByteOrder::kBig).value_or(0));
+    return size > 0 && size < 0x1p60 ? static_cast<uint64_t>(size) : 0;
+  }
   if (type == "asf") {
     constexpr auto kFileProperties =
         "\xa1\xdc\xab\x8c\x47\xa9\xcf\x11\x8e\xe4\x00\xc0\x0c\x20\x53\x65"sv;
@@ -100,6 +108,10 @@ std::string find_shortfall(std::string_view type, const FileEnds& file) {
   if (declared > static_cast<uint64_t>(file.size)) {
     return "it has " + std::to_string(file.size) + " bytes of " + std::to_string(declared);
   }
+  constexpr int64_t kNtscDvFrame = 120'000;
+  constexpr int64_t kPalDvFrame = 144'000;
+  if (type == "dv" && file.size % kNtscDvFrame != 0 && file.size % kPalDvFrame != 0)
+    return "it ends within a frame";
   if (never_ends_in_zeros(type) && zeros_at_end(file.tail) > most_zeros_in(type, file.head))
     return "it ends in zeros, as an unfinished download does";
   return lacks_end_mark(type, file.tail) ? "the mark of its end is missing" : "";

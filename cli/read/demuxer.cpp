@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/interrupt.hpp"
-#include "read/last_packets.hpp"
+#include "read/side_reader.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -32,28 +32,40 @@ Demuxer::Kind kind_of(const AVFormatContext& file) {
                                                      : Demuxer::Kind::kFilm;
 }
 
+bool has_parser(const AVStream& stream) {
+  return Owned<AVCodecParserContext, av_parser_close>(av_parser_init(stream.codecpar->codec_id)) !=
+         nullptr;
+}
+
+bool starts_as_mp2(const AVPacket& packet) {
+  return packet.size > 1 && packet.data[0] == 0xff && (packet.data[1] & 0xe6) == 0xe4;
+}
+
 bool has_video(const AVFormatContext& file) {
   return std::ranges::any_of(std::span(file.streams, file.nb_streams), [](const AVStream* stream) {
     return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
   });
 }
 
-struct ColourTags {
-  AVColorRange range = AVCOL_RANGE_UNSPECIFIED;
-  AVColorSpace matrix = AVCOL_SPC_UNSPECIFIED;
-  AVColorPrimaries primaries = AVCOL_PRI_UNSPECIFIED;
-  AVColorTransferCharacteristic transfer = AVCOL_TRC_UNSPECIFIED;
+// What a file's header says of a stream, and probing spoils. It leaves the tags of the last frame
+// that it saw, which an untagged start would inherit, and no size if that is over the limit.
+void restore_stated(const AVCodecParameters& stated, AVCodecParameters& probed) {
+  probed.color_range = stated.color_range;
+  probed.color_space = stated.color_space;
+  probed.color_primaries = stated.color_primaries;
+  probed.color_trc = stated.color_trc;
+  if (probed.width != 0) return;
+  probed.width = stated.width;
+  probed.height = stated.height;
+}
 
-  static ColourTags of(const AVCodecParameters& stream) {
-    return {stream.color_range, stream.color_space, stream.color_primaries, stream.color_trc};
-  }
-  void write_to(AVCodecParameters& stream) const {
-    stream.color_range = range;
-    stream.color_space = matrix;
-    stream.color_primaries = primaries;
-    stream.color_trc = transfer;
-  }
-};
+// A photo may have more pictures after its own, so the name tells. Standard input has none.
+bool is_motion_jpeg(const std::filesystem::path& path, const SourceFile& file, bool wants_film) {
+  constexpr int64_t kHeadBytes = 64 << 10;
+  if (av_match_ext(plain_name(path).c_str(), "mjpeg,mjpg") != 0) return true;
+  return wants_film && path == "-" &&
+         file.bytes_at(0, kHeadBytes).find("Exif") == std::string::npos;
+}
 
 void label_with_codec(AVPacket& packet, AVCodecID codec) {
   packet.opaque_ref = allocated(av_buffer_alloc(sizeof codec));
@@ -69,16 +81,19 @@ AVCodecID codec_of(const AVPacket& packet, const AVCodecParameters& at_start) {
 }
 
 Demuxer::Demuxer(const std::filesystem::path& path, const std::string& name, PixelLimit limit,
-                 std::optional<int> programme, DamageLog& damage)
+                 std::optional<int> programme, bool wants_film, DamageLog& damage)
     : failure_("cannot read " + name), damage_(damage), file_(path, failure_) {
-  // Only the name tells a raw stream from a photo that has more pictures after its own. Neither is
-  // probed, because libavcodec would refuse some that the core decodes.
+  // JPEG is not probed, because libavcodec would refuse some that the core decodes.
   const bool is_jpeg = starts_as_jpeg(file_.io(), failure_);
-  const bool is_stream = av_match_ext(plain_name(path).c_str(), "mjpeg,mjpg") != 0;
+  const bool is_stream = is_jpeg && is_motion_jpeg(path, file_, wants_film);
   open(path, is_jpeg ? av_find_input_format(is_stream ? "mjpeg" : "jpeg_pipe") : nullptr);
   kind_ = kind_of(*context_);
   streams_ = std::make_unique<StreamMap>(*context_);
-  if (!is_jpeg && kind_ == Kind::kFilm) probe(limit);
+  // In a pipe only a parser finds a picture's end, and only probing starts that.
+  const bool is_piped_picture = kind_ == Kind::kPicture && file_.io()->seekable == 0;
+  is_one_packet_ =
+      kind_ == Kind::kJpegFile || (is_piped_picture && !has_parser(*context_->streams[0]));
+  if (!is_jpeg && !is_one_packet_ && (kind_ == Kind::kFilm || is_piped_picture)) probe(limit);
 
   // Each tile is a stream, and one alone would pass for the picture.
   for (const AVStreamGroup* group :
@@ -112,10 +127,11 @@ void Demuxer::probe(PixelLimit limit) {
   // An animation's header has all that is needed, and a tiny file may ask for a huge canvas.
   if (is_type(*context_, kAnimations)) context_->codec_whitelist = av_strdup("none");
 
-  // Probing leaves the tags of the last frame that it saw, which an untagged start would inherit.
-  std::vector<ColourTags> stated;
+  // It would apply the tables at the file's end to its start.
+  context_->skip_estimate_duration_from_pts = 1;
+  std::vector<Parameters> stated;
   for (const AVStream* stream : std::span(context_->streams, context_->nb_streams))
-    stated.push_back(ColourTags::of(*stream->codecpar));
+    stated.push_back(copy_of(*stream->codecpar));
 
   std::vector<AVDictionary*> options(context_->nb_streams);
   for (AVDictionary*& each : options)
@@ -123,9 +139,10 @@ void Demuxer::probe(PixelLimit limit) {
   const int result = avformat_find_stream_info(context_.get(), options.data());
   for (AVDictionary*& each : options) av_dict_free(&each);
   check(result, failure_);
-  for (size_t stream = 0; stream < context_->nb_streams; ++stream)
-    (stream < stated.size() ? stated[stream] : ColourTags())
-        .write_to(*context_->streams[stream]->codecpar);
+  for (size_t stream = 0; stream < context_->nb_streams; ++stream) {
+    if (stream == stated.size()) stated.emplace_back(allocated(avcodec_parameters_alloc()));
+    restore_stated(*stated[stream], *context_->streams[stream]->codecpar);
+  }
 }
 
 Packet Demuxer::read() {
@@ -149,6 +166,7 @@ void Demuxer::forget_packets() {
   before_probe_.clear();
   latest_video_.reset();
   repair_ = {};
+  sound_timer_ = {};
   ready_.clear();
   has_ended_ = false;
   shortfall_.clear();
@@ -157,7 +175,7 @@ void Demuxer::forget_packets() {
 // False if it had ended already.
 bool Demuxer::demux() {
   if (has_ended_) return false;
-  if (kind_ == Kind::kJpegFile) {
+  if (is_one_packet_) {
     ready_.push_back(read_whole_file());
     return has_ended_ = true;
   }
@@ -207,26 +225,33 @@ int Demuxer::read_raw(Packet& packet) {
 
 void Demuxer::route(Packet packet) {
   const AVStream& stream = *context_->streams[packet->stream_index];
+  // A broadcast's table does not tell MP2 from MP3, and the parser is a packet late.
+  if (stream.codecpar->codec_id == AV_CODEC_ID_MP3 && is_broadcast(*context_) &&
+      starts_as_mp2(*packet))
+    stream.codecpar->codec_id = AV_CODEC_ID_MP2;
   const std::optional<int> track = streams_->track_of(*packet);
   const bool is_video = track == streams_->video();
   packet->time_base = stream.time_base;
   truncation_.watch(*packet, *stream.codecpar, is_video);
   if (!track) return;
+  if (stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO && is_broadcast(*context_))
+    sound_timer_.complete(*packet, *stream.codecpar);
   if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0)
     damage_.note_at(avio_tell(file_.io()), "a packet is cut or corrupt");
 
-  const auto pass_on = [&](Packet passed, const AVCodecParameters& codec) {
+  const auto pass_on = [&](Packet passed, AVCodecID codec) {
     passed->stream_index = *track;
-    if (is_video && codec.codec_id != streams_->track(*track).parameters->codec_id)
-      label_with_codec(*passed, codec.codec_id);
-    repair_.push(std::move(passed), codec.codec_type);
+    if (is_video && codec != streams_->track(*track).parameters->codec_id)
+      label_with_codec(*passed, codec);
+    repair_.push(std::move(passed), stream.codecpar->codec_type);
   };
   if (is_video && is_type(*context_, "mpegts")) {
     const Packet latest = std::exchange(latest_video_, copy_of(*packet));
+    const AVCodecID codec = std::exchange(latest_codec_, stream.codecpar->codec_id);
     if (latest && latest->stream_index != stream.index) {
       const AVStream& ended = *context_->streams[latest->stream_index];
       for (Packet& last : last_packets_of(ended, *latest, file_, packet->pos))
-        pass_on(std::move(last), *ended.codecpar);
+        pass_on(std::move(last), codec);
     }
   }
   // No frame of a broadcast is decoded so long before it is shown.
@@ -235,7 +260,7 @@ void Demuxer::route(Packet packet) {
       std::abs(microseconds(packet->pts - packet->dts, packet->time_base)) > kLongestDelay) {
     packet->pts = AV_NOPTS_VALUE;
   }
-  pass_on(std::move(packet), *stream.codecpar);
+  pass_on(std::move(packet), stream.codecpar->codec_id);
 }
 
 void Demuxer::end(int result) {
@@ -254,7 +279,7 @@ void Demuxer::end(int result) {
   shortfall_ = result != AVERROR_EOF
                    ? "what follows cannot be read"
                    : truncation_.find(*context_, streams_->stream_of(streams_->video()),
-                                      damage_.take_latest_placed());
+                                      damage_.take_latest_placed(), ends_oddly_);
 }
 
 }  // namespace gpuscale::cli

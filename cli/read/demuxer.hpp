@@ -8,6 +8,7 @@
 #include "base/av.hpp"
 #include "base/damage_log.hpp"
 #include "read/pixel_limit.hpp"
+#include "read/sound_timer.hpp"
 #include "read/source_file.hpp"
 #include "read/stamp_repair.hpp"
 #include "read/stream_map.hpp"
@@ -26,7 +27,7 @@ class Demuxer {
 
   // `name` is for messages. The log must outlive the demuxer.
   Demuxer(const std::filesystem::path& path, const std::string& name, PixelLimit limit,
-          std::optional<int> programme, DamageLog& damage);
+          std::optional<int> programme, bool wants_film, DamageLog& damage);
 
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] AVFormatContext& context() const { return *context_; }
@@ -63,10 +64,13 @@ class Demuxer {
   SourceFile file_;
   Owned<AVFormatContext, avformat_close_input> context_;
   Kind kind_ = Kind::kFilm;
+  bool is_one_packet_ = false;
   std::unique_ptr<StreamMap> streams_;
 
   std::deque<Packet> before_probe_;
   Packet latest_video_;  // as the demuxer gave it
+  AVCodecID latest_codec_ = AV_CODEC_ID_NONE;
+  SoundTimer sound_timer_;
   StampRepair repair_;
   std::deque<Packet> ready_;
   TruncationDetector truncation_;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "base/interrupt.hpp"
 #include "read/declarations.hpp"
 
 namespace gpuscale::cli {
@@ -39,10 +40,12 @@ Input::Input(const std::filesystem::path& path, Options options, const Selection
       failure_("cannot read " + name_),
       options_(std::move(options)),
       excerpt_(selection.excerpt),
-      demuxer_(path, name_, PixelLimit(options_), selection.programme, damage_),
+      demuxer_(path, name_, PixelLimit(options_), selection.programme, selection.wants_film,
+               damage_),
       tags_(video_of(demuxer_)),
       video_(describe_video(demuxer_)),
-      may_gain_tracks_(is_broadcast(header()) || (header().ctx_flags & AVFMTCTX_NOHEADER) != 0) {
+      may_gain_tracks_(is_broadcast(header()) || (header().ctx_flags & AVFMTCTX_NOHEADER) != 0),
+      lead_in_(video_.index) {
   if (is_picture()) {
     if (const AVPacket* picture = demuxer_.peek_video()) measure(*picture);
   } else if (is_type(header(), kAnimations)) {
@@ -70,14 +73,20 @@ void Input::start_timeline() {
   video_.start = timeline_->video_start();
   video_.length = timeline_->length();
   if (is_jpeg_file()) return;
-  starts_midway_ = timeline_->seek_to_start(failure_);
-  if (excerpt_.start == 0 || header().pb->seekable == 0) return;
-  // A search lands in the middle of packets.
+  starts_midway_ = excerpt_.start != 0 && header().pb->seekable != 0 &&
+                   (header().iformat->flags & AVFMT_NOTIMESTAMPS) == 0;
+  if (!starts_midway_) return;
+  timeline_->seek_to_start(failure_);
+  for (Packet packet; (packet = read_placed()) && lead_in_.add(std::move(packet));)
+    throw_if_interrupted();
+  // A search lands in the middle of packets, and what lies before the excerpt does it no harm.
   damage_.take();
   damage_.take_latest_placed();
 }
 
-Packet Input::read() {
+Packet Input::read() { return lead_in_.is_empty() ? read_placed() : lead_in_.pop(); }
+
+Packet Input::read_placed() {
   while (!timeline_->has_ended()) {
     Packet packet = demuxer_.read();
     if (!packet && !demuxer_.shortfall().empty()) end_early(demuxer_.shortfall());

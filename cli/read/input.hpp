@@ -10,6 +10,7 @@
 #include "base/damage_log.hpp"
 #include "base/options.hpp"
 #include "read/demuxer.hpp"
+#include "read/lead_in.hpp"
 #include "read/tag_completer.hpp"
 #include "read/timeline.hpp"
 
@@ -30,6 +31,7 @@ struct VideoStream {
 struct Selection {
   Excerpt excerpt;
   std::optional<int> programme;
+  bool wants_film = false;  // and not only the first frame
 };
 
 // A file being read.
@@ -63,7 +65,7 @@ class Input {
   Packet read();
 
   // Whether the video has no packet after those that have been read.
-  bool has_no_more_frames() { return demuxer_.peek_video() == nullptr; }
+  bool has_no_more_frames() { return lead_in_.is_empty() && demuxer_.peek_video() == nullptr; }
 
   // For any thread.
   void complete_tags(AVFrame& frame) { tags_.complete(frame); }
@@ -80,6 +82,7 @@ class Input {
  private:
   void measure(const AVPacket& picture);
   void start_timeline();
+  Packet read_placed();
 
   std::string name_;
   std::string failure_;
@@ -92,6 +95,7 @@ class Input {
   bool may_gain_tracks_;
   std::optional<int> play_count_;
   std::unique_ptr<Timeline> timeline_;
+  LeadIn lead_in_;
   bool starts_midway_ = false;
 };
 

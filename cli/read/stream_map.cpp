@@ -110,6 +110,7 @@ const SourceTrack& StreamMap::track(int number) const {
 
 std::optional<int> StreamMap::track_of(const AVPacket& packet) {
   const AVStream& stream = *file_.streams[packet.stream_index];
+  if (is_left_over(packet, stream)) return std::nullopt;
   const std::pair key(stream.index, stream.codecpar->codec_id);
   const auto known = known_.find(key);
   if (known == known_.end()) {
@@ -127,6 +128,20 @@ std::optional<int> StreamMap::track_of(const AVPacket& packet) {
     return std::nullopt;
   feed = {stream.index, packet.pos};
   return known->second;
+}
+
+// Where a PID of video is given to sound, the demuxer passes off its last frame as that.
+bool StreamMap::is_left_over(const AVPacket& packet, const AVStream& stream) {
+  if (stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO) {
+    video_streams_[stream.index] = -1;
+    return false;
+  }
+  const auto former = video_streams_.find(stream.index);
+  if (former == video_streams_.end()) return false;
+  if (former->second < 0) former->second = packet.pos;
+  if (packet.pos <= former->second) return true;
+  video_streams_.erase(former);
+  return false;
 }
 
 // Where recordings are joined, the programme's number may change too.

@@ -60,6 +60,7 @@ class StreamMap {
   [[nodiscard]] bool is_listed(int stream) const;
   [[nodiscard]] int best_video() const;
   void choose_programme(std::optional<int> wanted, const std::string& name);
+  bool is_left_over(const AVPacket& packet, const AVStream& stream);
   bool belongs(int stream);
   [[nodiscard]] std::optional<int> track_left_for(const AVStream& stream) const;
   int add_track(const AVStream& stream);
@@ -73,6 +74,7 @@ class StreamMap {
 
   std::map<std::pair<int, AVCodecID>, int> known_;  // tracks, by a stream and its codec
   std::vector<Feed> feeds_;                         // by track
+  std::map<int, int64_t> video_streams_;            // and the position of a last frame, or -1
   mutable std::mutex mutex_;
   std::deque<SourceTrack> tracks_;
 };

@@ -1,8 +1,11 @@
 #include "read/timeline.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <utility>
+
+#include "read/side_reader.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -61,7 +64,7 @@ void Timeline::find_start() {
         start = std::min(start, start_of(track));
     }
     const AVStream& video = demuxer_.streams().stream_of(video_);
-    if (file_.nb_programs > 1) duration_ = microseconds(video.duration, video.time_base);
+    if (file_.pb->seekable != 0) duration_ = estimate_duration(file_, video, demuxer_.file());
   } else {
     start = std::max<int64_t>(start, 0);
   }
@@ -69,33 +72,44 @@ void Timeline::find_start() {
   origin_ = start + excerpt_.start;
 }
 
+// A search goes by the file's own times, so it must cross no jump in them. Reading through a small
+// file takes only a moment.
+bool Timeline::can_seek() const {
+  constexpr int64_t kMostBytesToReadThrough = 256 << 20;
+  if (file_.start_time == AV_NOPTS_VALUE) return false;
+  return !is_broadcast(file_) ||
+         (demuxer_.file().size() > kMostBytesToReadThrough &&
+          has_steady_clock(file_, demuxer_.streams().stream_of(video_), demuxer_.file()));
+}
+
 // Some demuxers land after the time, or between keyframes, so each landing is checked.
-bool Timeline::seek_to_start(std::string_view failure) {
-  if (excerpt_.start == 0 || file_.pb->seekable == 0 || file_.start_time == AV_NOPTS_VALUE ||
-      (file_.iformat->flags & AVFMT_NOTIMESTAMPS) != 0) {
-    return false;
-  }
+void Timeline::seek_to_start(std::string_view failure) {
+  if (!can_seek()) return;
   const AVStream& video = demuxer_.streams().stream_of(video_);
   const auto seek = [&](int64_t time) {
     time = av_rescale_q(time, AV_TIME_BASE_Q, video.time_base);
     return avformat_seek_file(&file_, video.index, INT64_MIN, time, time, 0);
   };
   bool has_moved = false;
-  for (int64_t back = 0; back < excerpt_.start; back = 2 * back + kSecond) {
+  // Matroska's demuxer would pass over a subtitle that is still shown.
+  constexpr int64_t kLongestSubtitle = 60 * kSecond;
+  const bool has_subtitles =
+      av_find_best_stream(&file_, AVMEDIA_TYPE_SUBTITLE, -1, -1, nullptr, 0) >= 0;
+  for (int64_t back = has_subtitles && is_type(file_, "matroska,webm") ? kLongestSubtitle : 0;
+       back < excerpt_.start; back = 2 * back + kSecond) {
     if (seek(origin_ - back) < 0) break;
     has_moved = true;
     demuxer_.forget_packets();
     if (!next_keyframe_is_by(origin_)) continue;
     check(seek(origin_ - back), failure);
     awaits_keyframe_ = true;
-    return true;
+    return;
   }
   if (has_moved) {
     check(is_broadcast(file_) ? av_seek_frame(&file_, -1, 0, AVSEEK_FLAG_BYTE)
                               : av_seek_frame(&file_, -1, file_.start_time, AVSEEK_FLAG_BACKWARD),
           failure);
   }
-  return false;
 }
 
 bool Timeline::next_keyframe_is_by(int64_t time) {
@@ -154,7 +168,13 @@ int64_t Timeline::close_jump(const AVPacket& packet, StreamState& stream) {
   const int64_t jitter = duration + kSecond / 10;
   // A stream that resumes after a pause of its own is in step with the others.
   const int64_t furthest = std::ranges::max(streams_, {}, &StreamState::latest).latest;
-  if (time <= furthest + kLongestGap && time >= stream.latest - jitter) return jumped_;
+  if (time <= furthest + kLongestGap && time >= stream.latest - jitter) {
+    // Where the sound has closed the jump, the frames would be off their beat.
+    if (crosses_jump && packet.stream_index == video_)
+      jumped_ += std::llround(std::remainder(
+          time - stream.latest, duration > 0 ? duration : microseconds(1, av_inv_q(frame_rate_))));
+    return jumped_;
+  }
   if (!crosses_jump) {
     discontinuity_ = {stream.latest, jumped_};
     for (StreamState& other : streams_) other.is_before_jump = &other != &stream;
@@ -167,6 +187,12 @@ bool Timeline::is_in_excerpt(AVPacket& packet, AVMediaType type, StreamState& st
   const bool is_video = packet.stream_index == video_;
   if (!is_video && packet.pts == AV_NOPTS_VALUE) return true;
   if (!is_video && excerpt_.start != 0 && packet.pts < 0) {
+    // LATM gives its decoder's settings only now and then.
+    if (demuxer_.streams().track(packet.stream_index).parameters->codec_id ==
+        AV_CODEC_ID_AAC_LATM) {
+      packet.flags |= AV_PKT_FLAG_DISCARD;
+      return microseconds(packet.pts, packet.time_base) > -kSecond;
+    }
     if (type != AVMEDIA_TYPE_SUBTITLE || packet.pts + packet.duration <= 0) return false;
     packet.duration += packet.pts;
     packet.pts = packet.dts = 0;

@@ -21,8 +21,8 @@ class Timeline {
   // The demuxer must outlive it.
   Timeline(Demuxer& demuxer, AVRational frame_rate, Excerpt excerpt);
 
-  // Goes to a keyframe before the excerpt if the file allows that, and says whether it did.
-  bool seek_to_start(std::string_view failure);
+  // Goes to a keyframe before the excerpt if the file allows that.
+  void seek_to_start(std::string_view failure);
 
   // False for a packet that nothing in the excerpt needs.
   bool place(AVPacket& packet);
@@ -50,6 +50,7 @@ class Timeline {
   };
 
   void find_start();
+  [[nodiscard]] bool can_seek() const;
   bool next_keyframe_is_by(int64_t time);
   void join(const AVPacket& packet, StreamState& stream);
   int64_t close_jump(const AVPacket& packet, StreamState& stream);

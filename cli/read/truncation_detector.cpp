@@ -1,6 +1,7 @@
 #include "read/truncation_detector.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 
 namespace gpuscale::cli {
@@ -14,20 +15,33 @@ bool index_points_past_end(const AVFormatContext& file, AVStream& video) {
 }
 
 // An AVI's times count its frames. Those that repeat the one before have no packets.
-bool lacks_counted_frames(const AVStream& video, int64_t latest_time) {
+bool lacks_counted_frames(const AVStream& video, int64_t latest_time, bool ends_oddly) {
   constexpr int64_t kCountInPipe = 1 << 30;
-  const int64_t leeway = video.nb_frames / 10 + av_rescale_q(1, {1, 1}, video.time_base);
+  const int64_t leeway =
+      ends_oddly ? 1 : video.nb_frames / 10 + av_rescale_q(1, {1, 1}, video.time_base);
   return video.nb_frames < kCountInPipe && latest_time + leeway < video.nb_frames;
 }
 
-// Pixels that are stored as they are may be zeros, and some codecs pad a frame with them. But none
-// that compresses starts one so.
 bool is_unwritten(const AVPacket& packet, const AVCodecParameters& stream) {
-  constexpr int kFewestBytes = 8;
-  const AVCodecDescriptor* codec = avcodec_descriptor_get(stream.codec_id);
+  constexpr size_t kFewestBytes = 8;
+  constexpr size_t kMostPadding = 64;
   const std::string_view bytes(reinterpret_cast<const char*>(packet.data), packet.size);
-  return codec != nullptr && (codec->props & AV_CODEC_PROP_LOSSY) != 0 &&
-         packet.size >= kFewestBytes && bytes.find_first_not_of('\0') == std::string_view::npos;
+  const size_t zeros = bytes.size() - (bytes.find_last_not_of('\0') + 1);
+  // AV1 ends each unit with a one. Others may pad a frame with zeros.
+  if (stream.codec_id == AV_CODEC_ID_AV1 && zeros > kMostPadding) return true;
+  if (zeros != bytes.size() || zeros < kFewestBytes) return false;
+  if (stream.codec_type == AVMEDIA_TYPE_AUDIO) {
+    constexpr std::array kWithHeaders = {AV_CODEC_ID_AAC, AV_CODEC_ID_AC3, AV_CODEC_ID_EAC3,
+                                         AV_CODEC_ID_MP3};
+    return std::ranges::count(kWithHeaders, stream.codec_id) != 0;
+  }
+  // Pixels that are stored as they are may be zeros in RGB and in grey, but not in YUV.
+  const AVCodecDescriptor* codec = avcodec_descriptor_get(stream.codec_id);
+  const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(stream.format));
+  return stream.codec_type == AVMEDIA_TYPE_VIDEO &&
+         ((codec != nullptr && (codec->props & AV_CODEC_PROP_LOSSY) != 0) ||
+          (layout != nullptr && layout->nb_components >= 3 &&
+           (layout->flags & AV_PIX_FMT_FLAG_RGB) == 0));
 }
 
 }  // namespace
@@ -36,29 +50,29 @@ void TruncationDetector::watch(const AVPacket& packet, const AVCodecParameters& 
                                bool is_the_video) {
   if (const int64_t time = std::max(packet.pts, packet.dts); time != AV_NOPTS_VALUE)
     end_time_ = std::max(end_time_, microseconds(time + packet.duration, packet.time_base));
+  ends_in_zeros_[packet.stream_index] = is_unwritten(packet, stream);
   if (!is_the_video) return;
   latest_position_ = std::max(latest_position_, packet.pos);
   end_position_ = packet.pos + packet.size;
   latest_time_ = std::max(latest_time_, packet.dts);
   ++packets_;
-  ends_in_zeros_ = is_unwritten(packet, stream);
 }
 
 std::string TruncationDetector::find(const AVFormatContext& file, AVStream& video,
-                                     const DamageLog::Fault& latest_fault) const {
+                                     const DamageLog::Fault& latest_fault, bool ends_oddly) const {
   const std::string_view type = file.iformat->name;
   // A recording of a broadcast stops anywhere, and never says how long it is.
   if (is_broadcast(file))
     return lost_sync_position_ > latest_position_ ? "what follows holds no packets" : "";
   if (latest_fault.position > latest_position_) return latest_fault.text;
-  if (ends_in_zeros_) return "it ends in zeros, as an unfinished download does";
+  if (std::ranges::any_of(ends_in_zeros_, [](const auto& each) { return each.second; }))
+    return "it ends in zeros, as an unfinished download does";
 
-  if ((type == "yuv4mpegpipe" || type == "dv") && end_position_ != 0 &&
-      avio_tell(file.pb) > end_position_) {
+  if (type == "yuv4mpegpipe" && end_position_ != 0 && avio_tell(file.pb) > end_position_) {
     return "it ends within a frame";
   }
-  const bool lacks_frames =
-      type == "avi" ? lacks_counted_frames(video, latest_time_) : lacks_declared_time(file, video);
+  const bool lacks_frames = type == "avi" ? lacks_counted_frames(video, latest_time_, ends_oddly)
+                                          : lacks_declared_time(file, video);
   return lacks_frames || index_points_past_end(file, video) ? "its header lists more frames" : "";
 }
 
@@ -70,7 +84,7 @@ bool TruncationDetector::lacks_declared_time(const AVFormatContext& file,
     return false;
   // MXF counts its frames. The others' writers are less exact.
   if (type == "mxf") return end_time_ + microseconds(1, video.time_base) / 2 < file.duration;
-  const bool declares = type == "flv" || type == "rm" || type.starts_with("matroska");
+  const bool declares = type == "rm" || type.starts_with("matroska");
   return declares &&
          end_time_ + std::max<int64_t>(AV_TIME_BASE,
                                        end_time_ / std::max<int64_t>(packets_ - 1, 1) * 2) <

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 
 #include "base/av.hpp"
@@ -20,7 +21,7 @@ class TruncationDetector {
 
   // Once the demuxer has ended: what shows that there should have been more, or an empty string.
   [[nodiscard]] std::string find(const AVFormatContext& file, AVStream& video,
-                                 const DamageLog::Fault& latest_fault) const;
+                                 const DamageLog::Fault& latest_fault, bool ends_oddly) const;
 
  private:
   [[nodiscard]] bool lacks_declared_time(const AVFormatContext& file, const AVStream& video) const;
@@ -30,8 +31,8 @@ class TruncationDetector {
   int64_t end_position_ = 0;
   int64_t latest_time_ = 0;
   int64_t packets_ = 0;
-  bool ends_in_zeros_ = false;
 
+  std::map<int, bool> ends_in_zeros_;  // by stream
   int64_t lost_sync_position_ = -1;
   int64_t end_time_ = 0;  // of any stream, in microseconds
 };

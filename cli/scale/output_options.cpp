@@ -55,8 +55,11 @@ AVPixelFormat usual_layout(const Container& container, const Options& options,
 // A size that the user did not spell out gives way, so that the video can be 4:2:0.
 void even_out_size(Options& options, const AVCodec& encoder, const gpuscale_image& source,
                    const Warn& warn) {
-  if (options.has("size") && word_of(options, "fit") != "inside") return;
   const gpuscale_image output = derive_output(source, options);
+  // A height of -2 asks for even rows, which each field then needs.
+  const bool derives_fields = output.fields != GPUSCALE_FIELDS_PROGRESSIVE &&
+                              options.value("size").numbers[1] < 0 && !fit_fixes_size(options);
+  if (options.has("size") && word_of(options, "fit") != "inside" && !derives_fields) return;
   if (can_subsample(encoder, av_get_pix_fmt(output.format), output)) return;
   const int rows = output.fields == GPUSCALE_FIELDS_PROGRESSIVE ? 2 : 4;
   const int width = std::max(output.width / 2, 1) * 2;

@@ -20,11 +20,12 @@ Options without_scaling(Options options) {
   return options;
 }
 
-bool has_two_views(const AVFrame& frame) {
+// Null if it has one.
+const AVStereo3D* two_views_of(const AVFrame& frame) {
   const AVFrameSideData* data = av_frame_get_side_data(&frame, AV_FRAME_DATA_STEREO3D);
-  if (data == nullptr) return false;
-  const AVStereo3DType type = reinterpret_cast<const AVStereo3D*>(data->data)->type;
-  return type != AV_STEREO3D_2D && type != AV_STEREO3D_UNSPEC;
+  if (data == nullptr) return nullptr;
+  const auto* views = reinterpret_cast<const AVStereo3D*>(data->data);
+  return views->type != AV_STEREO3D_2D && views->type != AV_STEREO3D_UNSPEC ? views : nullptr;
 }
 
 // The first frame, with the orientation that the plan is to apply.
@@ -84,10 +85,14 @@ void warn_of_lost_hints(const OutputSpec& spec, const AVFrame& first, const Warn
   };
   const bool is_rich = type.is_one_of("mp4,matroska,webm");
   check_hint(AV_FRAME_DATA_SPHERICAL, "projection", is_rich, spec.keeps_view_layout);
-  if (has_two_views(first)) {
+  if (const AVStereo3D* views = two_views_of(first)) {
+    // Only these two can say that the views are exchanged.
+    const AVCodecID codec = type.video_encoder().id;
+    const bool holds_any = type.is_one_of("matroska,webm") || codec == AV_CODEC_ID_PNG;
+    const bool holds_plain =
+        is_rich || codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_MPEG2VIDEO;
     check_hint(AV_FRAME_DATA_STEREO3D, "stereo layout",
-               is_rich || type.video_encoder().id == AV_CODEC_ID_H264 ||
-                   type.video_encoder().id == AV_CODEC_ID_PNG,
+               holds_any || (holds_plain && (views->flags & AV_STEREO3D_FLAG_INVERT) == 0),
                spec.keeps_view_layout);
   }
   if (spec.target.source_orientation == 0 && is_shown_turned(first)) {

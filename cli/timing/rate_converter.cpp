@@ -6,8 +6,9 @@
 namespace gpuscale::cli {
 namespace {
 
-// Ten minutes at 60 frames a second.
+// Ten minutes at 60 frames a second. A gap uses this up, and each frame gives a minute back.
 constexpr int64_t kMostRepeats = 36'000;
+constexpr int64_t kRepeatsForAFrame = 3'600;
 
 }  // namespace
 
@@ -29,12 +30,12 @@ void RateConverter::finish(int64_t latest_end) {
 
 void RateConverter::repeat_held_until(int64_t slot) {
   if (slot <= next_slot_) return;
-  if (slot - next_slot_ > kMostRepeats) {
+  repeats_ = std::max<int64_t>(repeats_ - kRepeatsForAFrame, 0) + slot - next_slot_;
+  if (repeats_ > kMostRepeats) {
     throw AvError(name_ + " has a gap in its time after " +
                   std::to_string(start_of(held_.first()) / AV_TIME_BASE) +
-                  " seconds, which a constant rate would fill with " +
-                  std::to_string(slot - next_slot_) + " copies of one frame; the limit is " +
-                  std::to_string(kMostRepeats));
+                  " seconds, which a constant rate would fill with " + std::to_string(repeats_) +
+                  " copies of frames; the limit is " + std::to_string(kMostRepeats));
   }
   prepare_(held_);
   for (; next_slot_ < slot; ++next_slot_) {

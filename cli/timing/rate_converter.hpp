@@ -36,6 +36,7 @@ class RateConverter {
   Moment held_;
   int64_t first_slot_ = 0;
   int64_t next_slot_ = 0;
+  int64_t repeats_ = 0;  // that later frames have not yet made up for
 };
 
 }  // namespace gpuscale::cli

@@ -123,6 +123,9 @@ class AudioConverter final : public TrackConverter {
     const AVCodec& codec = *encoder_->codec;
     encoder_->ch_layout = layout_for(codec, source);
     if (codec.id == AV_CODEC_ID_OPUS && source.nb_channels > 2 && !is_surround(source)) {
+      // FFmpeg's muxer would describe such a stream wrongly.
+      if (container.is_one_of("mpegts"))
+        throw AvError(container.extension() + " cannot hold so many channels");
       constexpr int kSeparateChannels = 255;
       check(av_opt_set_int(encoder_->priv_data, "mapping_family", kSeparateChannels, 0), kFailure);
     }
@@ -188,23 +191,6 @@ class AudioConverter final : public TrackConverter {
 std::unique_ptr<TrackConverter> make_audio_converter(const Track& track,
                                                      const Container& container) {
   return std::make_unique<AudioConverter>(track, container);
-}
-
-Parameters describe_sound(const AVCodecParameters& stream, const AVPacket& packet) {
-  const AVCodec* codec = avcodec_find_decoder(stream.codec_id);
-  if (codec == nullptr) return nullptr;
-  const CodecContext decoder = make_decoder_context(*codec, stream, packet.time_base);
-  const Frame frame = make_frame();
-  const bool decodes = avcodec_open2(decoder.get(), nullptr, nullptr) >= 0 &&
-                       avcodec_send_packet(decoder.get(), &packet) >= 0 &&
-                       avcodec_receive_frame(decoder.get(), frame.get()) >= 0;
-  forget_logged_cause();
-  if (!decodes) return nullptr;
-  Parameters described = copy_of(stream);
-  check(avcodec_parameters_from_context(described.get(), decoder.get()),
-        "cannot describe a stream");
-  if (described->frame_size == 0) described->frame_size = frame->nb_samples;
-  return described;
 }
 
 }  // namespace gpuscale::cli

@@ -39,7 +39,4 @@ std::unique_ptr<TrackConverter> make_audio_converter(const Track& track,
 std::unique_ptr<TrackConverter> make_subtitle_converter(const Track& track,
                                                         const Container& container);
 
-// The parameters with all that decoding a packet shows. Null if it cannot be decoded.
-Parameters describe_sound(const AVCodecParameters& stream, const AVPacket& packet);
-
 }  // namespace gpuscale::cli

@@ -26,12 +26,27 @@ bool is_carried_otherwise(const AVCodecParameters& stream) {
                                                     stream.codec_tag == MKTAG('t', 'm', 'c', 'd'));
 }
 
-// DJI's drones write where they are in a subtitle for each frame.
-bool is_flight_log(const SourceTrack& source) {
-  const AVDictionaryEntry* handler = av_dict_get(source.metadata.get(), "handler_name", nullptr, 0);
-  return source.parameters->codec_type == AVMEDIA_TYPE_SUBTITLE && handler != nullptr &&
-         std::string_view(handler->value).find("DJI") != std::string_view::npos;
+std::string_view as_text(const uint8_t* bytes, int size) {
+  return {reinterpret_cast<const char*>(bytes), static_cast<size_t>(size)};
 }
+
+// DJI's drones write where they are in a subtitle for each frame, and a GPS track may be attached.
+bool is_position_log(const SourceTrack& source) {
+  const AVCodecParameters& codec = *source.parameters;
+  const auto tag = [&](const char* name) {
+    const AVDictionaryEntry* entry = av_dict_get(source.metadata.get(), name, nullptr, 0);
+    return entry != nullptr ? entry->value : "";
+  };
+  if (codec.codec_type == AVMEDIA_TYPE_ATTACHMENT && codec.codec_id != AV_CODEC_ID_TTF &&
+      codec.codec_id != AV_CODEC_ID_OTF) {
+    return av_match_ext(tag("filename"), "gpx,kml,kmz,nmea,fit,tcx,geojson") != 0 ||
+           looks_private(as_text(codec.extradata, codec.extradata_size));
+  }
+  return codec.codec_type == AVMEDIA_TYPE_SUBTITLE &&
+         std::string_view(tag("handler_name")).find("DJI") != std::string_view::npos;
+}
+
+constexpr const char* kTellsPosition = "it tells the camera's position; --metadata all keeps it";
 
 // A broadcast's table names the codec, but only its packets say more.
 bool is_described(const AVCodecParameters& stream) {
@@ -86,11 +101,11 @@ void fit_cover(Track& track, const AVPacket& cover, const Container& container, 
   if (!container.is_one_of("matroska,mp4,ipod"))
     throw AvError(container.extension() + " cannot hold it");
   if (codec != AV_CODEC_ID_MJPEG && codec != AV_CODEC_ID_PNG) throw AvError("it is no JPEG or PNG");
+  if (track.parameters->width == 0) measure_picture(cover, *track.parameters);
   track.picture = copy_of(cover);
   track.picture->time_base = track.time_base;
   if (metadata != Metadata::kAll) {
-    const std::string plain = without_picture_metadata(
-        {reinterpret_cast<const char*>(cover.data), static_cast<size_t>(cover.size)});
+    const std::string plain = without_picture_metadata(as_text(cover.data, cover.size));
     if (plain.empty()) throw AvError("it is damaged");
     check(av_packet_make_writable(track.picture.get()), "cannot copy it");
     std::ranges::copy(plain, track.picture->data);
@@ -177,9 +192,11 @@ void TrackMapper::add_route(int number) {
   Route& route = routes_[number];
   if (is_carried_otherwise(*source.parameters)) {
     route.state = State::kLeftOut;
-  } else if (is_flight_log(source) && metadata_ != Metadata::kAll) {
-    leave_out(number, route, "it tells the camera's position; --metadata all keeps it");
-  } else if (is_described(*source.parameters) || !container_.holds_sound()) {
+  } else if (is_position_log(source) && metadata_ != Metadata::kAll) {
+    leave_out(number, route, kTellsPosition);
+  } else if (const bool is_unknown =
+                 source.parameters->codec_id == AV_CODEC_ID_NONE && input_.may_gain_tracks();
+             (is_described(*source.parameters) && !is_unknown) || !container_.holds_sound()) {
     add_track(number, copy_of(*source.parameters), route);
   }
 }
@@ -187,7 +204,9 @@ void TrackMapper::add_route(int number) {
 void TrackMapper::learn_from(const AVPacket& packet, Route& route) {
   constexpr int kMostTries = 200;
   const SourceTrack& source = input_.streams().track(packet.stream_index);
-  if (Parameters described = describe_sound(*source.parameters, packet)) {
+  const bool is_sound = source.parameters->codec_type == AVMEDIA_TYPE_AUDIO;
+  if (Parameters described =
+          is_sound ? describe_sound(*source.parameters, packet) : copy_of(*source.parameters)) {
     add_track(packet.stream_index, std::move(described), route);
   } else if (++route.undecodable_packets == kMostTries) {
     leave_out(packet.stream_index, route, "it cannot be decoded");
@@ -207,6 +226,8 @@ void TrackMapper::add_track(int number, Parameters parameters, Route& route) {
       throw AvError(container_.extension() + " cannot hold it");
     } else {
       route.converter = fit(track, container_);
+      if (!route.converter && AdtsKeeper::is_needed(*track.parameters, container_))
+        route.adts.emplace(container_);
     }
   } catch (const AvError& error) {
     return leave_out(number, route, error.what());
@@ -216,7 +237,10 @@ void TrackMapper::add_track(int number, Parameters parameters, Route& route) {
                            : "copied";
   text_ += '\n';
   route.state = source.cover ? State::kLeftOut : State::kCarried;  // a cover has its packet already
-  contents_.tracks.insert(std::ranges::upper_bound(contents_.tracks, number, {}, &Track::number),
+  const auto stream_of = [&](const Track& each) {
+    return input_.streams().track(each.number).stream;
+  };
+  contents_.tracks.insert(std::ranges::upper_bound(contents_.tracks, source.stream, {}, stream_of),
                           std::move(track));
 }
 
@@ -239,9 +263,21 @@ void TrackMapper::carry(Packet packet, const TrackConverter::Sink& sink) {
   }
   Route& route = routes_[number];
   if (route.state == State::kUnknownYet) learn_from(*packet, route);
+  if (route.state == State::kCarried && !std::exchange(route.has_begun, true) &&
+      opens_position_log(*packet))
+    leave_out(number, route, kTellsPosition);
   if (route.state != State::kCarried) return;
-  if (route.converter) return convert(number, packet.get(), sink);
+  if (route.converter || route.adts) return convert(number, packet.get(), sink);
   if (!stays_hidden(*packet)) sink(std::move(packet));
+}
+
+// Its track is in the header by now, and stays empty.
+bool TrackMapper::opens_position_log(const AVPacket& packet) const {
+  const AVCodecDescriptor* codec =
+      avcodec_descriptor_get(input_.streams().track(packet.stream_index).parameters->codec_id);
+  return metadata_ != Metadata::kAll && codec != nullptr &&
+         (codec->props & AV_CODEC_PROP_TEXT_SUB) != 0 &&
+         looks_private(as_text(packet.data, packet.size));
 }
 
 // An edit list hides packets. Those just before the start prime the decoder, and are kept where the
@@ -258,22 +294,29 @@ bool TrackMapper::stays_hidden(const AVPacket& packet) const {
 
 void TrackMapper::finish(const TrackConverter::Sink& sink) {
   for (auto& [number, route] : routes_) {
-    if (route.state == State::kCarried && route.converter) convert(number, nullptr, sink);
-    if (route.state == State::kUnknownYet)
+    if (route.state == State::kCarried && (route.converter || route.adts))
+      convert(number, nullptr, sink);
+    // A table only guesses a stream's codec, and its packets may have made another track.
+    const auto is_its_successor = [&](const Track& each) {
+      return input_.streams().track(each.number).stream == input_.streams().track(number).stream;
+    };
+    if (route.state == State::kUnknownYet &&
+        std::ranges::none_of(contents_.tracks, is_its_successor))
       leave_out(number, route,
                 route.undecodable_packets == 0 ? "it has no data" : "it cannot be decoded");
   }
 }
 
 void TrackMapper::convert(int number, const AVPacket* packet, const TrackConverter::Sink& sink) {
-  TrackConverter& converter = *routes_[number].converter;
+  Route& route = routes_[number];
   std::vector<Packet> ready;
+  const auto keep = [&](Packet converted) { ready.push_back(std::move(converted)); };
   try {
-    converter.convert(packet, [&](Packet converted) { ready.push_back(std::move(converted)); });
+    route.adts ? route.adts->add(packet, keep) : route.converter->convert(packet, keep);
   } catch (const AvError& error) {
     if (error.code() == AVERROR(ENOMEM)) throw;
     warn_(std::string("leaving out a damaged part of the ") +
-          av_get_media_type_string(converter.encoder().codec_type));
+          av_get_media_type_string(input_.streams().track(number).parameters->codec_type));
   }
   for (Packet& converted : ready) {
     converted->stream_index = number;

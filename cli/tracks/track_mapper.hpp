@@ -6,6 +6,7 @@
 
 #include "base/metadata.hpp"
 #include "read/input.hpp"
+#include "tracks/adts_keeper.hpp"
 #include "tracks/track_converter.hpp"
 #include "write/muxer.hpp"
 
@@ -39,13 +40,16 @@ class TrackMapper {
   struct Route {
     State state = State::kUnknownYet;
     std::unique_ptr<TrackConverter> converter;
+    std::optional<AdtsKeeper> adts;
     int undecodable_packets = 0;
+    bool has_begun = false;
   };
 
   void add_route(int number);
   void learn_from(const AVPacket& packet, Route& route);
   void add_track(int number, Parameters parameters, Route& route);
   void leave_out(int number, Route& route, const std::string& reason);
+  [[nodiscard]] bool opens_position_log(const AVPacket& packet) const;
   [[nodiscard]] bool stays_hidden(const AVPacket& packet) const;
   void convert(int number, const AVPacket* packet, const TrackConverter::Sink& sink);
 

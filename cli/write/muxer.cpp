@@ -68,7 +68,9 @@ void state_only_the_packing(const AVCodecParameters& video) {
 
 Muxer::Muxer(const PendingFile& file, const Container& container, const AVCodecContext& video,
              const Contents& contents)
-    : failure_(file.failure()), context_(make_context(container, file.io(), failure_)) {
+    : failure_(file.failure()),
+      context_(make_context(container, file.io(), failure_)),
+      longest_step_(container.is_one_of(kMp4Muxers) ? INT32_MAX - 1 : INT64_MAX) {
   context_->url = allocated(av_strdup(file.url().c_str()));  // to move the index, it reads the file
   add_video(container, video, contents);
   for (const Track& track : contents.tracks)
@@ -140,6 +142,14 @@ void Muxer::write(Packet packet) {
   packet->stream_index = clock.stream->index;
   // Muxers refuse a time that stands still, as joined recordings and overlapping subtitles have.
   if (packet->dts != AV_NOPTS_VALUE) {
+    const int64_t gap = clock.latest_dts != AV_NOPTS_VALUE
+                            ? std::max(packet->pts, packet->dts) - clock.latest_dts
+                            : 0;
+    if (gap > longest_step_) {
+      throw AvError(failure_ + ": a gap of " +
+                    std::to_string(av_rescale_q(gap, packet->time_base, {1, 1})) +
+                    " seconds is longer than this type of file can hold");
+    }
     const int step = (context_->oformat->flags & AVFMT_TS_NONSTRICT) != 0 ? 0 : 1;
     packet->dts = clock.latest_dts = std::max(packet->dts, clock.latest_dts + step);
     packet->pts = std::max(packet->pts, packet->dts);

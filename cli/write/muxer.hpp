@@ -70,6 +70,7 @@ class Muxer {
 
   std::string failure_;
   Owned<AVFormatContext, avformat_free_context> context_;
+  int64_t longest_step_;         // between two packets of a stream, in its ticks
   std::map<int, Clock> clocks_;  // by the packets' stream_index
 };
 

@@ -124,6 +124,49 @@ TEST_P(CliBroadcast, OneProgrammeGivesOnlyItsOwnTracksOnItsOwnClock) {
   expect_failure("in.ts --program 2 -o other.mp4", kFailed, "no programme 2, only 11, 12");
 }
 
+TEST_P(CliBroadcast, LateSoundOfAnyCodingIsInAnExcerptToo) {
+  for (const std::string coding : {"aac", "aac -mpegts_flags latm", "mp2"}) {
+    SCOPED_TRACE(coding);
+    ffmpeg(card(14) + "-itsoffset 10 -f lavfi -i sine=r=48000:d=4 -c:v mpeg2video -c:a " + coding +
+           " in.ts");
+    convert_both_ways("in.ts", "--start 11 --size 32x32 -o out.mp4", [&](const Outcome& outcome) {
+      EXPECT_EQ(outcome.err, "");
+      EXPECT_THAT(times("out.mp4", "a").at(0), DoubleNear(0, 0.05));
+      EXPECT_THAT(times("out.mp4", "a").back(), DoubleNear(3, 0.06));
+    });
+  }
+}
+
+TEST_P(CliBroadcast, VideoAndSoundMayExchangeTheirPids) {
+  sh("for order in '0 -map 1' '1 -map 0'; do ffmpeg -v error " + card(6) +
+     "-f lavfi -i sine=d=6 -map $order -c:v libx264 -preset ultrafast -f mpegts -; done >in.ts");
+  convert_both_ways("in.ts", "--size 32x32 -o out.mkv", [&](const Outcome&) {
+    EXPECT_EQ(times("out.mkv").size(), 300);
+    EXPECT_THAT(values("out.mkv", "stream=codec_name", "a"), ElementsAre("mp2"));
+    EXPECT_THAT(times("out.mkv", "a").back(), DoubleNear(12, 0.1));
+  });
+}
+
+TEST_P(CliBroadcast, AnExcerptCountsItsTimeThroughJoinedRecordings) {
+  sh("for seconds in 4 8; do ffmpeg -v error -f lavfi -i testsrc2=s=160x144:d=$seconds -g 25 -f "
+     "mpegts -; done >in.ts");
+  for (const int start : {3, 5, 10}) {
+    convert("in.ts --size 32x32 -o out.mp4 --start " + std::to_string(start));
+    EXPECT_EQ(times("out.mp4").size(), 25 * (12 - start));
+  }
+}
+
+TEST_P(CliBroadcast, CopiedAacMayChangeItsChannels) {
+  sh("for part in 300:2 900:6 300:2; do ffmpeg -v error " + card(2) +
+     "-f lavfi -i sine=${part%:*}:r=48000:d=2 -ac ${part#*:} -c:a aac -f mpegts -; done >in.ts");
+  for (const std::string output : {"out.mp4", "out.mkv"}) {
+    convert("in.ts --size 32x32 -o " + output);
+    EXPECT_THAT(ffmpeg("-v error -i " + output + " -f null -").err, Not(HasSubstr("[aac")));
+    EXPECT_EQ(pitch_of(output, 0, 2.5), 900);
+    EXPECT_EQ(pitch_of(output, 0, 4.5), 300);
+  }
+}
+
 TEST_P(CliBroadcast, ATrackWithNoDataIsSaidToHaveNone) {
   ffmpeg(card(1) + "-f lavfi -i sine=d=1:r=48000 -c:a ac3 -bsf:a noise=drop=1 in.ts");
   EXPECT_THAT(convert("in.ts -o out.mkv").err, HasSubstr("ac3 audio (stream 1): it has no data"));

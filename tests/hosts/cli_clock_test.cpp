@@ -135,6 +135,15 @@ TEST_P(CliClock, SoftTelecineIsAFilm) {
   }
 }
 
+TEST_P(CliClock, ASubtitleThatIsShownAtAnExcerptsStartIsKept) {
+  write_file(folder() / "in.srt", "1\n00:00:01,000 --> 00:00:06,000\nLong line\n\n");
+  make_numbered("25", 150, "-g 25 plain.mkv");
+  ffmpeg("-i plain.mkv -i in.srt -c copy in.mkv");
+  convert("in.mkv --start 4 -o out.mkv");
+  EXPECT_THAT(ffmpeg("-i out.mkv -f srt -").out,
+              HasSubstr("00:00:00,000 --> 00:00:02,000\nLong line"));
+}
+
 TEST_P(CliClock, ATimecodeFollowsAnExcerptAndARate) {
   const std::tuple<std::string, std::string, std::string, std::string> cases[] = {
       {"25", "01:00:00:00", "--start 2", "01:00:02:00"},

@@ -151,6 +151,13 @@ TEST_F(CliDamage, OnlyMoreZerosThanAPlainAreaMakesEndAWebpEarly) {
   expect_failure("in.webp --backend cpu -o out.png", kFailed, "ends in zeros");
 }
 
+TEST_F(CliDamage, AnUnfinishedDownloadOfRawYuvFailsToo) {
+  for (const std::string codec : {"v210", "rawvideo -pix_fmt uyvy422"}) {
+    make_with_empty_end("-t 0.4 -movflags faststart -c:v " + codec, "in.mov");
+    expect_failure("in.mov --backend cpu --discard", kFailed, "ends in zeros");
+  }
+}
+
 TEST_F(CliDamage, ACopiedExcerptOfOpenGopsIsSound) {
   for (const std::string codec :
        {"libx264 -x264-params open-gop=1:b-adapt=0:bframes=5:repeat-headers=1", "mpeg2video -bf 2",

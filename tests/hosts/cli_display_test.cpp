@@ -128,6 +128,27 @@ TEST_P(CliDisplay, ALoopCountIsCarried) {
   EXPECT_THAT(convert("in.gif -o out.mkv").err, HasSubstr("leaving out the loop count"));
 }
 
+TEST_P(CliDisplay, ExchangedViewsAreCarriedOrSaidToBeLost) {
+  ffmpeg("-f lavfi -i testsrc2=s=160x144:d=0.2 -metadata:s:v stereo_mode=bottom_top in.mkv");
+  EXPECT_EQ(convert("in.mkv -o out.mkv").err, "");
+  EXPECT_THAT(values("out.mkv", "stream_side_data=inverted"), ElementsAre("1"));
+  EXPECT_THAT(convert("in.mkv -o out.mp4").err, HasSubstr("leaving out the stereo layout"));
+}
+
+TEST_P(CliDisplay, APictureFromAPipeIsAsItsFile) {
+  for (const std::string file : {"in.png", "in.jpg", "in.webp", "in.tiff", "in.bmp", "in.exr"}) {
+    make_picture("testsrc2=s=160x144", file);
+    convert(file + " -o file.png");
+    convert_piped(file, "-o pipe.png");
+    EXPECT_EQ(frame_sums("pipe.png"), frame_sums("file.png")) << file;
+  }
+  for (const std::string codec : {"png", "mjpeg"}) {
+    ffmpeg("-f lavfi -i testsrc2=s=160x144:d=0.2 -f image2pipe -c:v " + codec + " many");
+    convert_piped("many", "-o out.mkv");
+    EXPECT_EQ(times("out.mkv").size(), 5) << codec;
+  }
+}
+
 TEST_P(CliDisplay, AlphaGoesToOpenExrAndBack) {
   make_picture("color=#c08040@0.5:s=16x16,format=rgba", "in.png");
   convert("in.png -o out.exr");

@@ -11,7 +11,7 @@ using CliLimits = CliTest;
 TEST_F(CliLimits, MaxPixelsGuardsEveryDecoderExactly) {
   for (const std::string file :
        {"in.png", "in.bmp", "in.tiff", "in.webp", "in.exr", "in.ppm", "in.gif", "in.y4m", "in.mp4",
-        "in.h264", "in.ts", "in.mpg", "in.flv", "in.webm"}) {
+        "in.h264", "in.ts", "in.mpg", "in.flv", "in.webm", "in.mov"}) {
     ffmpeg("-f lavfi -i color=s=200x100 -frames:v 1 -update 1 " + file);
     expect_failure(file + " --max-pixels 19999 --backend cpu -o out.jpg", kFailed,
                    "200x100 is too large: the limit is 19999 pixels");
@@ -43,9 +43,21 @@ TEST_F(CliLimits, AConstantRateRefusesAGapOfHours) {
       "in.mkv");
   for (const std::string output : {"--fps 25 --discard", "-o out.y4m"})
     expect_failure("in.mkv --backend cpu " + output, kFailed,
-                   "copies of one frame; the limit is 36000");
+                   "copies of frames; the limit is 36000");
   scale("in.mkv -o out.mkv");
   EXPECT_EQ(frame_sums("out.mkv").size(), 25);
+}
+
+TEST_F(CliLimits, ManyLongGapsAreRefusedAsOneIs) {
+  ffmpeg("-f lavfi -i testsrc2=s=32x32:d=1,setpts=N*1400/TB -fps_mode passthrough in.mkv");
+  expect_failure("in.mkv --fps 25 --backend cpu --discard", kFailed, "the limit is 36000");
+}
+
+TEST_F(CliLimits, AGapThatMp4CannotHoldIsNamed) {
+  ffmpeg(
+      "-f lavfi -i testsrc2=s=32x32:d=1 -vf setpts=PTS+gte(N\\,9)*360000/TB -fps_mode passthrough "
+      "in.mkv");
+  expect_failure("in.mkv --backend cpu -o out.mp4", kFailed, "a gap of 360000 seconds");
 }
 
 TEST_F(CliLimits, MuchSoundBeforeTheFirstFrameIsAllKept) {

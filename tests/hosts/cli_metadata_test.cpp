@@ -58,6 +58,33 @@ TEST_F(CliMetadata, SafeKeepsTitlesDatesAndAuthorsButNoPositionOrSerialNumber) {
   expect_failure("in.mkv --metadata some -o x.mp4", kWrongUsage, "expected safe, all or none");
 }
 
+TEST_F(CliMetadata, ACommentGoesOnlyIfItHasAPositionOrASerialNumber) {
+  const auto is_kept = [&](const std::string& comment) {
+    write_file(folder() / "tags", ";FFMETADATA1\ncomment=" + comment + '\n');
+    ffmpeg("-i tags -f lavfi -i color=s=32x32:d=0.04 in.mkv");
+    return bytes_from("in.mkv", "out.mkv").find(comment) != std::string::npos;
+  };
+  for (const char* comment :
+       {"geo:48.8584,2.2945", "48°51'30.2\"N 2°17'40.2\"E", "GPS 48.8584 N 2.2945 E",
+        "N48.858400 E2.294500", "gps_lat:48.85", "+48.85+002.29/", "Serial No. C3441325",
+        "S/N C3441325012", "CameraSerialNumber: C344"})
+    EXPECT_FALSE(is_kept(comment)) << comment;
+  for (const char* comment :
+       {"Serial: The Podcast", "Version 1.2345", "At 30° in the shade", "Flat: 12"})
+    EXPECT_TRUE(is_kept(comment)) << comment;
+}
+
+TEST_F(CliMetadata, ALogOfPositionsIsLeftOutAsSubtitlesAndAsAFile) {
+  write_file(folder() / "log.srt", "1\n00:00:00,000 --> 00:00:00,100\nGPS(8.1234, 47.5678)\n\n");
+  write_file(folder() / "walk.gpx", "<trkpt lat=\"47.5678\"/>");
+  ffmpeg(
+      "-f lavfi -i color=s=32x32:d=0.2 -i log.srt -attach walk.gpx -metadata:s:t mimetype=text/xml "
+      "in.mkv");
+  EXPECT_THAT(bytes_from("in.mkv", "out.mkv"), Not(HasSubstr("47.5678")));
+  EXPECT_THAT(bytes_from("in.mkv --metadata all", "out.mkv"),
+              testing::AllOf(HasSubstr("GPS("), HasSubstr("trkpt")));
+}
+
 TEST_F(CliMetadata, ExifLosesItsPosition) {
   write_file(folder() / "in.jpg", tagged_jpeg());
   EXPECT_THAT(bytes_from("in.jpg --metadata all", "out.png"), HasSubstr("SECRET"));

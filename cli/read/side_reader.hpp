@@ -1,3 +1,5 @@
+// Looks at parts of a broadcast with a demuxer of its own, so that the main one sees no table out
+// of its turn.
 #pragma once
 
 #include <vector>
@@ -15,5 +17,13 @@ constexpr size_t kBytesForLastPackets = 16 << 20;
 // at the position `end`. `latest` is the last packet that `stream` has given.
 std::vector<Packet> last_packets_of(const AVStream& stream, const AVPacket& latest,
                                     const SourceFile& file, int64_t end);
+
+// In microseconds, from the video's first and last times, or 0 if those do not tell.
+int64_t estimate_duration(const AVFormatContext& context, const AVStream& video,
+                          const SourceFile& file);
+
+// Whether the video's times rise evenly through the file, as far as samples of them show.
+bool has_steady_clock(const AVFormatContext& context, const AVStream& video,
+                      const SourceFile& file);
 
 }  // namespace gpuscale::cli
