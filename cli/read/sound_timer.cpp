@@ -6,9 +6,11 @@ Parameters describe_sound(const AVCodecParameters& stream, const AVPacket& packe
   const AVCodec* codec = avcodec_find_decoder(stream.codec_id);
   if (codec == nullptr) return nullptr;
   const CodecContext decoder = make_decoder_context(*codec, stream, packet.time_base);
+  const Packet shown = copy_of(packet);
+  shown->flags &= ~AV_PKT_FLAG_DISCARD;
   const Frame frame = make_frame();
   const bool decodes = avcodec_open2(decoder.get(), nullptr, nullptr) >= 0 &&
-                       avcodec_send_packet(decoder.get(), &packet) >= 0 &&
+                       avcodec_send_packet(decoder.get(), shown.get()) >= 0 &&
                        avcodec_receive_frame(decoder.get(), frame.get()) >= 0;
   forget_logged_cause();
   if (!decodes) return nullptr;
