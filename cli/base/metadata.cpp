@@ -53,6 +53,7 @@ bool is_kept(const AVDictionaryEntry& tag, Metadata choice) {
   return choice == Metadata::kSafe && is_harmless && !looks_private(tag.value);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): libavcodec limits how deep directories go
 void keep_harmless_entries(AVExifMetadata& directory) {
   constexpr std::string_view kHarmlessEntries =
       " ImageDescription Make Model Software DateTime Artist Copyright Orientation ExifIFD "

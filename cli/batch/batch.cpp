@@ -133,7 +133,7 @@ class Batch {
     const int64_t bytes = bytes_for(*job.input().video().parameters, settings_.rungs);
     const auto permit = memory_.acquire(bytes);
     const bool is_large = bytes * static_cast<int64_t>(workers_) > kMostBytesInFlight;
-    const std::unique_ptr<ThreadResources> for_once = is_large ? std::move(resources) : nullptr;
+    const auto for_once = is_large ? std::exchange(resources, nullptr) : nullptr;
     run_picture_job(job, is_large ? *for_once : *resources);
   }
 

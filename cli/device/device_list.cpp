@@ -78,7 +78,8 @@ bool DeviceList::may_choose() const {
 DeviceList::List DeviceList::open() const {
   std::vector<std::future<std::unique_ptr<SharedDevice>>> starting;
   const auto start = [&](const Options& options) {
-    starting.push_back(std::async([options] { return std::make_unique<SharedDevice>(options); }));
+    starting.push_back(std::async(
+        [](const Options& own) { return std::make_unique<SharedDevice>(own); }, options));
   };
   if (word_of(options_, "backend") != "cpu") {
     for (const int index : gpus_.all ? every_gpu() : gpus_.indices) {

@@ -8,6 +8,7 @@ extern "C" {
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/interrupt.hpp"
 
@@ -15,12 +16,11 @@ namespace gpuscale::cli {
 namespace {
 
 constexpr int kBufferBytes = 32 << 10;
-constexpr size_t kKeptBytes = 64 << 10;
 
 Descriptor open_for_reading(const std::filesystem::path& path, const std::string& failure) {
   // Without O_NONBLOCK, opening a FIFO would wait for its writer, deaf to interrupts.
   const int number = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_NONBLOCK);
-  if (number == -1) check(AVERROR(errno), failure);
+  if (number == -1) throw AvError(failure, std::strerror(errno), AVERROR(errno));
   return Descriptor(number);
 }
 
@@ -35,8 +35,7 @@ bool is_pipe(const std::filesystem::path& path) {
 SourceFile::SourceFile(const std::filesystem::path& path, std::string failure)
     : failure_(std::move(failure)),
       descriptor_(open_for_reading(path, failure_)),
-      is_seekable_(!is_pipe(path) && lseek(descriptor_.get(), 0, SEEK_CUR) == 0),
-      kept_latest_(kKeptBytes) {
+      is_seekable_(!is_pipe(path) && lseek(descriptor_.get(), 0, SEEK_CUR) == 0) {
   const auto read = [](void* opaque, uint8_t* data, int size) {
     auto& self = *static_cast<SourceFile*>(opaque);
     const std::span buffer(data, size);

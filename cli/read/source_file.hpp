@@ -36,6 +36,8 @@ class SourceFile {
   void keep_latest(size_t count) { kept_latest_ = count; }
 
  private:
+  static constexpr size_t kKeptBytes = 64 << 10;
+
   int read_file(std::span<uint8_t> buffer);
   int read_pipe(std::span<uint8_t> buffer);
   int wait_for_pipe();
@@ -48,7 +50,7 @@ class SourceFile {
   int64_t stopped_at_ = 0;  // in microseconds
   std::string first_;
   std::string latest_;
-  size_t kept_latest_;
+  size_t kept_latest_ = kKeptBytes;
   CustomFile io_;
 };
 

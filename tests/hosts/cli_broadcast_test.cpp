@@ -40,9 +40,9 @@ TEST_P(CliBroadcast, SoundThatStartsLateKeepsItsTimeAndItsPlace) {
     ffmpeg(card(12) +
            "-itsoffset 10 -f lavfi -i sine=3000:r=48000:d=2 -f lavfi -i sine=300:r=48000:d=12 -map "
            "0 -map 1 -map 2 -c:v mpeg2video -c:a " +
-           codec + ' ' + file);
+           concat(codec, ' ', file));
     for (const std::string output : {"out.mkv", "out.mp4"}) {
-      SCOPED_TRACE(file + " to " + output);
+      SCOPED_TRACE(concat(file, " to ", output));
       convert_both_ways(file, "--size 32x32 -o " + output, [&](const Outcome& outcome) {
         EXPECT_EQ(outcome.err, "");
         // A program stream has no list of its tracks, so they go by their first packets.
@@ -88,7 +88,7 @@ TEST_P(CliBroadcast, TracksGoOnWhereTheirPidsChange) {
       "-mpegts_start_pid 512"};
   for (const std::string& second : seconds) {
     SCOPED_TRACE(second);
-    ffmpeg(card(3) + sound + second + " second.ts");
+    ffmpeg(concat(card(3), sound, second, " second.ts"));
     sh("cat first.ts second.ts first.ts >in.ts");
     convert_both_ways("in.ts", "--decoders 2 -o out.mkv", [&](const Outcome&) {
       EXPECT_EQ(frame_sums("out.mkv").size(), 225);
@@ -178,7 +178,7 @@ TEST_P(CliBroadcast, ALongRecordingWaitsForItsTracksOnTheDisk) {
       "mpeg2video -q 1 in.ts");
   ffmpeg("-i in.ts -c copy in.mkv");
   for (const std::string type : {"ts", "mkv"})
-    convert("in." + type + " --codec ffv1 --format yuv444p16 -o " + type + ".mkv");
+    convert(concat("in.", type, " --codec ffv1 --format yuv444p16 -o ", type, ".mkv"));
   EXPECT_GT(std::filesystem::file_size(folder() / "ts.mkv"), 16 << 20);
   EXPECT_EQ(frame_sums("ts.mkv"), frame_sums("mkv.mkv"));
   EXPECT_EQ(times("ts.mkv", "a").size(), times("in.mkv", "a").size());

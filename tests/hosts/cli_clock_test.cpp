@@ -93,9 +93,9 @@ TEST_P(CliClock, OneBadTimeToShowAFrameIsMended) {
   ffmpeg("-f lavfi -i testsrc2=s=160x144:d=4 -x264-params b-adapt=0:bframes=2 whole.mkv");
   for (const std::string file : {"in.ts", "in.mp4", "in.mkv"}) {
     for (const std::string frame : {"0", "40", "41"}) {
-      SCOPED_TRACE(file + ", frame " + frame);
-      ffmpeg("-i whole.mkv -c copy -use_editlist 0 -bsf:v setts=dts=DTS:pts=PTS+eq(N\\," + frame +
-             ")*3600/TB " + file);
+      SCOPED_TRACE(concat(file, ", frame ", frame));
+      ffmpeg(concat("-i whole.mkv -c copy -use_editlist 0 -bsf:v setts=dts=DTS:pts=PTS+eq(N\\,",
+                    frame, ")*3600/TB ", file));
       convert(file + " --size 16x16 -o out.mkv");
       expect_even("out.mkv", 100, 25);
       EXPECT_THAT(times("out.mkv").at(0), DoubleNear(0, 0.1));
@@ -108,7 +108,7 @@ TEST_P(CliClock, AConstantRateStaysConstantAndIsStatedTruly) {
                                     {"60000/1001", 60 / 1.001},
                                     {"30/1", 30}}) {
     for (const std::string file : {"in.mkv", "in.ts", "in.flv"}) {
-      SCOPED_TRACE(file + " at " + rate);
+      SCOPED_TRACE(concat(file, " at ", rate));
       make_numbered(rate, 90, "-c:v libx264 " + file);
       for (const std::string excerpt : {"", " --start 0.5"}) {
         convert(file + excerpt + " --size 16x16 -o out.mp4");
@@ -127,7 +127,7 @@ TEST_P(CliClock, SoftTelecineIsAFilm) {
   for (const std::string job : {"in.m2v", "in.vob", "in.mkv", "in.vob --detelecine"}) {
     for (const std::string output : {"out.y4m", "out.mkv", "out.mp4"}) {
       SCOPED_TRACE(job);
-      convert(job + " -o " + output);
+      convert(concat(job, " -o ", output));
       EXPECT_THAT(values(output, "stream=r_frame_rate,avg_frame_rate"), Each("24000/1001"))
           << output;
       expect_even(output, 48, 24 / 1.001);
@@ -154,7 +154,7 @@ TEST_P(CliClock, ATimecodeFollowsAnExcerptAndARate) {
   for (const auto& [rate, timecode, options, moved] : cases) {
     make_numbered(rate, 70, "-timecode " + timecode + " in.mov");
     for (const std::string output : {"out.mov", "out.mkv"}) {
-      convert("in.mov " + options + " -o " + output);
+      convert(concat("in.mov ", options, " -o ", output));
       EXPECT_THAT(values(output, "stream_tags=timecode"), testing::Contains(moved)) << options;
     }
   }

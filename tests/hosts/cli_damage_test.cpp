@@ -166,7 +166,7 @@ TEST_F(CliDamage, ACopiedExcerptOfOpenGopsIsSound) {
     for (const std::string file : {"in.mkv", "in.mp4", "in.ts"}) {
       ffmpeg("-ss 2.3 -i whole.mkv -t 2 -c copy " + file);
       for (const std::string& backend : backends())
-        EXPECT_EQ(gpuscale(file + " --discard --backend " + backend).err, "")
+        EXPECT_EQ(gpuscale(concat(file, " --discard --backend ", backend)).err, "")
             << codec << " in " << file << " on " << backend;
     }
   }

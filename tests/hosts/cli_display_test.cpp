@@ -31,8 +31,8 @@ class CliDisplay : public FilmTest {
         film.find("\x55\xb0", film.find("\x53\xb8\x81"));  // the colour, after the stereo mode
     const size_t size = 3 + (film[place + 2] & 0x7f);
     ASSERT_GE(size, 7);
-    std::string projection =
-        "\x76\x70"s + film[place + 2] + "\x76\x71"s + static_cast<char>(0x80 | (size - 6));
+    std::string projection = {0x76, 0x70, film[place + 2],
+                              0x76, 0x71, static_cast<char>(0x80 | (size - 6))};
     projection.resize(size - 1);
     write_file(folder() / file, film.replace(place, size, projection + '\1'));
   }

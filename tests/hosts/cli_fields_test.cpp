@@ -56,7 +56,7 @@ TEST_P(CliFields, AreKeptInTheirTrueOrderWhereTheOutputCarriesThem) {
     make_interlaced(order, 60, "in.ts");
     for (const std::string output : {"out.mp4", "out.y4m", "out.mpg --codec mpeg2video",
                                      "out.mov --codec prores", "out.mkv --codec ffv1"}) {
-      SCOPED_TRACE(order + " to " + output);
+      SCOPED_TRACE(concat(order, " to ", output));
       convert("in.ts -o " + output);
       const std::string file = split(output, ' ').at(0);
       EXPECT_THAT(values(file, "frame=interlaced_frame"), Each("1"));

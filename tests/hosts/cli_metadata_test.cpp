@@ -41,9 +41,9 @@ TEST_F(CliMetadata, SafeKeepsTitlesDatesAndAuthorsButNoPositionOrSerialNumber) {
   }
   for (const std::string input : {"in.mkv", "in.mp4"}) {
     ffmpeg("-f lavfi -i color=s=32x32:d=0.2 -f lavfi -i sine=d=0.2 -movflags use_metadata_tags " +
-           tags + ' ' + input);
+           concat(tags, ' ', input));
     for (const std::string output : {"out.mp4", "out.mov", "out.mkv"}) {
-      SCOPED_TRACE(input + " to " + output);
+      SCOPED_TRACE(concat(input, " to ", output));
       const std::string safe = bytes_from(input, output);
       for (const char* leak : {"12.3456", "SECRET", "loci"})
         EXPECT_THAT(safe, Not(HasSubstr(leak)));
@@ -104,7 +104,7 @@ TEST_F(CliMetadata, ACoverLosesItsPositionAndKeepsItsPixels) {
     for (const std::string output : {"out.mp4", "out.mkv"}) {
       EXPECT_THAT(bytes_from("in.mp4 --metadata all", output), HasSubstr("SECRET"));
       EXPECT_THAT(bytes_from("in.mp4", output), Not(HasSubstr("SECRET")));
-      ffmpeg("-i " + output + " -map v:1 -c copy -update 1 kept_" + cover);
+      ffmpeg(concat("-i ", output, " -map v:1 -c copy -update 1 kept_", cover));
       EXPECT_EQ(frame_sums("kept_" + cover), frame_sums(cover));
     }
   }

@@ -48,7 +48,7 @@ TEST_F(CliOutput, TwoThatExpandToOneFileNeverReplaceEachOther) {
     for (const std::string jobs : {" -j 1", " -j 2"}) {
       fs::remove_all(folder() / "out");
       const Outcome outcome =
-          try_gpuscale("in --backend cpu -o out/{name}{width}.png " + rule + jobs);
+          try_gpuscale("in --backend cpu -o out/{name}{width}.png " + concat(rule, jobs));
       EXPECT_EQ(outcome.exit_code, kFailed) << outcome;
       EXPECT_THAT(outcome.err, HasSubstr("img120.png: another output of this run"));
       EXPECT_THAT(files_under("out"), ElementsAre("img120.png"));
@@ -108,7 +108,8 @@ TEST_F(CliOutput, JsonStaysValidAfterSigterm) {
 
 TEST_F(CliOutput, ANameCannotPutControlCodesOnATerminal) {
   make_picture("color=s=8x8", "in/good.png");
-  const std::string codes[] = {"\x1b[2J", "\xc2\x9b", "\x7f", "\xe2\x80\xae", "\x9b", "\r"};
+  const std::string codes[] = {"\x1b[2J", "\xc2\x9b", "\x7f", {'\xe2', '\x80', '\xae'},
+                               "\x9b",    "\r"};
   int number = 0;
   for (const std::string& code : codes) {
     fs::copy_file(folder() / "in/good.png",

@@ -19,6 +19,13 @@ void write_file(const std::filesystem::path& path, const std::string& bytes);
 // Leaves out empty parts.
 std::vector<std::string> split(const std::string& text, char separator);
 
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::string text;
+  ((text += parts), ...);
+  return text;
+}
+
 size_t count_lines_with(const std::string& text, const std::string& part);
 
 struct Outcome {
