@@ -5,12 +5,15 @@
 #include <utility>
 
 #include "rig.hpp"
+#include "support/source_light.hpp"
 
 namespace gpuscale::bench {
 
 // The library's own call. It keeps a reference to the plan too.
 inline Contender our_contender(const Rig& rig, const Plan& plan) {
-  return [&](int buffer) { plan.run(rig.sources[buffer], rig.outputs[buffer], rig.stream.get()); };
+  return [&, values = test::run_values_for(rig.job.source)](int buffer) {
+    plan.run_with(rig.sources[buffer], rig.outputs[buffer], values, rig.stream.get());
+  };
 }
 
 enum class CopyLaunch {

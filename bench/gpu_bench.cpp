@@ -58,7 +58,8 @@ Chart::Group time_job(const Device& device, const Job& job, const GpuSettings& s
   std::optional<double> as_filter;
   std::optional<double> scale_cuda;
   std::optional<double> npp;
-  if (settings.peers) as_filter = time(filter_contender(rig, our_filter(job)));
+  if (settings.peers && job.source.tags.dolby_vision == 0)
+    as_filter = time(filter_contender(rig, our_filter(job)));
   if (settings.peers && job.options.empty()) {
     scale_cuda = time(filter_contender(rig, their_filter(job, "lanczos")));
     npp = time(npp_contender(rig));

@@ -17,7 +17,13 @@ Job::Job(const std::vector<std::string>& fields)
     : source(description_at(fields, 0)), output(description_at(fields, 2)) {
   for (size_t index = 4; index < fields.size(); ++index) {
     const size_t equals = fields[index].find('=');
-    options.emplace_back(fields[index].substr(0, equals), fields[index].substr(equals + 1));
+    const std::string name = fields[index].substr(0, equals);
+    const std::string value = fields[index].substr(equals + 1);
+    if (name == "dolby_vision") {
+      source = source.with(fields[index] + (value == "5" ? " matrix=15" : " transfer=hlg"));
+    } else {
+      options.emplace_back(name, value);
+    }
   }
 }
 
@@ -33,6 +39,7 @@ std::string Job::label() const {
   text << source.format->name << ' ' << source.width << 'x' << source.height << " -> ";
   if (output.format != source.format) text << output.format->name << ' ';
   text << output.width << 'x' << output.height;
+  if (source.tags.dolby_vision != 0) text << " dolby_vision=" << source.tags.dolby_vision;
   for (const auto& [name, value] : options) text << ' ' << name << '=' << value;
   return text.str();
 }
@@ -69,9 +76,15 @@ std::vector<Job> filter_jobs() {
 }
 
 std::vector<Job> colour_jobs() {
-  return {parse_job("nv12:3840x2160:rgba:3840x2160"), parse_job("nv12:3840x2160:rgba:1920x1080"),
+  return {parse_job("nv12:3840x2160:rgba:3840x2160"),
+          parse_job("nv12:3840x2160:rgba:1920x1080"),
           parse_job("p010:3840x2160:nv12:1920x1080"),
-          parse_job("p010:3840x2160:nv12:1920x1080:in_transfer=pq:tonemap=bt2390")};
+          parse_job("p010:3840x2160:nv12:1920x1080:in_transfer=pq:tonemap=bt2390"),
+          parse_job("p010:3840x2160:nv12:1920x1080:in_transfer=pq:tonemap=auto"),
+          parse_job("p010:3840x2160:nv12:3840x2160:in_transfer=pq:tonemap=auto"),
+          parse_job("p010:3840x2160:nv12:1920x1080:in_transfer=hlg:tonemap=auto"),
+          parse_job("p010:3840x2160:nv12:1920x1080:dolby_vision=5:tonemap=auto"),
+          parse_job("p010:3840x2160:nv12:1920x1080:dolby_vision=8:tonemap=auto")};
 }
 
 }  // namespace gpuscale::bench

@@ -13,6 +13,7 @@ namespace gpuscale::bench {
 // One conversion to time.
 struct Job {
   // Such as {"nv12", "1920x1080", "nv12", "3840x2160"}, then any number of "option=value".
+  // "dolby_vision=5" or 8 gives the source such metadata.
   explicit Job(const std::vector<std::string>& fields);
 
   Plan plan_on(const Device& device) const;

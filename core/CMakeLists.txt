@@ -4,6 +4,8 @@ find_package(Threads REQUIRED)
 add_library(gpuscale_internals STATIC
   src/colour/conversion.cpp
   src/colour/dither.cpp
+  src/colour/dolby_vision.cpp
+  src/colour/primaries.cpp
   src/colour/signal.cpp
   src/colour/tone_curves.cpp
   src/cpu/cores.cpp
@@ -16,6 +18,7 @@ add_library(gpuscale_internals STATIC
   src/image/format.cpp
   src/image/image.cpp
   src/image/tags.cpp
+  src/options/cube_file.cpp
   src/options/option_table.cpp
   src/options/option_text.cpp
   src/options/options.cpp
@@ -23,6 +26,7 @@ add_library(gpuscale_internals STATIC
   src/plan/derive_tags.cpp
   src/plan/fill_stage.cpp
   src/plan/framing.cpp
+  src/plan/measure_stage.cpp
   src/plan/plan.cpp
   src/plan/plan_text.cpp
   src/plan/recipe.cpp
@@ -90,6 +94,7 @@ if(GPUSCALE_HAS_CUDA)
     src/cuda/general/quad_band.cpp
     src/cuda/grouped_launch.cpp
     src/cuda/launch/tables.cpp
+    src/cuda/measure/measure_launch.cpp
     src/cuda/plan_launch.cpp
     src/cuda/runtime/driver.cpp
     src/cuda/runtime/gpu.cpp
@@ -107,6 +112,7 @@ if(GPUSCALE_HAS_CUDA)
     src/cuda/tensor/tile_layout.cpp)
   target_link_libraries(gpuscale_internals PUBLIC gpuscale_cuda_headers PRIVATE ${CMAKE_DL_LIBS})
   gpuscale_embed_kernels(gpuscale_internals src/cuda/fill/fill.cu gs_fill_kernels)
+  gpuscale_embed_kernels(gpuscale_internals src/cuda/measure/measure.cu gs_measure_kernels)
   gpuscale_embed_kernels(gpuscale_internals src/cuda/general/kernels/general.cu gs_general_kernels)
   gpuscale_embed_kernels(gpuscale_internals src/cuda/tensor/kernels/planes.cu gs_planes_kernels)
   gpuscale_embed_kernels(gpuscale_internals src/cuda/tensor/kernels/pixels.cu gs_pixels_kernels)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Fuzzes one part under the address and undefined-behaviour sanitizers. It needs no GPU. Inputs and
 # findings stay in build-fuzz, and a later run goes on from them.
-#   fuzz.sh jpeg|options|plan [LIBFUZZER_OPTION]...     for 10 minutes, or -max_total_time=SECONDS
+#   fuzz.sh cube|jpeg|options|plan [LIBFUZZER_OPTION]...     for 10 minutes, or -max_total_time=SECONDS
 #   build-fuzz/bin/fuzz_plan FILE                       repeats a finding
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -9,10 +9,10 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 part=${1:-}
 case $part in
   jpeg) longest=4096 ;;
-  options) longest=256 ;;
+  cube | options) longest=256 ;;
   plan) longest=64 ;;
   *)
-    echo "usage: fuzz.sh jpeg|options|plan [LIBFUZZER_OPTION]..." >&2
+    echo "usage: fuzz.sh cube|jpeg|options|plan [LIBFUZZER_OPTION]..." >&2
     exit 2
     ;;
 esac
@@ -32,6 +32,9 @@ if [[ $part == jpeg ]]; then
   if [[ -n ${GPUSCALE_CORPUS:-} ]]; then
     find "$GPUSCALE_CORPUS/jpeg" -type f -size "-${longest}c" -exec cp -f -t "$inputs" {} +
   fi
+elif [[ $part == cube ]]; then
+  printf 'LUT_1D_SIZE 2\nLUT_3D_SIZE 2\nLUT_1D_INPUT_RANGE 0 1\nDOMAIN_MAX 1 1 2\n' >"$inputs/both"
+  printf '%s 0 1\n' {0..9} >>"$inputs/both"
 elif [[ $part == options ]]; then
   for seed in size=640x-2 factor=1/3 crop=64.5x48+1+2 'pad_color=#ff000080' fit=cover format=p010le; do
     echo "$seed" >"$inputs/${seed%=*}"

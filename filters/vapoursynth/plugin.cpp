@@ -43,7 +43,7 @@ void VS_CC create_filter(const VSMap* given, VSMap* result, void* function, VSCo
     auto clip = own(host, api->mapGetNode(given, "clip", 0, nullptr));
     Options options = read_arguments(host, given, *api->getVideoInfo(clip.get()));
     if (std::string_view(name) == "Tonemap" && !options.has("tonemap"))
-      options.set("tonemap", "bt2390");
+      options.set("tonemap", "auto");
 
     auto* filter = new Filter(host, std::move(clip), std::move(options));
     const VSFilterDependency source{filter->clip(), rpStrictSpatial};

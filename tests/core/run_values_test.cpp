@@ -9,7 +9,7 @@
 namespace gpuscale::test {
 namespace {
 
-gpuscale_run_values peak_of(float nits) { return {sizeof(gpuscale_run_values), nits}; }
+gpuscale_run_values peak_of(float nits) { return {sizeof(gpuscale_run_values), nits, nullptr}; }
 
 Job to_sdr(const std::string& from, const std::string& to) {
   return Resize{64, 40, 40, 26}.convert(from + " peak=2000",

@@ -17,7 +17,7 @@ testing::AssertionResult is_refused(const Job& job, std::string_view cause,
 
 TEST(Unsupported, AConversionIsRefusedWithBothSidesNamed) {
   for (const Job& job :
-       {kResize.convert("nv12", "yuyv422"), kResize.convert("p010 matrix=14", "rgb24"),
+       {kResize.convert("nv12", "yuyv422"), kResize.convert("p010 matrix=8", "rgb24"),
         kResize.convert("rgb24", "p010 matrix=14"),
         kResize.convert("p010 transfer=9", "nv12 transfer=bt1886"),
         kResize.convert("p010 transfer=9", "nv12").with("linear=1"),
@@ -30,7 +30,7 @@ TEST(Unsupported, AConversionIsRefusedWithBothSidesNamed) {
 }
 
 TEST(Unsupported, TheTagIsNamed) {
-  EXPECT_TRUE(is_refused(kResize.convert("p010 matrix=14", "rgb24"), "matrix ictcp is not"));
+  EXPECT_TRUE(is_refused(kResize.convert("p010 matrix=8", "rgb24"), "matrix ycgco is not"));
   EXPECT_TRUE(is_refused(kResize.convert("p010 matrix=99", "rgb24"), "matrix 99 is not"));
   EXPECT_TRUE(is_refused(kResize.convert("p010 transfer=9", "nv12 transfer=bt1886"),
                          "transfer log100 is not"));

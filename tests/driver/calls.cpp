@@ -254,6 +254,11 @@ extern "C" CUresult cuCtxRecordEvent(CUcontext context, CUevent event) {
   });
 }
 
+CUresult cuStreamGetId(CUstream stream, unsigned long long* id) {
+  return serve_on(stream, __func__,
+                  [&](const Call&) { *id = reinterpret_cast<uintptr_t>(stream); });
+}
+
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
   return serve_on(stream, __func__, [&](const Call&) { *status = CU_STREAM_CAPTURE_STATUS_NONE; });
 }

@@ -2,6 +2,10 @@ add_library(gpuscale_fuzz_checks STATIC options.cpp plan.cpp)
 target_include_directories(gpuscale_fuzz_checks PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(gpuscale_fuzz_checks PUBLIC gpuscale)
 
+add_library(gpuscale_fuzz_cube_check STATIC cube.cpp)
+target_include_directories(gpuscale_fuzz_cube_check PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(gpuscale_fuzz_cube_check PUBLIC gpuscale_internals)
+
 # Without libFuzzer nothing links these, and they are only kept under our warnings.
 if(NOT GPUSCALE_SANITIZE MATCHES "fuzzer")
   add_library(gpuscale_fuzz_lint OBJECT fuzzer.cpp write_jpeg_seeds.cpp)
@@ -28,6 +32,7 @@ function(add_fuzzer name check)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endfunction()
 
+add_fuzzer(cube check_cube gpuscale_fuzz_cube_check)
 add_fuzzer(jpeg check_against_libjpeg gpuscale_fuzz_jpeg_check)
 add_fuzzer(options check_options gpuscale_fuzz_checks)
 add_fuzzer(plan check_plan gpuscale_fuzz_checks)

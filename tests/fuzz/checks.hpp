@@ -14,4 +14,7 @@ int check_options(std::span<const uint8_t> bytes);
 // driver there is. Returns whether the job could be planned.
 bool check_plan(std::span<const uint8_t> bytes);
 
+// Takes the bytes as a .cube file, and applies it. Returns whether it could be read.
+bool check_cube(std::span<const uint8_t> bytes);
+
 }  // namespace gpuscale::test

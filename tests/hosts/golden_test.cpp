@@ -71,7 +71,7 @@ std::vector<Golden> goldens() {
        Kernel::lanczos(3),
        "in_matrix=bt709"},
       {"tone_mapped.y4m", hdr, "cuda_tonemap=80:-2:dither=none",
-       "--size 80x-2 --tonemap bt2390 --dither none", sdr_description("yuv420p", 80, 72)},
+       "--size 80x-2 --tonemap auto --dither none", sdr_description("yuv420p", 80, 72)},
       {"framed.y4m",
        h264,
        "cuda_scale=80:64:crop=70.5x48+10.25+8:rotate=90:flip=horizontal:fit=pad:pad_color=blue",

@@ -24,7 +24,7 @@ int number_before(const std::string& line, const char* unit) {
 
 // By architecture. CTest runs this in the folder that has the reports.
 std::map<int, Image> read_report(gs::cuda::KernelFamily family) {
-  constexpr const char* kNames[] = {"fill", "general", "planes", "pixels"};
+  constexpr const char* kNames[] = {"fill", "measure", "general", "planes", "pixels"};
   std::ifstream report(std::string("gs_") + kNames[static_cast<int>(family)] +
                        "_kernels.fatbin.txt");
   std::map<int, Image> images;
@@ -53,7 +53,7 @@ TEST(KernelImage, HasEachKernelOfTheTableWithinItsLimits) {
       const Needs needs = images[architecture][kernel.name];
       EXPECT_GT(needs.registers, 0);
       EXPECT_LE(needs.registers * kernel.warps * 32, 64 << 10);
-      if (kernel.family == gs::cuda::KernelFamily::kFill) continue;  // it asks for none at launch
+      if (kernel.family < gs::cuda::KernelFamily::kGeneral) continue;  // it asks for none at launch
       const bool keeps_a_job = std::string_view(kernel.name).starts_with("general_batch");
       EXPECT_LE(needs.shared_bytes,
                 keeps_a_job ? gs::cuda::kJobSharedBytes : kernel.static_shared_bytes());

@@ -38,7 +38,9 @@ std::vector<Job> seeded_jobs() {
                         Resize{1, 1, 65535, 65535}.job("rgb24"),
                         Resize{65535, 1, 1, 65535}.job("rgbaf32").with("antiring=1"),
                         Resize{65535, 65535, 65521, 65519}.job("p010"),
-                        Resize{9, 9, 100, 65535}.job("yuv420p").with("fit=pad")};
+                        Resize{9, 9, 100, 65535}.job("yuv420p").with("fit=pad"),
+                        Resize{3840, 2160, 1920, 1080}.convert("p010 transfer=hlg dolby_vision=8",
+                                                               "nv12 transfer=bt1886")};
   for (int seed = 1; seed <= 4000; ++seed) {
     Random random(seed);
     jobs.push_back(seed % 3 != 0 ? everyday_job(random)
@@ -81,7 +83,7 @@ class EachGpu : public testing::TestWithParam<NamedGpu> {
 
   void check_batch(const gs::Recipe& recipe, size_t pictures) {
     const gs::Plan plan = gs::make_plan(specimen_of(recipe));
-    if (plan.intermediate) return;
+    if (plan.intermediate || plan.looks_at_frames()) return;
     const gs::cuda::BatchSpecimen specimen = gs::cuda::make_batch_specimen(plan);
     const auto batch = std::make_unique<gs::cuda::BatchLaunch>(GetParam().properties, pictures);
     for (size_t count = 0; count < pictures && !batch->is_full(); ++count)

@@ -15,7 +15,9 @@ gs::Image image_of(const Description& description) {
           tags.peak_nits,
           static_cast<gpuscale_fields>(tags.fields),
           tags.premultiplied != 0,
-          {tags.sar_num, tags.sar_den}};
+          {tags.sar_num, tags.sar_den},
+          {},
+          tags.dolby_vision != 0};
 }
 
 }  // namespace

@@ -43,9 +43,10 @@ output: nv12 1920x1080, chroma left, range limited, matrix bt709, primaries bt70
 kernel: lanczos3
 pass:   Y 1920x1080 from Y 3840x2160 (12x12 taps), UV 1920x1080 (6x1 taps)
 pass:   UV 960x540 from Y 3840x2160 (24x24 taps), UV 1920x1080 (12x12 taps)
-colour: EOTF, gamut, tone map with inverse EOTF
-tones:  bt2390 from 4000 nits
+colour: EOTF, tone map
+tones:  auto, as measured
 dither: blue
+cuda measure
 cuda tensor (split fp16; pixels_pq; 510 tiles of 12 tasks; 132 thread blocks of 16 warps with 2 x 78720 bytes)
 )");
 }

@@ -5,8 +5,8 @@ pkg_check_modules(zimg REQUIRED IMPORTED_TARGET zimg)
 # Free of GoogleTest, so that the benchmark can use it.
 add_library(gpuscale_reference STATIC
   colour.cpp compare.cpp format.cpp frame_buffer.cpp framing.cpp kernel.cpp light.cpp patterns.cpp
-  picture.cpp pipeline.cpp primaries.cpp raw.cpp reference.cpp resampler.cpp settings.cpp tags.cpp
-  transfer.cpp weights.cpp zimg.cpp)
+  picture.cpp pipeline.cpp primaries.cpp raw.cpp reference.cpp resampler.cpp settings.cpp
+  source_light.cpp tags.cpp transfer.cpp weights.cpp zimg.cpp)
 target_include_directories(gpuscale_reference PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(gpuscale_reference PUBLIC gpuscale Threads::Threads PRIVATE PkgConfig::zimg)
 

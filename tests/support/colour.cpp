@@ -33,7 +33,7 @@ bool has_jpegs_tags(const Description& picture) {
          picture.chroma_loc == GPUSCALE_CHROMA_LOC_CENTER;
 }
 
-Triple luma_weights(int matrix) {
+Triple weights_of(int matrix) {
   const auto from_ends = [](double red, double blue) { return Triple{red, 1 - red - blue, blue}; };
   switch (matrix) {
     case 1:
@@ -46,6 +46,7 @@ Triple luma_weights(int matrix) {
     case 7:
       return from_ends(0.212, 0.087);
     case 9:
+    case 10:
       return from_ends(0.2627, 0.0593);
     default:
       throw std::invalid_argument("the tests know no matrix " + std::to_string(matrix));
@@ -93,6 +94,7 @@ Colour Colour::of_output(const Description& source, const Description& output) {
 Levels Colour::levels(size_t channel) const {
   const double max_code = format->max_code();
   if (format->is_float() || channel >= format->colour_channels()) return {0, max_code};
+  if (dolby_vision != 0) return {0, max_code + 1};
   const double unit = std::ldexp(1, format->depth - 8);
   if (format->family == Family::kYuv && channel > 0) {
     return {128 * unit, full_range ? max_code : 224 * unit};
@@ -104,7 +106,7 @@ Triple Colour::to_rgb(const Triple& signals) const {
   if (format->family == Family::kRgb) return signals;
   const auto [luma, cb, cr] = signals;
   if (format->family == Family::kGray) return {luma, luma, luma};
-  const auto [kr, kg, kb] = luma_weights(matrix);
+  const auto [kr, kg, kb] = luma_weights();
   const double red = luma + 2 * (1 - kr) * cr;
   const double blue = luma + 2 * (1 - kb) * cb;
   return {red, (luma - kr * red - kb * blue) / kg, blue};
@@ -112,12 +114,23 @@ Triple Colour::to_rgb(const Triple& signals) const {
 
 Triple Colour::from_rgb(const Triple& rgb) const {
   if (format->family == Family::kRgb) return rgb;
-  const Triple weights = luma_weights(matrix);
+  const Triple weights = luma_weights();
   const double luma = dot(weights, rgb);
   return {luma, (rgb[2] - luma) / (2 * (1 - weights[2])), (rgb[0] - luma) / (2 * (1 - weights[0]))};
 }
 
+Triple Colour::luma_weights() const {
+  return matrix == 12 || matrix == 13 ? luminance_weights(primaries) : weights_of(matrix);
+}
+
+bool Colour::has_nonlinear_matrix() const {
+  return format->family == Family::kYuv && (matrix == 10 || (matrix >= 13 && matrix <= 15));
+}
+
 bool Colour::has_light_of(const Colour& other) const {
+  if (other.dolby_vision != 0 ||
+      (other.has_nonlinear_matrix() && (format->family == Family::kRgb || matrix != other.matrix)))
+    return false;
   return Transfer::curve_of(transfer) == Transfer::curve_of(other.transfer) &&
          same_primaries(primaries, other.primaries);
 }

@@ -25,6 +25,8 @@ struct Colour {
   Triple to_rgb(const Triple& signals) const;
   Triple from_rgb(const Triple& rgb) const;
 
+  Triple luma_weights() const;
+  bool has_nonlinear_matrix() const;
   bool has_light_of(const Colour& other) const;
 
   // Whether each colour channel is the same channel of `source`, in other levels at most.
@@ -35,6 +37,7 @@ struct Colour {
   bool full_range;
   int primaries;
   int transfer;
+  int dolby_vision = 0;  // the profile, where it is applied
 };
 
 }  // namespace gpuscale::test

@@ -61,20 +61,76 @@ double mobius(double x, double peak) {
   return kKnee + (x - kKnee) / (1 + bend * (x - kKnee));
 }
 
+// The mean level from the brightest hundredth down to a share of the picture, by a histogram.
+double mean_of_ranks(const std::vector<double>& levels, double last_share) {
+  constexpr double kLowest = -10;
+  constexpr double kStep = 1.0 / 32;
+  constexpr int kBins = 512;
+  std::vector<double> weights(kBins);
+  for (const double level : levels) {
+    const double place = std::clamp((level - kLowest) / kStep, 0.0, kBins - 1.5);
+    const auto bin = static_cast<size_t>(place);
+    weights[bin] += 1 - std::fmod(place, 1);
+    weights[bin + 1] += std::fmod(place, 1);
+  }
+  const auto count = static_cast<double>(levels.size());
+  const double total = std::max(count - weights[0], count / 2);
+  double sum = 0;
+  double rank = 0;
+  for (int bin = kBins - 1; bin >= 0; --bin) {
+    const double first = std::clamp(rank, 0.01, last_share);
+    rank += weights[bin] / total;
+    sum += (std::clamp(rank, 0.01, last_share) - first) * (kLowest + bin * kStep);
+  }
+  return sum / (last_share - 0.01);
+}
+
 }  // namespace
 
 LightChange::LightChange(const Colour& from, const Colour& to, double tagged_peak_nits,
-                         const Settings& settings)
-    : curve_(settings.text("tonemap", "bt2390")),
+                         const Settings& settings, const std::vector<Triple>& measured)
+    : curve_(settings.text("tonemap", "auto")),
       ceiling_(ceiling_nits(to) / kWhiteNits),
       peak_(source_peak_nits(from, tagged_peak_nits, settings.number("peak")) / ceiling_nits(to)),
-      maps_tones_(peak_ > 1 && !to.has_light_of(from)),
+      maps_tones_((peak_ > 1 ||
+                   (ceiling_ == 1 && ceiling_nits(from) > kWhiteNits && !is_linear_float(from))) &&
+                  !to.has_light_of(from)),
       changes_primaries_(!same_primaries(from.primaries, to.primaries)),
+      may_be_negative_(changes_primaries_ || from.has_nonlinear_matrix() || from.dolby_vision != 0),
       conversion_(primaries_conversion(from.primaries, to.primaries)),
-      luminance_weights_(luminance_weights(to.primaries)) {}
+      luminance_weights_(luminance_weights(to.primaries)) {
+  const double given = settings.number("peak");
+  if (curve_ == "auto" && maps_tones_ && ceiling_ == 1 && (given == 0 || given > kWhiteNits)) {
+    measure(measured, given);
+  } else if (peak_ <= 1) {
+    curve_ = "clip";
+    peak_ = 1;
+  } else if (curve_ == "auto") {
+    curve_ = "bt2390";
+  }
+}
+
+void LightChange::measure(const std::vector<Triple>& pixels, double given_peak_nits) {
+  std::vector<double> levels;
+  levels.reserve(pixels.size());
+  for (const Triple& light : pixels)
+    levels.push_back(std::log2(std::max(std::ranges::max(times(conversion_, light)), 1e-9)));
+  const double peak =
+      given_peak_nits > 0 ? std::log2(given_peak_nits / kWhiteNits) : mean_of_ranks(levels, 0.1);
+  white_ = given_peak_nits > 0 ? peak : std::max(peak + 1.75, 3.5);
+  exposure_ = std::min(0.0, std::max({-0.45 * (mean_of_ranks(levels, 0.5) + 2.5),
+                                      -0.8 * (peak + 0.8), -0.75 * white_}));
+}
 
 double LightChange::tone_mapped(double light) const {
   if (!maps_tones_) return changes_primaries_ ? std::min(light, ceiling_) : light;
+  if (curve_ == "auto") {
+    const double level = std::log2(light) + exposure_;
+    const double top = white_ + exposure_;
+    const double knee = -top / 2;
+    return std::exp2(level < knee ? level
+                                  : knee * std::pow(std::max(top - level, 0.0) / (top - knee), 3));
+  }
   const double x = std::min(light / ceiling_, peak_);
   const double nits = ceiling_ * kWhiteNits;
   if (curve_ == "bt2390") return eetf(x * nits, peak_ * nits, nits) / kWhiteNits;
@@ -96,10 +152,29 @@ Triple LightChange::into_gamut(const Triple& light) const {
           std::lerp(grey, light[2], kept)};
 }
 
+Triple LightChange::whitened(const Triple& shares, double largest) const {
+  const double stops = std::log2(largest / ceiling_) + exposure_;
+  const double white = 0.65 * std::pow(std::clamp((stops + 0.6) / 2.9, 0.0, 1.0), 3);
+  Triple mixed = shares;
+  for (double& share : mixed) share = std::lerp(share, 1.0, white);
+  auto& [red, green, blue] = mixed;
+  green += white * std::clamp(0.3 * (red - green) + 0.45 * (blue - green), 0.0, 1.0);
+
+  constexpr double kToe = 0.012;
+  const bool narrows = std::ranges::any_of(
+      conversion_, [](const Triple& row) { return std::ranges::min(row) < -kToe; });
+  for (double& share : mixed)
+    share = narrows && share < kToe ? kToe * std::exp(share / kToe - 1) : std::max(share, 0.0);
+  return mixed;
+}
+
 Triple LightChange::operator()(Triple light) const {
-  if (changes_primaries_) light = into_gamut(times(conversion_, light));
+  if (changes_primaries_) light = times(conversion_, light);
+  if (may_be_negative_ && !maps_tones_) light = into_gamut(light);
   const double largest = std::ranges::max(light);
-  return largest > 0 ? scaled(light, tone_mapped(largest) / largest) : light;
+  if (largest <= 0) return {};
+  const Triple shares = scaled(light, 1 / largest);
+  return scaled(maps_tones_ ? whitened(shares, largest) : shares, tone_mapped(largest));
 }
 
 }  // namespace gpuscale::test

@@ -34,6 +34,7 @@ gpuscale_image Description::image() const {
   result.premultiplied = tags.premultiplied;
   result.sar_num = tags.sar_num;
   result.sar_den = tags.sar_den;
+  result.dolby_vision = tags.dolby_vision;
   return result;
 }
 

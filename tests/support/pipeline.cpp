@@ -28,6 +28,26 @@ bool mixes(const Colour& from, const Colour& to) {
   return !to.has_light_of(from) || !to.has_channels_of(from);
 }
 
+Colour as_decoded(const Description& source, const Colour& to) {
+  Colour from = Colour::of_source(source);
+  if (source.tags.dolby_vision == 0 || to.has_light_of(from)) return from;
+  from.dolby_vision = source.tags.dolby_vision;
+  from.primaries = GPUSCALE_PRIMARIES_BT2020;
+  from.transfer = GPUSCALE_TRANSFER_PQ;
+  return from;
+}
+
+// The middles of at most `most` equal parts of the pixels that a crop touches.
+std::vector<int> places_in(const Mapping& mapping, int most) {
+  const int first = static_cast<int>(mapping.readable.start);
+  const int length =
+      static_cast<int>(std::ceil(mapping.readable.start + mapping.readable.length)) - first;
+  std::vector<int> places(std::min(length, most));
+  for (size_t i = 0; i < places.size(); ++i)
+    places[i] = first + static_cast<int>((2 * i + 1) * length / (2 * places.size()));
+  return places;
+}
+
 Triple without_negatives(Triple light) {
   for (double& value : light) value = std::max(value, 0.0);
   return light;
@@ -42,7 +62,7 @@ Triple triple_at(const std::vector<Grid<double>>& grids, size_t i) {
 
 Pipeline::Pipeline(const Picture& source, const Colour& to, const Kernel& kernel,
                    const Framing& framing, const Settings& settings)
-    : from_(Colour::of_source(source.description)),
+    : from_(as_decoded(source.description, to)),
       to_(to),
       kernel_(kernel),
       framing_(framing),
@@ -66,8 +86,9 @@ Pipeline::Pipeline(const Picture& source, const Colour& to, const Kernel& kernel
   }
 
   if (in_linear_light_ || !to.has_light_of(from_)) {
-    light_ = {{from_.transfer, from_.primaries},
-              {from_, to, source.description.tags.peak_nits, settings},
+    const SourceLight light(from_);
+    light_ = {light,
+              {from_, to, source.description.tags.peak_nits, settings, measured_light(light)},
               {to.transfer, to.primaries}};
   }
   if (light_ || (format.is_float() && to.format->is_float())) {
@@ -95,11 +116,26 @@ std::vector<Pipeline::Layer> Pipeline::decode_at_source_size(const Light& light)
   }
   std::vector<Layer> decoded(3, colours_[0]);
   for (size_t i = 0; i < signals[0].samples.size(); ++i) {
-    const Triple rgb = light.source_transfer.decode(from_.to_rgb(triple_at(signals, i)));
+    const Triple rgb = light.source(triple_at(signals, i));
     for (size_t channel = 0; channel < 3; ++channel)
       decoded[channel].values.samples[i] = rgb[channel];
   }
   return decoded;
+}
+
+std::vector<Triple> Pipeline::measured_light(const SourceLight& light) const {
+  std::vector<Triple> pixels;
+  for (const int y : places_in(framing_.down, 128)) {
+    for (const int x : places_in(framing_.across, 256)) {
+      Triple signals{};
+      for (size_t i = 0; i < colours_.size(); ++i) {
+        const Channel& channel = from_.format->channels[i];
+        signals[i] = colours_[i].values.at(x / channel.subsampling_x, y / channel.subsampling_y);
+      }
+      pixels.push_back(light(signals));
+    }
+  }
+  return pixels;
 }
 
 void Pipeline::weight_by(const Layer& alpha) {
@@ -149,8 +185,7 @@ std::array<Expected, 3> Pipeline::convert(const Triple& resampled, double larges
     return {{{signals[0]}, {signals[1]}, {signals[2]}}};
   }
   const Triple light =
-      light_->change(in_linear_light_ ? without_negatives(resampled)
-                                      : light_->source_transfer.decode(from_.to_rgb(resampled)));
+      light_->change(in_linear_light_ ? without_negatives(resampled) : light_->source(resampled));
   const Triple exact = to_.from_rgb(light_->output_transfer.encode(light));
   std::array<Expected, 3> result = {{{exact[0]}, {exact[1]}, {exact[2]}}};
 

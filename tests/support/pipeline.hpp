@@ -7,7 +7,7 @@
 #include "support/light.hpp"
 #include "support/reference.hpp"
 #include "support/resampler.hpp"
-#include "support/transfer.hpp"
+#include "support/source_light.hpp"
 
 namespace gpuscale::test {
 
@@ -28,12 +28,14 @@ class Pipeline {
 
   // Only a job that goes through light has these, so others work with any tags.
   struct Light {
-    Transfer source_transfer;
+    SourceLight source;
     LightChange change;
     Transfer output_transfer;
   };
 
   std::vector<Layer> decode_at_source_size(const Light& light) const;
+  // The light of the pixels that tonemap=auto looks at.
+  std::vector<Triple> measured_light(const SourceLight& light) const;
   void weight_by(const Layer& alpha);
 
   Grid<double> resample(const Layer& layer, const Sites& sites, const Framing& framing) const;

@@ -8,9 +8,13 @@ namespace gpuscale::test {
 namespace {
 
 constexpr std::pair<const char*, int Tags::*> kNumberedTags[] = {
-    {"matrix", &Tags::matrix},       {"range", &Tags::range},
-    {"primaries", &Tags::primaries}, {"transfer", &Tags::transfer},
-    {"fields", &Tags::fields},       {"premultiplied", &Tags::premultiplied}};
+    {"matrix", &Tags::matrix},
+    {"range", &Tags::range},
+    {"primaries", &Tags::primaries},
+    {"transfer", &Tags::transfer},
+    {"fields", &Tags::fields},
+    {"premultiplied", &Tags::premultiplied},
+    {"dolby_vision", &Tags::dolby_vision}};
 
 int number_for(const std::string& tag, const std::string& value) {
   for (const TagName& known : tag_names(tag)) {
@@ -54,7 +58,8 @@ const std::vector<TagName>& tag_names(const std::string& tag) {
                     {"bt2020-10", 14}, {"bt2020-12", 15}, {"pq", 16}, {"smpte2084", 16},
                     {"hlg", 18}, {"arib-std-b67", 18}}},
       {"fields", {{"top", 1}, {"bottom", 2}, {"top_only", 3}, {"bottom_only", 4}}},
-      {"premultiplied", {}}};
+      {"premultiplied", {}},
+      {"dolby_vision", {}}};
   // clang-format on
   return names.at(tag);
 }

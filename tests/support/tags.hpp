@@ -31,6 +31,7 @@ struct Tags {
   int premultiplied = 0;
   int sar_num = 0;
   int sar_den = 0;
+  int dolby_vision = 0;  // the profile of sample_dolby_vision()
 };
 
 // Those that are set, each after a space, in the form that set() takes.

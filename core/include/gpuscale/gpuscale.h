@@ -87,9 +87,10 @@ GPUSCALE_API const char* gpuscale_version(void);
   X(in_transfer, "the input's transfer, whatever its tag says")                                 \
   X(in_chroma_loc, "the input's chroma siting, whatever its tag says")                          \
   X(tonemap,                                                                                    \
-    "bt2390 (default), hable, mobius, reinhard or clip; naming one makes BT.709 SDR the "       \
+    "auto (default), bt2390, hable, mobius, reinhard or clip; naming one makes BT.709 SDR the " \
     "default output")                                                                           \
-  X(peak, "the input's brightest light in nits (default: its metadata, or 1000)")               \
+  X(peak, "the input's brightest light in nits (default: measured, or its metadata)")           \
+  X(lut, "a .cube file with a 1D or 3D LUT, which is applied last")                             \
   X(dither, "auto (default: blue noise when depth is lost), none, ordered or blue")             \
   X(backend, "auto (default: the GPU if there is one), cuda or cpu")                            \
   X(device, "the GPU's index (default 0)")                                                      \
@@ -171,7 +172,9 @@ typedef enum gpuscale_matrix {
   GPUSCALE_MATRIX_BT709 = 1,
   GPUSCALE_MATRIX_BT601 = 6,
   GPUSCALE_MATRIX_BT2020 = 9,
-  GPUSCALE_MATRIX_IPT = 15 /* Dolby Vision profile 5, which is refused */
+  GPUSCALE_MATRIX_CHROMA_DERIVED = 12,
+  GPUSCALE_MATRIX_ICTCP = 14, /* only for a source */
+  GPUSCALE_MATRIX_IPT = 15    /* Dolby Vision profile 5, which needs its metadata */
 } gpuscale_matrix;
 
 typedef enum gpuscale_primaries {
@@ -225,6 +228,9 @@ typedef struct gpuscale_image {
   /* EXIF's, 1 to 8; 0 is upright, as 1 is. The fields above describe the picture as it is stored.
    * A source is turned upright before any option applies to it. An output must be upright. */
   int32_t orientation;
+  /* Not 0 if each run will be given its frame's Dolby Vision metadata. It is applied where the
+   * light is converted, and always to IPT. */
+  int32_t dolby_vision;
 } gpuscale_image;
 
 /* The name of each format that can be read, in turn, then NULL. */
@@ -278,8 +284,8 @@ GPUSCALE_API gpuscale_status gpuscale_derive_output(const gpuscale_image* source
                                                     const gpuscale_options* options,
                                                     gpuscale_image* output);
 
-/* Sets `keeps` to 0 if the options change the primaries or the transfer, so that the source's HDR
- * metadata and ICC profile no longer hold for the output; otherwise to 1. */
+/* Sets `keeps` to 0 if the options change the primaries or the transfer, or apply a LUT, so that
+ * the source's HDR metadata and ICC profile no longer hold for the output; otherwise to 1. */
 GPUSCALE_API gpuscale_status gpuscale_keeps_light(const gpuscale_image* source,
                                                   const gpuscale_options* options, int32_t* keeps);
 
@@ -472,12 +478,32 @@ GPUSCALE_API const char* gpuscale_plan_text(const gpuscale_plan* plan);
 GPUSCALE_API gpuscale_status gpuscale_run(const gpuscale_plan* plan, const gpuscale_frame* source,
                                           const gpuscale_frame* output, struct CUstream_st* stream);
 
+/* How one component of a Dolby Vision base layer is reshaped. Codes are divided by 2^depth. */
+typedef struct gpuscale_reshaping {
+  int32_t pieces;    /* 1 to 8 */
+  int32_t mmr_order; /* 1 to 3 for a regression, which only chroma in one piece can have; else 0 */
+  double pivots[9];
+  double polynomials[8][3]; /* lowest power first */
+  double mmr_constant;
+  double mmr[3][7];
+} gpuscale_reshaping;
+
+/* The part of an RPU that makes a picture of the base layer, as ETSI GS CCM 001 describes it. */
+typedef struct gpuscale_dolby_vision {
+  size_t struct_size;
+  gpuscale_reshaping curves[3];
+  double ycc_offset[3];
+  double ycc_to_rgb[3][3];
+  double rgb_to_lms[3][3];
+} gpuscale_dolby_vision;
+
 /* What may change from one run of a plan to the next. A zero leaves the plan's own. */
 typedef struct gpuscale_run_values {
   size_t struct_size;
-  /* In place of the source's. The option `peak` still rules. Linear floats are refused a peak that
-   * needs tone mapping if the plan converts no colour. */
+  /* In place of the source's, for a named curve. The option `peak` still rules. Linear floats are
+   * refused a peak that needs tone mapping if the plan converts no colour. */
   float peak_nits;
+  const gpuscale_dolby_vision* dolby_vision; /* for a source that has it; it is not kept */
 } gpuscale_run_values;
 
 /* gpuscale_run with this frame's values, or NULL for none. */

@@ -51,6 +51,7 @@ class Batch {
       throw invalid_argument("the CPU back end cannot reach a frame in GPU memory");
     if (!is_in_place && is_for_graph_)
       throw unsupported("a job with a host frame waits, so it cannot be captured in a CUDA graph");
+    refuse_dolby_vision(item.recipe);
     item.kind = kind_of(item.recipe);
     (item.kind != nullptr && is_in_place ? together_ : alone_).push_back(item);
   }

@@ -49,6 +49,8 @@ inline constexpr size_t kOldestSize<gpuscale_value> = 56;
 template <>
 inline constexpr size_t kOldestSize<gpuscale_run_values> = 16;
 template <>
+inline constexpr size_t kOldestSize<gpuscale_dolby_vision> = 1496;
+template <>
 inline constexpr size_t kOldestSize<gpuscale_convert_job> = 80;
 template <>
 inline constexpr size_t kOldestSize<gpuscale_run_job> = 32;

@@ -57,6 +57,9 @@ Frame checked_frame(const gpuscale_frame* frame, std::span<const PlaneShape> pla
 // Whether a gpuscale_memory is the device's.
 bool checked_memory(int memory, const char* role);
 
+// For a run that has no values.
+void refuse_dolby_vision(const Recipe& recipe);
+
 // Runs the plan that the device keeps for a recipe, or makes.
 void convert(const gpuscale_device& device, PlanRequest request, const Frame& source,
              const Frame& output, CUstream_st* stream);

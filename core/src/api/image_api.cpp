@@ -33,6 +33,7 @@ gpuscale_image to_public(const Image& image) {
           image.premultiplied ? 1 : 0,
           image.sar.num,
           image.sar.den,
+          0,
           0};
 }
 
@@ -93,6 +94,7 @@ Image checked_image(const gpuscale_image* image, const char* role) {
   checked.sar = {given.sar_num, given.sar_den};
   checked.orientation =
       Orientation::from_exif(checked_tag(role, "orientation", given.orientation, 8));
+  checked.dolby_vision = given.dolby_vision != 0;
   return checked;
 }
 
@@ -153,6 +155,9 @@ gpuscale_status gpuscale_keeps_light(const gpuscale_image* source, const gpuscal
     const gs::Options& checked = gs::checked_options(options);
     const gs::Image from = checked.override_tags(gs::checked_image(source, "source"));
     const gs::ColourTags to = gs::settle_colour(from, gs::derive_output(from, checked));
-    gs::required(keeps, "keeps") = gs::changes_colour_space(from.colour(), to) ? 0 : 1;
+    gs::required(keeps, "keeps") = gs::changes_colour_space(from.colour(), to) ||
+                                           from.tags.matrix == GPUSCALE_MATRIX_IPT || checked.lut
+                                       ? 0
+                                       : 1;
   });
 }

@@ -16,6 +16,7 @@ Run checked_run(const gpuscale_plan* plan, const gpuscale_frame* source,
 Run checked_run(const gpuscale_run_job* jobs, size_t index) {
   try {
     const gpuscale_run_job job = read_sized(element_at(jobs, index, "jobs"), "the job");
+    refuse_dolby_vision(required(job.plan, "plan").ready->recipe);
     return checked_run(job.plan, job.source, job.output);
   } catch (const Error& error) {
     throw invalid_argument("job ", index, ": ", error.what());
@@ -29,11 +30,9 @@ PlanRequest checked_request(const gpuscale_image* source, const gpuscale_image* 
   return {make_recipe(from, checked_image(output, "output"), checked), checked.path};
 }
 
-RunValues checked_values(const gpuscale_run_values* values, const ReadyPlan& plan) {
-  if (values == nullptr) return {};
-  const float peak_nits = read_sized(values, "values").peak_nits;
+double checked_peak(float peak_nits, const ReadyPlan& plan) {
   if (!(peak_nits >= 0)) throw invalid_argument("the run's peak_nits is ", peak_nits);
-  if (!plan.recipe.takes_peak) return {};
+  if (!plan.recipe.takes_peak) return 0;
 
   Image source = plan.recipe.source;
   source.peak_nits = peak_nits;
@@ -42,13 +41,20 @@ RunValues checked_values(const gpuscale_run_values* values, const ReadyPlan& pla
                            " nits needs tone mapping, and this plan converts no colour: make it "
                            "for a source with such a peak");
   }
-  return {peak_nits};
+  return peak_nits;
 }
 
 }  // namespace
 
+void refuse_dolby_vision(const Recipe& recipe) {
+  if (recipe.source.dolby_vision)
+    throw invalid_argument(
+        "the source has Dolby Vision, whose metadata only gpuscale_run_with takes");
+}
+
 void convert(const gpuscale_device& device, PlanRequest request, const Frame& source,
              const Frame& output, CUstream_st* stream) {
+  refuse_dolby_vision(request.recipe);
   // PQ's peak bears on nothing but the tone curve, so one plan serves every scene.
   RunValues values;
   if (Recipe& recipe = request.recipe;
@@ -105,7 +111,18 @@ gpuscale_status gpuscale_run_with(const gpuscale_plan* plan, const gpuscale_fram
                                   CUstream_st* stream) {
   return gs::guarded([&] {
     const gs::Run run = gs::checked_run(plan, source, output);
-    run.runner->run(run.source, run.output, gs::checked_values(values, *plan->ready), stream);
+    const gs::ReadyPlan& ready = *plan->ready;
+    const auto given = values != nullptr ? gs::read_sized(values, "values") : gpuscale_run_values{};
+    std::optional<gs::DolbyVision> dolby_vision;
+    if (given.dolby_vision == nullptr) {
+      gs::refuse_dolby_vision(ready.recipe);
+    } else if (ready.recipe.source.dolby_vision) {
+      dolby_vision.emplace(gs::read_sized(given.dolby_vision, "dolby_vision"));
+    }
+    run.runner->run(
+        run.source, run.output,
+        {gs::checked_peak(given.peak_nits, ready), dolby_vision ? &*dolby_vision : nullptr},
+        stream);
   });
 }
 

@@ -57,13 +57,16 @@ GS_INLINE float log2(float x) {
 // Tiny results become 0, because a CPU can be very slow with denormals.
 GS_INLINE float exp2(float x) {
   constexpr float kLeast = -100;
-  constexpr int kBias = 127;
-  const float limited = min(max(x, kLeast), kBias);
-  const auto biased = static_cast<int32_t>(limited + (kBias + 0.5F));
-  const float t = (limited - static_cast<float>(biased - kBias)) * kLn2;
+  constexpr float kRounder =
+      0x1.8p23F;  // adding it leaves the nearest whole number in the low bits
+  const float limited = min(max(x, kLeast), 127);
+  const float rounded = limited + kRounder;
+  const float t = (limited - (rounded - kRounder)) * kLn2;
   const float tail = 1.0F / 24 + t * (1.0F / 120 + t * (1.0F / 720));
   const float series = 1 + t * (1 + t * (1.0F / 2 + t * (1.0F / 6 + t * tail)));
-  return x > kLeast ? series * std::bit_cast<float>(biased << 23) : 0;
+  const auto power = std::bit_cast<float>(std::bit_cast<uint32_t>(series) +
+                                          (std::bit_cast<uint32_t>(rounded) << 23));
+  return x > kLeast ? power : 0;
 }
 
 GS_INLINE float pow(float base, float exponent, float log2_of_scale = 0) {

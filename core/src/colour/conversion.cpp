@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/error.hpp"
-#include "colour/matrix3.hpp"
-#include "colour/tone_curves.hpp"
+#include "colour/primaries.hpp"
 
 namespace gs {
 namespace {
@@ -23,33 +23,16 @@ double nits_held_by(const Image& output) {
   return holds_any_light(output) ? kAnyNits : kWhiteNits;
 }
 
-Vector3 xyz_of(Chromaticity colour) {
-  return {colour.x / colour.y, 1, (1 - colour.x - colour.y) / colour.y};
-}
-
-Matrix3 rgb_to_xyz(const Primaries& primaries) {
-  const Vector3 r = xyz_of(primaries.red);
-  const Vector3 g = xyz_of(primaries.green);
-  const Vector3 b = xyz_of(primaries.blue);
-  const Matrix3 unscaled{{{r[0], g[0], b[0]}, {r[1], g[1], b[1]}, {r[2], g[2], b[2]}}};
-  return unscaled * diagonal(inverse(unscaled) * xyz_of(primaries.white));
-}
-
-Matrix3 convert_primaries(const Primaries& from, const Primaries& to) {
-  constexpr Matrix3 kBradford{
-      {{0.8951, 0.2664, -0.1614}, {-0.7502, 1.7135, 0.0367}, {0.0389, -0.0685, 1.0296}}};
-  const Matrix3 adapt = inverse(kBradford) * diagonal(kBradford * xyz_of(to.white)) *
-                        inverse(diagonal(kBradford * xyz_of(from.white))) * kBradford;
-  return inverse(rgb_to_xyz(to)) * adapt * rgb_to_xyz(from);
-}
-
 RgbMean mean_with(const Vector3& weights) {
   return {static_cast<float>(weights[0]), static_cast<float>(weights[2])};
 }
 
-Gamut plan_gamut(const Primaries& from, const Primaries& to) {
-  const Matrix3 matrix = convert_primaries(from, to);
-  const Vector3 luminance = (rgb_to_xyz(to) * matrix)[1];
+Vector3 weights_before(const Matrix3& matrix, const Vector3& weights_after) {
+  return (Matrix3{weights_after, {}, {}} * matrix)[0];
+}
+
+Gamut plan_gamut(const Matrix3& matrix, const Vector3& output_luminance) {
+  const Vector3 luminance = weights_before(matrix, output_luminance);
   Gamut gamut{mean_with(luminance), {}};
   for (int channel = 0; channel < 3; ++channel) {
     gamut.offsets[channel] =
@@ -83,7 +66,7 @@ ColourOp& append(ColourOps& ops, ColourOpKind kind) {
   return op;
 }
 
-std::span<const float> pq_table() {
+std::span<const float> shared_pq_table() {
   static const auto table = [] {
     const auto root_at = [](int node) {
       return node == 0 ? 0
@@ -110,6 +93,27 @@ struct OnePixel {
   }
 };
 
+// The gains are those of ITU-T H.273.
+ConstantLuminance plan_constant_luminance(const Image& source, const RgbMean& green) {
+  const Transfer& transfer = *find_transfer(source.colour().transfer);
+  if (transfer.curve == Curve::kHlg)
+    throw unsupported("HLG with constant luminance is not supported");
+  const bool has_camera_curve = &transfer == find_transfer(GPUSCALE_TRANSFER_BT709);
+  const auto signal_of = [&](double light) {
+    if (has_camera_curve) return scene_to_bt709(static_cast<float>(light));
+    std::array<float, 3> rgb{
+        static_cast<float>(light * (transfer.curve == Curve::kPq ? kPqNits / kWhiteNits : 1))};
+    OnePixel pixel{rgb};
+    apply_inverse_eotf(encoding_of(source, transfer.curve, 1 / transfer.exponent), pixel);
+    return rgb[0];
+  };
+  const auto [red, blue] = luma_shares_of(source.colour());
+  return {{2 * signal_of(1 - red), 2 - 2 * signal_of(red)},
+          {2 * signal_of(1 - blue), 2 - 2 * signal_of(blue)},
+          has_camera_curve,
+          green};
+}
+
 }  // namespace
 
 bool changes_colour_space(const ColourTags& from, const ColourTags& to) {
@@ -131,14 +135,31 @@ bool has_absolute_light(const Image& image) {
 }
 
 bool is_tone_mapped(const Image& source, const Image& output) {
-  return peak_nits_of(source) > nits_held_by(output) && may_map_tones(source, output);
+  const bool is_hdr_to_sdr = is_hdr(source.tags) && nits_held_by(output) == kWhiteNits;
+  return is_hdr_to_sdr ||
+         (peak_nits_of(source) > nits_held_by(output) && may_map_tones(source, output));
 }
 
-ColourConversion::ColourConversion(const Image& source, const Image& output, ToneCurve curve)
-    : curve_(curve),
+ToneRequest ToneRequest::settle(const Image& source, const Image& output, ToneCurve curve,
+                                double given_peak) {
+  const bool measures = is_tone_mapped(source, output) && nits_held_by(output) == kWhiteNits &&
+                        (given_peak == 0 || given_peak > kWhiteNits);
+  return {curve != ToneCurve::kAuto || measures ? curve : ToneCurve::kBt2390, given_peak,
+          is_hdr(source.tags)};
+}
+
+ColourConversion::ColourConversion(std::shared_ptr<const Lut> lut) : lut_(std::move(lut)) {
+  append_lut(own_);
+}
+
+ColourConversion::ColourConversion(const Image& source, const Image& output,
+                                   const ToneRequest& tones, std::shared_ptr<const Lut> lut)
+    : lut_(std::move(lut)),
+      output_luminance_(rgb_to_xyz(primaries_of(output))[1]),
+      tones_(tones),
+      own_peak_nits_(peak_nits_of(source)),
       held_nits_(nits_held_by(output)),
-      may_map_tones_(may_map_tones(source, output)),
-      own_peak_nits_(peak_nits_of(source)) {
+      may_map_tones_(may_map_tones(source, output)) {
   const ColourTags from = source.colour();
   const ColourTags to = output.colour();
   const bool new_primaries = differ(from.primaries, to.primaries, find_primaries);
@@ -155,51 +176,92 @@ ColourConversion::ColourConversion(const Image& source, const Image& output, Ton
   if (source.premultiplied)
     throw unsupported("premultiplied colours cannot be taken to linear light");
 
-  const Transfer& decoding = *find_transfer(from.transfer);
+  plan_decoding(source);
+  if (new_primaries) primaries_ = convert_primaries(primaries_of(source), primaries_of(output));
   const Transfer& encoding = *find_transfer(to.transfer);
-  ColourOp& eotf = append(to_light_, ColourOpKind::kEotf);
-  eotf.encoding = encoding_of(source, decoding.curve, decoding.exponent);
-  if (decoding.curve == Curve::kPq) {
-    eotf.table = 0;
-    tables_ = pq_table();
-    to_light_.tables = tables_.data();
-  }
-  if (new_primaries) {
-    append(to_light_, ColourOpKind::kGamut).gamut =
-        plan_gamut(primaries_of(source), primaries_of(output));
-  }
-  // New primaries can lift a channel above white, and clipping it alone would change the hue.
-  clips_ = new_primaries && !holds_any_light(output);
   encoding_ = encoding_of(output, encoding.curve, 1 / encoding.exponent);
-  at_own_peak_ = plan_operations(own_peak_nits_);
+  own_ = plan_operations(own_peak_nits_, to_source_rgb_);
 }
 
-ColourOps ColourConversion::operations(double peak_nits) const {
-  return peak_nits == 0 || peak_nits == own_peak_nits_
-             ? at_own_peak_
-             : plan_operations(std::min<double>(peak_nits, kPqNits));
-}
-
-ColourOps ColourConversion::plan_operations(double peak_nits) const {
-  ColourOps ops = to_light_;
-  const bool is_too_bright = may_map_tones_ && peak_nits > held_nits_;
-  if (is_too_bright || clips_) {
-    ColourOp& op = append(ops, ColourOpKind::kToneMap);
-    op.tone = plan_tones(is_too_bright ? curve_ : ToneCurve::kClip, peak_nits / held_nits_,
-                         held_nits_ / kWhiteNits);
-    if (op.tone.shape == ToneShape::kLogSpline && encoding_.curve == Curve::kPower) {
-      op.kind = ColourOpKind::kToneMapToPower;
-      op.exponent = encoding_.exponent;
-      return ops;
-    }
+void ColourConversion::plan_decoding(const Image& source) {
+  const ColourTags tags = source.colour();
+  const int matrix = source.format->family() == Family::kYuv ? tags.matrix : 0;
+  if (source.dolby_vision) {
+    append(to_light_, ColourOpKind::kReshape);
+  } else if (matrix == GPUSCALE_MATRIX_ICTCP) {
+    constexpr Matrix3 kToLms{{{1688, 2146, 262}, {683, 2951, 462}, {99, 309, 3688}}};
+    to_source_rgb_ = inverse(kToLms) * diagonal({4096, 4096, 4096});
+  } else if (has_constant_luminance(matrix)) {
+    const auto [red, blue] = luma_shares_of(tags);
+    const Vector3 green = diagonal({-red, 1, -blue}) *
+                          Vector3{1 / (1 - red - blue), 1 / (1 - red - blue), 1 / (1 - red - blue)};
+    const ConstantLuminance decoding = plan_constant_luminance(source, mean_with(green));
+    append(to_light_, ColourOpKind::kConstantLuminance).constant_luminance = decoding;
+    if (!decoding.has_camera_curve) to_source_rgb_[1] = green;
   }
-  append(ops, ColourOpKind::kInverseEotf).encoding = encoding_;
+  const Transfer& transfer = *find_transfer(tags.transfer);
+  append(to_light_, ColourOpKind::kEotf).encoding = {
+      transfer.curve, static_cast<float>(transfer.exponent),
+      mean_with(weights_before(to_source_rgb_, rgb_to_xyz(primaries_of(source))[1]))};
+  if (transfer.curve == Curve::kPq) pq_table_ = shared_pq_table();
+  to_light_.pq_table = pq_table_.data();
+}
+
+ColourOps ColourConversion::operations(const RunValues& values) const {
+  const double peak_nits =
+      values.peak_nits != 0 ? std::min<double>(values.peak_nits, kPqNits) : own_peak_nits_;
+  if (to_light_.count == 0) return own_;
+  if (values.dolby_vision != nullptr && to_light_.at[0].kind == ColourOpKind::kReshape)
+    return plan_operations(peak_nits, values.dolby_vision->to_bt2020);
+  return peak_nits == own_peak_nits_ ? own_ : plan_operations(peak_nits, to_source_rgb_);
+}
+
+std::span<const LutEntry> ColourConversion::lut_entries() const {
+  return lut_ ? lut_->entries : std::span<const LutEntry>();
+}
+
+ColourOps ColourConversion::plan_operations(double peak_nits, const Matrix3& to_source_rgb) const {
+  ColourOps ops = to_light_;
+  const Matrix3 matrix = primaries_ * to_source_rgb;
+  const bool maps_tones = may_map_tones_ && (peak_nits > held_nits_ ||
+                                             (tones_.is_from_hdr && held_nits_ == kWhiteNits));
+  if (maps_tones) {
+    append(ops, ColourOpKind::kToneMap).tone = plan_tone_map(peak_nits, matrix);
+  } else if (matrix != kIdentity) {
+    append(ops, ColourOpKind::kGamut).gamut = plan_gamut(matrix, output_luminance_);
+    // New primaries can lift a channel above white.
+    if (primaries_ != kIdentity && held_nits_ != kAnyNits)
+      append(ops, ColourOpKind::kClip).held = static_cast<float>(held_nits_ / kWhiteNits);
+  }
+  if (!maps_tones || encoding_.curve != Curve::kPower)
+    append(ops, ColourOpKind::kInverseEotf).encoding = encoding_;
+  append_lut(ops);
   return ops;
 }
 
+ToneMap ColourConversion::plan_tone_map(double peak_nits, const Matrix3& to_output_rgb) const {
+  constexpr float kToe = 0.012F;
+  const bool needs_curve = tones_.curve == ToneCurve::kAuto || peak_nits > held_nits_;
+  ToneMap tone = plan_tones(needs_curve ? tones_.curve : ToneCurve::kClip, peak_nits / held_nits_,
+                            held_nits_ / kWhiteNits);
+  std::ranges::transform(to_output_rgb, tone.primaries, mean_with);
+  const bool narrows_gamut = std::ranges::any_of(
+      primaries_, [](const Vector3& row) { return std::ranges::min(row) < -kToe; });
+  tone.log2_of_held = static_cast<float>(std::log2(held_nits_ / kWhiteNits));
+  tone.toe = narrows_gamut ? kToe : kDarkest;
+  tone.inverse_toe = 1 / tone.toe;
+  tone.exponent = encoding_.curve == Curve::kPower ? encoding_.exponent : 1;
+  return tone;
+}
+
+void ColourConversion::append_lut(ColourOps& ops) const {
+  if (!lut_) return;
+  append(ops, ColourOpKind::kLut).lut = lut_->grids;
+  ops.lut = lut_->entries.data();
+}
+
 void encode_sdr_colour(const Image& output, std::array<float, 3>& rgb) {
-  if (output.tags.transfer != GPUSCALE_TRANSFER_PQ && output.tags.transfer != GPUSCALE_TRANSFER_HLG)
-    return;
+  if (!is_hdr(output.tags)) return;
   OnePixel pixel{rgb};
   const Transfer& sdr = *find_transfer(GPUSCALE_TRANSFER_BT709);
   apply_eotf(encoding_of(output, sdr.curve, sdr.exponent), pixel);

@@ -1,9 +1,11 @@
-// Works out the colour operations from one picture's transfer and primaries to another's.
+// Works out the colour operations from one picture's colour to another's.
 #pragma once
 
 #include <array>
+#include <memory>
 #include <span>
 
+#include "colour/dolby_vision.hpp"
 #include "colour/operations.hpp"
 #include "colour/tone_curves.hpp"
 #include "image/image.hpp"
@@ -19,31 +21,63 @@ bool has_absolute_light(const Image& image);
 // The brightest light that the picture is taken to have.
 double peak_nits_of(const Image& source);
 
+// Whether its light may be more than the output holds.
 bool is_tone_mapped(const Image& source, const Image& output);
+
+// How a source's light is brought into the output's range.
+struct ToneRequest {
+  // For this pair of pictures. `given_peak` is the user's, or 0.
+  static ToneRequest settle(const Image& source, const Image& output, ToneCurve curve,
+                            double given_peak);
+
+  ToneCurve curve = ToneCurve::kClip;  // kAuto only if the picture is measured
+  double given_peak = 0;
+  bool is_from_hdr = false;  // PQ or HLG, even after a float picture
+
+  bool operator==(const ToneRequest&) const = default;
+};
+
+// What may change from one run of a plan to the next.
+struct RunValues {
+  double peak_nits = 0;                       // 0 leaves the plan's own
+  const DolbyVision* dolby_vision = nullptr;  // which a source that has it must be given
+};
 
 class ColourConversion {
  public:
-  // Throws for a tag that it cannot convert.
-  ColourConversion(const Image& source, const Image& output, ToneCurve curve);
+  // Only looks colours up.
+  explicit ColourConversion(std::shared_ptr<const Lut> lut);
 
-  // For a frame with this peak, or with the source's if it is 0. They refer to tables() on the
-  // host.
-  ColourOps operations(double peak_nits = 0) const;
+  // Goes through light, and then through the table if there is one. Throws for a tag that it cannot
+  // convert.
+  ColourConversion(const Image& source, const Image& output, const ToneRequest& tones,
+                   std::shared_ptr<const Lut> lut);
 
-  std::span<const float> tables() const { return tables_; }
+  // They refer to tables on the host, and to no FrameColour yet.
+  ColourOps operations(const RunValues& values = {}) const;
+
+  // Empty if it has no use for them.
+  std::span<const float> pq_table() const { return pq_table_; }
+  std::span<const LutEntry> lut_entries() const;
 
  private:
-  ColourOps plan_operations(double peak_nits) const;
+  void plan_decoding(const Image& source);
+  ColourOps plan_operations(double peak_nits, const Matrix3& to_source_rgb) const;
+  ToneMap plan_tone_map(double peak_nits, const Matrix3& to_output_rgb) const;
+  void append_lut(ColourOps& ops) const;
 
-  ToneCurve curve_;
-  double held_nits_;
-  bool may_map_tones_;
-  bool clips_ = false;
-  std::span<const float> tables_;
-  ColourOps to_light_;  // the operations before any tone mapping
+  std::shared_ptr<const Lut> lut_;
+  std::span<const float> pq_table_;
+  ColourOps to_light_;
+  Matrix3 to_source_rgb_ = kIdentity;  // from what the EOTF gives
+  Matrix3 primaries_ = kIdentity;
+  Vector3 output_luminance_{};
+  ToneRequest tones_;
+  double own_peak_nits_ = 0;
+  double held_nits_ = 0;
+  bool may_map_tones_ = false;
   Encoding encoding_;
-  double own_peak_nits_;
-  ColourOps at_own_peak_;
+  ColourOps own_;
 };
 
 // Gives an SDR colour the signal that shows it in a PQ or HLG picture. Any other leaves it alone.

@@ -29,16 +29,14 @@ constexpr float kGap = 1 - 3424.0F / 4096;
 constexpr float kLog2Peak = 5.62237646F;  // of kPqNits / kWhiteNits
 }  // namespace pq
 
-// The signal must be from 0 to 1.
-GS_INLINE float pq_to_light(float signal) {
+// From log2 of a signal of 0 to 1, the ratio whose power is the light.
+GS_INLINE float pq_ratio_of(float log) {
   // The value is exp(t), which is 1 + t / (1 - t/2 + t^2/12) to within rounding.
   constexpr float kUnit = real::kLn2 / pq::kM2;
-  const float log = real::log2(signal);
   const float above =
       pq::kGap + log * (kUnit * (1 - pq::kGap / 2) + log * (pq::kGap * kUnit * kUnit / 12));
   const float below = above - log * (kUnit * (1 + pq::kC3));
-  return real::exp2(real::log2(real::saturate(above * real::reciprocal(below))) * (1 / pq::kM1) +
-                    pq::kLog2Peak);
+  return real::saturate(above * real::reciprocal(below));
 }
 
 GS_INLINE float light_to_pq(float light) {

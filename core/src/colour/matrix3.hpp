@@ -7,6 +7,8 @@ namespace gs {
 using Vector3 = std::array<double, 3>;
 using Matrix3 = std::array<Vector3, 3>;  // [row][column]
 
+constexpr Matrix3 kIdentity{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+
 inline Matrix3 diagonal(const Vector3& v) { return {{{v[0], 0, 0}, {0, v[1], 0}, {0, 0, v[2]}}}; }
 
 inline Vector3 operator*(const Matrix3& m, const Vector3& v) {

@@ -24,7 +24,7 @@ struct Affine {
 // from -0.5 to 0.5. Grey is YUV with no chroma.
 struct Signal {
   Family family = Family::kRgb;
-  int matrix = 0;
+  ColourTags tags;
   std::array<Affine, kComponents> components;
 };
 
@@ -46,6 +46,9 @@ Signal rgb_signal();
 // These throw if a matrix that they need is not supported.
 Signal to_rgb(const Signal& signal);
 Signal convert_signal(const Signal& signal, const Image& output);
+
+// What the source's first colour operation takes: R', G' and B', unless its matrix is not linear.
+Signal for_colour_ops(const Signal& signal, const Image& source);
 
 // The code that `output` stores for a channel's letter. `signal` is already converted for it.
 Affine code_of(const Signal& signal, const Image& output, const Normalisation& normalisation,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "colour/curves.hpp"
 #include "colour/matrix3.hpp"
 
 namespace gs {
@@ -11,12 +12,11 @@ namespace {
 
 // Quadratics in x, where x and the result are 1 at `held`.
 ToneMap rational_curve(double knee, double peak, double held, Vector3 above, Vector3 below) {
-  // Even with no knee, black has to be kept from the division.
-  ToneMap tone{ToneShape::kRational, static_cast<float>(std::max(knee * held, 1e-20)),
-               static_cast<float>(peak * held)};
+  ToneMap tone{};
+  tone.rational = {static_cast<float>(knee * held), static_cast<float>(peak * held), {}, {}};
   for (int power = 0; power < 3; ++power) {
-    tone.above[power] = static_cast<float>(above[power] * held / std::pow(held, power));
-    tone.below[power] = static_cast<float>(below[power] / std::pow(held, power));
+    tone.rational.above[power] = static_cast<float>(above[power] * held / std::pow(held, power));
+    tone.rational.below[power] = static_cast<float>(below[power] / std::pow(held, power));
   }
   return tone;
 }
@@ -74,10 +74,10 @@ ToneMap bt2390(double peak, double held) {
   const double width = 1.5 * (pq_signal_of_log2(end) - pq_signal_of_log2(top));
   const double stops = end - log2_of_pq_light(pq_signal_of_log2(end) - width);
 
-  ToneMap tone{ToneShape::kLogSpline};
-  tone.top = static_cast<float>(top);
-  tone.start = static_cast<float>(end / stops);
-  tone.slope = static_cast<float>(1 / stops);
+  ToneMap tone{};
+  tone.shape = ToneShape::kLogSpline;
+  tone.spline = {
+      static_cast<float>(top), {}, static_cast<float>(end / stops), static_cast<float>(1 / stops)};
   interpolate(
       [&](double t) {
         const double below_peak =
@@ -86,7 +86,7 @@ ToneMap bt2390(double peak, double held) {
                 log2_of_pq_light(pq_signal_of_log2(top) - width / 3 * std::pow(below_peak, 3))) /
                (t * t * t);
       },
-      tone.drop);
+      tone.spline.drop);
   return tone;
 }
 
@@ -94,6 +94,11 @@ ToneMap bt2390(double peak, double held) {
 
 ToneMap plan_tones(ToneCurve curve, double peak, double held) {
   switch (curve) {
+    case ToneCurve::kAuto: {
+      ToneMap tone{};
+      tone.shape = ToneShape::kMeasured;
+      return tone;
+    }
     case ToneCurve::kBt2390:
       return bt2390(peak, held);
     case ToneCurve::kHable:

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "colour/operations.hpp"
+#include "colour/tone_map.hpp"
 
 namespace gs {
 
-enum class ToneCurve { kBt2390, kHable, kMobius, kReinhard, kClip };
+enum class ToneCurve { kAuto, kBt2390, kHable, kMobius, kReinhard, kClip };
 
-// `held` is the output's brightest light, and `peak` the source's over that.
+// Only the shape and its curve. `held` is the output's brightest light, and `peak` the source's
+// over that.
 ToneMap plan_tones(ToneCurve curve, double peak, double held);
 
 }  // namespace gs

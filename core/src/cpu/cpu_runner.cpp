@@ -72,6 +72,25 @@ void paint(const FillStage& stage, const Frame& output) {
   }
 }
 
+void measure(const SampleGrid& grid, const Frame& source, const ColourOps& colour,
+             FrameColour& frame) {
+  if (measured_tone_map(colour) == nullptr) return;
+  std::array<uint32_t, kLevelBins> histogram{};
+  for (int row = 0; row < grid.rows; ++row) {
+    std::array<float, kMeasuredColumns> levels;
+    measure_row(grid, source, row, colour, levels.data());
+    for (const float level : std::span(levels).first(grid.columns)) {
+      const auto [bin, weight_above] = place_of(level);
+      histogram[bin] += kSampleWeight - weight_above;
+      histogram[bin + 1] += weight_above;
+    }
+  }
+  const uint32_t samples = grid.columns * grid.rows;
+  LevelSums sums(samples * kSampleWeight - histogram[0], samples);
+  for (uint32_t bin = kLevelBins - 1, above = 0; bin > 0; --bin) sums.add(above += histogram[bin]);
+  frame.shoulder = sums.shoulder(grid.given_peak);
+}
+
 // A resampling stage, cut up. Empty for a stage of another type.
 struct TiledStage {
   std::vector<FixedPass> fixed_passes;
@@ -116,12 +135,20 @@ class CpuRunner final : public Runner {
       surfaces.intermediate =
           packed_frame(*plan_.intermediate, memory->get() + threads_ * scratch_floats_);
     }
+    FrameColour frame{};
+    if (values.dolby_vision != nullptr) frame.reshaping = values.dolby_vision->reshaping;
+    const auto operations_of = [&](const ColourConversion& colour) {
+      ColourOps ops = colour.operations(values);
+      ops.frame = &frame;
+      return ops;
+    };
     for (size_t index = 0; index < tiled_.size(); ++index) {
       const auto& [from, to, work] = plan_.stages[index];
       if (const auto* stage = std::get_if<ResampleStage>(&work)) {
         compute(tiled_[index].tiles, surfaces[from], surfaces[to],
-                stage->colour ? stage->colour->operations(values.peak_nits) : ColourOps(),
-                memory->get());
+                stage->colour ? operations_of(*stage->colour) : ColourOps(), memory->get());
+      } else if (const auto* measuring = std::get_if<MeasureStage>(&work)) {
+        measure(measuring->grid, source, operations_of(measuring->colour), frame);
       } else {
         paint(std::get<FillStage>(work), surfaces[to]);
       }

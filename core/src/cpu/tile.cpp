@@ -1,5 +1,6 @@
 #include "cpu/tile.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #undef HWY_TARGET_INCLUDE
@@ -16,7 +17,7 @@ namespace {
 
 // One row of a tile, as apply_colour_ops() takes it.
 struct RowPixels {
-  Vector* channels;
+  Vector* channels;  // and a row for notes after the last
   int vectors;
 
   template <class Step>
@@ -27,6 +28,16 @@ struct RowPixels {
     for (ptrdiff_t x = 0; x < count; ++x)
       step(levels[x], levels[x + kTileWidth], levels[x + 2 * kTileWidth]);
   }
+
+  template <class Step>
+  HWY_NOINLINE void each_with_note(const Step step) {
+    auto* levels = reinterpret_cast<float*>(channels);
+    const ptrdiff_t count = vectors * kVectorLanes;
+#pragma omp simd
+    for (ptrdiff_t x = 0; x < count; ++x)
+      step(levels[x], levels[x + kTileWidth], levels[x + 2 * kTileWidth],
+           levels[x + kMaxChannels * kTileWidth]);
+  }
 };
 
 class TileRows {
@@ -35,7 +46,7 @@ class TileRows {
       : tile_(tile),
         pass_(*tile.pass),
         vectors_(ceil_div(tile.columns.count, kVectorLanes)),
-        channels_(scratch.take(kMaxChannels * kRowVectors)),
+        channels_(scratch.take((kMaxChannels + 1) * kRowVectors)),
         recoded_(scratch.take(kMaxChannels * kRowVectors)) {
     for (int index = 0; index < pass_.read_count; ++index) {
       const Read& read = pass_.reads[index];
@@ -137,6 +148,23 @@ void compute_tile(const Tile& tile, const Frame& source, const Frame& output,
   for (int y = tile.rows.first; y < tile.rows.end(); ++y) rows.compute(y, colour, output);
 }
 
+void measure_row(const SampleGrid& grid, const Frame& source, int row, const ColourOps& colour,
+                 float* levels) {
+  static_assert(kMeasuredColumns <= kTileWidth);
+  Vector rows[3 * kRowVectors] = {};
+  auto* values = reinterpret_cast<float*>(rows);
+  for (int column = 0; column < grid.columns; ++column) {
+    float channels[3];
+    grid.read(source, column, row, channels);
+    for (int i = 0; i < 3; ++i) values[i * kTileWidth + column] = channels[i];
+  }
+  RowPixels pixels{rows, ceil_div(grid.columns, kVectorLanes)};
+  const ToneMap tone = colour.at[decode_to_light(colour, colour.frame, pixels)].tone;
+  pixels.each([tone](float& r, float& g, float& b)
+                  GS_INLINE_LAMBDA { r = level_of(tone.primaries, r, g, b); });
+  std::copy_n(values, grid.columns, levels);
+}
+
 const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
 
 }  // namespace gs::cpu::HWY_NAMESPACE
@@ -147,6 +175,7 @@ namespace gs::cpu {
 
 HWY_EXPORT(scratch_floats);
 HWY_EXPORT(compute_tile);
+HWY_EXPORT(measure_row);
 HWY_EXPORT(instruction_set);
 
 size_t scratch_floats(const Tile& tile) { return HWY_DYNAMIC_DISPATCH(scratch_floats)(tile); }
@@ -154,6 +183,11 @@ size_t scratch_floats(const Tile& tile) { return HWY_DYNAMIC_DISPATCH(scratch_fl
 void compute_tile(const Tile& tile, const Frame& source, const Frame& output,
                   const ColourOps& colour, float* scratch) {
   HWY_DYNAMIC_DISPATCH(compute_tile)(tile, source, output, colour, scratch);
+}
+
+void measure_row(const SampleGrid& grid, const Frame& source, int row, const ColourOps& colour,
+                 float* levels) {
+  HWY_DYNAMIC_DISPATCH(measure_row)(grid, source, row, colour, levels);
 }
 
 const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }

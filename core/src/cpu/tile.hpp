@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "plan/measure_stage.hpp"
 #include "plan/resample_stage.hpp"
 
 namespace gs::cpu {
@@ -27,6 +28,10 @@ size_t scratch_floats(const Tile& tile);
 // `scratch` is aligned to a vector.
 void compute_tile(const Tile& tile, const Frame& source, const Frame& output,
                   const ColourOps& colour, float* scratch);
+
+// The levels of a row of a MeasureStage's grid, as level_of() gives them.
+void measure_row(const SampleGrid& grid, const Frame& source, int row, const ColourOps& colour,
+                 float* levels);
 
 const char* instruction_set();
 

@@ -47,7 +47,7 @@ class DeviceSpecimen final : public BatchKind {
 
 std::unique_ptr<BatchKind> make_batch_kind(std::shared_ptr<DeviceState> device,
                                            const Plan& specimen) {
-  if (specimen.intermediate) return nullptr;
+  if (specimen.intermediate || specimen.looks_at_frames()) return nullptr;
   return std::make_unique<DeviceSpecimen>(std::move(device), specimen);
 }
 

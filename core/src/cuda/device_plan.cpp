@@ -1,33 +1,62 @@
 #include "cuda/device_plan.hpp"
 
+#include <algorithm>
+
 #include "cuda/grouped_launch.hpp"
+#include "cuda/measure/params.hpp"
 #include "cuda/plan_launch.hpp"
 #include "cuda/runtime/capture.hpp"
 #include "image/packed_frame.hpp"
 
 namespace gs::cuda {
+namespace {
+
+std::optional<ColourConversion> colour_of(const Stage& stage) {
+  if (const auto* measure = std::get_if<MeasureStage>(&stage.work)) return measure->colour;
+  const auto* resample = std::get_if<ResampleStage>(&stage.work);
+  return resample != nullptr ? resample->colour : std::nullopt;
+}
+
+}  // namespace
 
 DevicePlan::DevicePlan(std::shared_ptr<DeviceState> device, const Plan& plan, PathChoice choice)
     : device_(std::move(device)), source_(plan.recipe.source), output_(plan.recipe.output) {
   for (const Stage& stage : plan.stages) {
-    const auto* resample = std::get_if<ResampleStage>(&stage.work);
     stages_.push_back({stage.from, stage.to, plan_launch(stage, device_->gpu.properties(), choice),
-                       resample != nullptr ? resample->colour : std::nullopt});
+                       colour_of(stage)});
   }
   const ContextScope scope(context());
   const RelaxedCaptureScope relaxed;
-  if (plan.intermediate) allocate_intermediate(*plan.intermediate);
-  upload_tables();  // last, so that a run that waits for them waits for the picture too
+  if (plan.intermediate || plan.looks_at_frames()) allocate_scratch(plan);
+  upload_tables();  // last, so that a run that waits for them waits for the scratch too
 }
 
-void DevicePlan::allocate_intermediate(const Image& image) {
+void DevicePlan::allocate_scratch(const Plan& plan) {
   CUstream stream = device_->uploader.stream();
-  intermediate_ = std::make_unique<Intermediate>();
-  intermediate_->memory = device_->pool.take_for_picture(packed_bytes(image), stream);
-  intermediate_->frame = packed_frame(image, intermediate_->memory.get());
-  intermediate_->is_free = make_event(context());
+  scratch_ = std::make_unique<Scratch>();
+  scratch_->is_free = make_event(context());
+  if (plan.looks_at_frames()) {
+    constexpr size_t kBytes = (1 + Scratch::kMostStreams) * sizeof(Measurement);
+    scratch_->measurements = device_->pool.take(kBytes);
+    scratch_->streams.reserve(Scratch::kMostStreams);
+    clear_on_device(address_of(scratch_->measurements), kBytes, stream);
+  }
+  if (!plan.intermediate) return;
+  const size_t bytes = packed_bytes(*plan.intermediate);
+  scratch_->picture_memory = device_->pool.take_for_picture(bytes, stream);
+  scratch_->picture = packed_frame(*plan.intermediate, scratch_->picture_memory.get());
   // A row's last load includes padding, which no kernel writes.
-  clear_on_device(address_of(intermediate_->memory), packed_bytes(image), stream);
+  clear_on_device(address_of(scratch_->picture_memory), bytes, stream);
+}
+
+size_t DevicePlan::Scratch::measurement_of(CUstream stream) {
+  if (picture_memory || is_capturing(stream)) return 0;
+  unsigned long long id = 0;
+  check(driver().cuStreamGetId(stream, &id), "query a stream");
+  const auto index = static_cast<size_t>(std::ranges::find(streams, id) - streams.begin());
+  if (index == kMostStreams) return 0;
+  if (index == streams.size()) streams.push_back(id);
+  return index + 1;
 }
 
 void DevicePlan::upload_tables() {
@@ -64,24 +93,29 @@ void DevicePlan::run_all(std::span<const Run> runs, CUstream stream) const {
 
 void DevicePlan::enqueue(const Frame& source, const Frame& output, const RunValues& values,
                          CUstream stream) const {
-  const auto enqueue_stages = [&](const Surfaces& surfaces) {
+  const auto enqueue_stages = [&](const Surfaces& surfaces, Measurement* measurement) {
     for (const auto& [from, to, launch, colour] : stages_) {
-      if (colour && values.peak_nits != 0) {
-        const ColourOps ops = colour->operations(values.peak_nits);
-        launch->enqueue(device_->gpu, {surfaces[from], surfaces[to], &ops}, stream);
-      } else {
+      if (!colour) {
         launch->enqueue(device_->gpu, {surfaces[from], surfaces[to]}, stream);
+        continue;
       }
+      ColourOps ops = colour->operations(values);
+      if (measurement != nullptr) ops.frame = &measurement->frame;
+      const Reshaping* reshaping =
+          values.dolby_vision != nullptr ? &values.dolby_vision->reshaping : nullptr;
+      launch->enqueue(device_->gpu, {surfaces[from], surfaces[to], &ops, reshaping, measurement},
+                      stream);
     }
   };
   tables_->queue_wait(stream);
-  if (!intermediate_) return enqueue_stages({source, {}, output});
+  if (!scratch_) return enqueue_stages({source, {}, output}, nullptr);
 
-  // Runs on different streams take turns at the one picture, with no wait on the host.
-  const std::lock_guard lock(intermediate_->mutex);
-  queue_behind_external(intermediate_->is_free, stream);
-  enqueue_stages({source, intermediate_->frame, output});
-  record_external(intermediate_->is_free, stream);
+  const std::lock_guard lock(scratch_->mutex);
+  const size_t own = scratch_->measurement_of(stream);
+  if (own == 0) queue_behind_external(scratch_->is_free, stream);
+  enqueue_stages({source, scratch_->picture, output},
+                 reinterpret_cast<Measurement*>(scratch_->measurements.get()) + own);
+  if (own == 0) record_external(scratch_->is_free, stream);
 }
 
 void DevicePlan::run_staged(const Frame& source, const Frame& output, const RunValues& values,

@@ -36,14 +36,24 @@ class DevicePlan final : public Runner {
     std::optional<ColourConversion> colour;
   };
 
-  struct Intermediate {
-    MemoryPool::Block memory;
-    Frame frame;
+  // What a run writes and then reads. Runs on different streams take turns at the picture and at
+  // the first measurement. An event keeps one run from overlapping the next, so the first few
+  // streams get measurements of their own.
+  struct Scratch {
+    static constexpr size_t kMostStreams = 16;
+
+    MemoryPool::Block picture_memory;
+    Frame picture;
+    MemoryPool::Block measurements;
+    std::vector<unsigned long long> streams;  // their ids, which never come again
     Event is_free;
     std::mutex mutex;
+
+    // 0 if the stream has none of its own.
+    size_t measurement_of(CUstream stream);
   };
 
-  void allocate_intermediate(const Image& image);
+  void allocate_scratch(const Plan& plan);
   void upload_tables();
   void run_staged(const Frame& source, const Frame& output, const RunValues& values,
                   CUstream stream) const;
@@ -54,7 +64,7 @@ class DevicePlan final : public Runner {
   Image source_;
   Image output_;
   std::vector<LaunchedStage> stages_;
-  std::unique_ptr<Intermediate> intermediate_;
+  std::unique_ptr<Scratch> scratch_;
   std::unique_ptr<DeviceTables> tables_;
 };
 

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "cuda/fill/fill_launch.hpp"
 #include "cuda/general/general_launch.hpp"
+#include "cuda/measure/measure_launch.hpp"
 #include "cuda/tensor/tensor_launch.hpp"
 
 namespace gs::cuda {
@@ -10,6 +11,8 @@ namespace gs::cuda {
 std::unique_ptr<StageLaunch> plan_launch(const Stage& stage, const GpuProperties& gpu,
                                          PathChoice choice) {
   if (const auto* fill = std::get_if<FillStage>(&stage.work)) return plan_fill_launch(*fill);
+  if (const auto* measure = std::get_if<MeasureStage>(&stage.work))
+    return plan_measure_launch(*measure, gpu);
 
   const auto& resample = std::get<ResampleStage>(stage.work);
   // The user chooses for the stage that makes the output.

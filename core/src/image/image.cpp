@@ -27,7 +27,7 @@ bool is_tagged_as_jpeg(const Image& image) {
 ColourTags guess_colour(const Image& image) {
   const ColourTags& tags = image.tags;
   const bool video = image.format->family() == Family::kYuv && !image.format->jpeg;
-  const bool hdr = tags.transfer == GPUSCALE_TRANSFER_PQ || tags.transfer == GPUSCALE_TRANSFER_HLG;
+  const bool hdr = is_hdr(tags) || tags.matrix == GPUSCALE_MATRIX_ICTCP;
   const bool standard_definition = image.width < 1280 && image.height <= 576;
 
   ColourTags guess;
@@ -35,10 +35,12 @@ ColourTags guess_colour(const Image& image) {
       image.format->jpeg || standard_definition ? GPUSCALE_MATRIX_BT601 : GPUSCALE_MATRIX_BT709;
   if (hdr || tags.primaries == GPUSCALE_PRIMARIES_BT2020) guess.matrix = GPUSCALE_MATRIX_BT2020;
   guess.range = video ? GPUSCALE_RANGE_LIMITED : GPUSCALE_RANGE_FULL;
-  guess.primaries = hdr || tags.matrix == GPUSCALE_MATRIX_BT2020 ? GPUSCALE_PRIMARIES_BT2020
-                                                                 : GPUSCALE_PRIMARIES_BT709;
+  guess.primaries = hdr || tags.matrix == GPUSCALE_MATRIX_BT2020 || tags.matrix == kMatrixBt2020Cl
+                        ? GPUSCALE_PRIMARIES_BT2020
+                        : GPUSCALE_PRIMARIES_BT709;
   guess.transfer =
       video && !is_tagged_as_jpeg(image) ? GPUSCALE_TRANSFER_BT709 : GPUSCALE_TRANSFER_SRGB;
+  if (tags.matrix == GPUSCALE_MATRIX_ICTCP) guess.transfer = GPUSCALE_TRANSFER_PQ;
   return guess;
 }
 
@@ -106,6 +108,7 @@ std::string to_text(const Image& image) {
   add(transfer_names(), "transfer", colour.transfer);
   if (image.is_interlaced()) text += ", interlaced";
   if (image.is_one_field()) text += ", one field";
+  if (image.dolby_vision) text += ", Dolby Vision";
   if (image.premultiplied) text += ", premultiplied";
   return text;
 }

@@ -56,6 +56,7 @@ struct Image {
   bool premultiplied = false;
   AspectRatio sar{};
   Orientation orientation{};
+  bool dolby_vision = false;
 
   int plane_count() const { return format->plane_count(); }
   bool has_fields() const { return fields != GPUSCALE_FIELDS_PROGRESSIVE; }

@@ -27,21 +27,14 @@ const Meaning* find_in(const Standard<Meaning> (&standards)[kCount], int tag) {
 constexpr struct {
   std::string_view kind;
   TagName tag;
-} kOtherTags[] = {{"matrix", {"ycgco", 8}},
-                  {"matrix", {"bt2020c", 10}},
-                  {"matrix", {"smpte2085", 11}},
-                  {"matrix", {"chroma-derived-nc", 12}},
-                  {"matrix", {"chroma-derived-c", 13}},
-                  {"matrix", {"ictcp", 14}},
-                  {"matrix", {"ipt-c2", 15}},
-                  {"matrix", {"ycgco-re", 16}},
-                  {"matrix", {"ycgco-ro", 17}},
-                  {"primaries", {"film", 8}},
-                  {"primaries", {"smpte428", 10}},
-                  {"primaries", {"ebu3213", 22}},
-                  {"transfer", {"log100", 9}},
-                  {"transfer", {"log316", 10}},
-                  {"transfer", {"smpte428", 17}}};
+} kOtherTags[] = {
+    {"matrix", {"ycgco", 8}},
+
+    {"matrix", {"smpte2085", 11}},
+
+    {"matrix", {"ipt-c2", 15}},    {"matrix", {"ycgco-re", 16}},    {"matrix", {"ycgco-ro", 17}},
+    {"primaries", {"film", 8}},    {"primaries", {"smpte428", 10}}, {"primaries", {"ebu3213", 22}},
+    {"transfer", {"log100", 9}},   {"transfer", {"log316", 10}},    {"transfer", {"smpte428", 17}}};
 
 }  // namespace
 
@@ -52,9 +45,18 @@ ColourTags overlay(const ColourTags& over, const ColourTags& under) {
 }
 
 std::span<const TagName> matrix_names() {
-  static constexpr TagName kNames[] = {{"bt601", 6},     {"bt709", 1},    {"bt2020", 9},
-                                       {"smpte170m", 6}, {"bt470bg", 5},  {"bt2020nc", 9},
-                                       {"fcc", 4},       {"smpte240m", 7}};
+  static constexpr TagName kNames[] = {{"bt601", 6},
+                                       {"bt709", 1},
+                                       {"bt2020", 9},
+                                       {"smpte170m", 6},
+                                       {"bt470bg", 5},
+                                       {"bt2020nc", 9},
+                                       {"fcc", 4},
+                                       {"smpte240m", 7},
+                                       {"bt2020c", 10},
+                                       {"chroma-derived-nc", 12},
+                                       {"chroma-derived-c", 13},
+                                       {"ictcp", 14}};
   return kNames;
 }
 

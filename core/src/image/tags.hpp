@@ -18,6 +18,23 @@ struct ColourTags {
   bool operator==(const ColourTags&) const = default;
 };
 
+constexpr int kMatrixBt2020Cl = 10;
+constexpr int kMatrixChromaDerivedCl = 13;
+
+constexpr bool has_constant_luminance(int matrix) {
+  return matrix == kMatrixBt2020Cl || matrix == kMatrixChromaDerivedCl;
+}
+
+// Whether R'G'B' can be had only by way of light.
+constexpr bool is_nonlinear(int matrix) {
+  return has_constant_luminance(matrix) || matrix == GPUSCALE_MATRIX_ICTCP ||
+         matrix == GPUSCALE_MATRIX_IPT;
+}
+
+constexpr bool is_hdr(const ColourTags& tags) {
+  return tags.transfer == GPUSCALE_TRANSFER_PQ || tags.transfer == GPUSCALE_TRANSFER_HLG;
+}
+
 // `over`, with `under` for the tags that it lacks.
 ColourTags overlay(const ColourTags& over, const ColourTags& under);
 

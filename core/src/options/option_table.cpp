@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "options/cube_file.hpp"
 #include "options/option_text.hpp"
 
 namespace gs {
@@ -46,11 +47,10 @@ constexpr Choice<Fit> kFits[] = {{"stretch", Fit::kStretch},
                                  {"inside", Fit::kInside},
                                  {"pad", Fit::kPad},
                                  {"cover", Fit::kCover}};
-constexpr Choice<ToneCurve> kToneCurves[] = {{"bt2390", ToneCurve::kBt2390},
-                                             {"hable", ToneCurve::kHable},
-                                             {"mobius", ToneCurve::kMobius},
-                                             {"reinhard", ToneCurve::kReinhard},
-                                             {"clip", ToneCurve::kClip}};
+constexpr Choice<ToneCurve> kToneCurves[] = {
+    {"auto", ToneCurve::kAuto},         {"bt2390", ToneCurve::kBt2390},
+    {"hable", ToneCurve::kHable},       {"mobius", ToneCurve::kMobius},
+    {"reinhard", ToneCurve::kReinhard}, {"clip", ToneCurve::kClip}};
 constexpr Choice<std::optional<Dither>> kDithers[] = {{"auto", std::nullopt},
                                                       {"none", Dither::kNone},
                                                       {"ordered", Dither::kOrdered},
@@ -224,6 +224,12 @@ constexpr Option kFormat{
       return ParsedValue({}, options.format != nullptr ? options.format->name.c_str() : nullptr);
     }};
 
+constexpr Option kLut{"lut",
+                      [](Options& options, const OptionValue& value) {
+                        options.lut = std::make_shared<const Lut>(read_cube_file(value.text));
+                      },
+                      [](const Options&) { return ParsedValue(); }};
+
 constexpr Option kOptions[] = {
     kSize,
     kFactor,
@@ -252,6 +258,7 @@ constexpr Option kOptions[] = {
     tag_option<chroma_loc_names, &Options::in_chroma_loc>("in_chroma_loc"),
     choice_option<&Options::tonemap, kToneCurves>("tonemap"),
     number_option<double, &Options::peak, 1, 10000>("peak"),
+    kLut,
     choice_option<&Options::dither, kDithers>("dither"),
     choice_option<&Options::backend, kBackends>("backend"),
     number_option<int, &Options::device, 0, kMaxDeviceIndex>("device"),
@@ -294,7 +301,13 @@ void GivenOptions::unset(std::string_view name) {
   GivenOptions others;
   const std::string_view dropped = option_named(name).name;
   for (const auto& [other, text] : texts_) {
-    if (other != dropped) others.set(other, text);
+    if (other == dropped) continue;
+    if (other != kLut.name) {
+      others.set(other, text);
+    } else {  // the file is read only once
+      others.texts_[other] = text;
+      others.values_.lut = values_.lut;
+    }
   }
   *this = std::move(others);
 }

@@ -32,6 +32,14 @@ Kernel Options::kernel() const {
 Image Options::override_tags(Image source) const {
   source.tags = overlay(in_tags, source.tags);
   if (source.format->family() == Family::kRgb) source.tags.matrix = GPUSCALE_MATRIX_UNTAGGED;
+  // Its metadata is for the codes of the base layer, as that is tagged.
+  const bool is_ipt = source.tags.matrix == GPUSCALE_MATRIX_IPT;
+  source.dolby_vision &= source.format->family() == Family::kYuv &&
+                         !source.format->sample.is_float() && !source.format->has('A') &&
+                         (is_ipt || (is_hdr(source.tags) && in_tags == ColourTags()));
+  if (source.dolby_vision && is_ipt)
+    source.tags = {GPUSCALE_MATRIX_IPT, GPUSCALE_RANGE_FULL, GPUSCALE_PRIMARIES_BT2020,
+                   GPUSCALE_TRANSFER_PQ};
   if (in_chroma_loc != GPUSCALE_CHROMA_LOC_UNTAGGED) source.chroma_loc = in_chroma_loc;
   // HLG is relative to the display, so a mastering display's peak says nothing about its light.
   if (source.tags.transfer == GPUSCALE_TRANSFER_HLG) source.peak_nits = 0;

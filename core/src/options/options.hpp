@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 
 #include "colour/dither.hpp"
+#include "colour/lut.hpp"
 #include "colour/signal.hpp"
 #include "colour/tone_curves.hpp"
 #include "image/image.hpp"
@@ -75,6 +77,7 @@ struct Options {
   gpuscale_chroma_loc in_chroma_loc = GPUSCALE_CHROMA_LOC_UNTAGGED;
   std::optional<ToneCurve> tonemap;
   std::optional<double> peak;
+  std::shared_ptr<const Lut> lut;
   std::optional<Dither> dither;
   Normalisation normalisation;
 

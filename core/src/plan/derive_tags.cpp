@@ -13,9 +13,14 @@ int default_matrix(const Image& source, const Image& output) {
     if (source.tags.matrix != 0) return source.tags.matrix;
     return wide ? GPUSCALE_MATRIX_BT2020 : GPUSCALE_MATRIX_BT709;
   }
-  if (output.tags.primaries == from.primaries) return from.matrix;
+  const bool is_decoded = from.matrix == GPUSCALE_MATRIX_IPT ||
+                          (is_nonlinear(from.matrix) && changes_colour_space(from, output.tags));
+  if (output.tags.primaries == from.primaries && !is_decoded) return from.matrix;
   if (wide) return GPUSCALE_MATRIX_BT2020;
-  return from.matrix == GPUSCALE_MATRIX_BT2020 ? GPUSCALE_MATRIX_BT709 : from.matrix;
+  return (from.matrix == GPUSCALE_MATRIX_BT2020 || from.matrix == GPUSCALE_MATRIX_CHROMA_DERIVED ||
+          is_decoded)
+             ? GPUSCALE_MATRIX_BT709
+             : from.matrix;
 }
 
 }  // namespace
@@ -39,7 +44,7 @@ ColourTags settle_colour(const Image& source, const Image& output) {
   // Floats are full range whatever they came from, and video that has passed through them is not.
   const bool is_float_video = source.format->sample.is_float() && format.family() == Family::kYuv;
   if (output.tags.range == 0 && format.family() == source.format->family() && !implies_range &&
-      !is_float_video) {
+      !is_float_video && from.matrix != GPUSCALE_MATRIX_IPT) {
     settled.tags.range = from.range;
   }
   return settled.colour();

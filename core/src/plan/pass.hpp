@@ -61,6 +61,11 @@ struct Recode {
   GS_INLINE float operator()(float r, float g, float b, float a) const {
     return colour.added_to(bias + alpha * a + grey * g, r, g, b);
   }
+
+  // Fewer steps, for a channel that has no alpha in it, and no zero that a grey must give exactly.
+  GS_INLINE float luma(float r, float g, float b, float offset) const {
+    return bias + offset + colour.red * r + (grey - colour.red - colour.blue) * g + colour.blue * b;
+  }
 };
 
 // Where one plane of a pass goes. Pixel (x, y) is at corner + x * step + y * pitch.

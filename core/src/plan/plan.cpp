@@ -31,6 +31,7 @@ void add_stages_through_floats(Plan& plan) {
   floats.format = plan.intermediate_format.get();
   floats.chroma_loc = whole.source.siting();
   floats.peak_nits = peak_nits_of(whole.source);
+  floats.dolby_vision = false;
   if (whole.filters_linear_light) floats.tags.transfer = GPUSCALE_TRANSFER_LINEAR;
   plan.intermediate = floats;
 
@@ -55,6 +56,8 @@ void add_stages(Plan& plan) {
   ResampleStage fused = make_resample_stage(recipe);
   if (recipe.has_bars())
     plan.stages.push_back({Surface::kOutput, Surface::kOutput, make_fill_stage(recipe)});
+  if (plan.looks_at_frames())
+    plan.stages.push_back({Surface::kSource, Surface::kSource, make_measure_stage(recipe)});
 
   const bool filters =
       std::ranges::any_of(fused.axes, [](const Axis& axis) { return axis.taps > 1; });

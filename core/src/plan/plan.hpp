@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "plan/fill_stage.hpp"
+#include "plan/measure_stage.hpp"
 #include "plan/resample_stage.hpp"
 
 namespace gs {
@@ -28,7 +29,7 @@ struct Surfaces {
 struct Stage {
   Surface from;
   Surface to;
-  std::variant<ResampleStage, FillStage> work;
+  std::variant<ResampleStage, FillStage, MeasureStage> work;
 };
 
 // What to compute, for any back end. Usually it is one stage, which reads the source once and
@@ -41,12 +42,10 @@ struct Plan {
   std::optional<Image> intermediate;
   std::shared_ptr<const Format> intermediate_format;
 
-  const ResampleStage& last_stage() const { return std::get<ResampleStage>(stages.back().work); }
-};
+  // Whether a run works out a FrameColour, and so has a MeasureStage.
+  bool looks_at_frames() const { return recipe.measures() || recipe.source.dolby_vision; }
 
-// What may change from one run of a plan to the next. A zero leaves the plan's own.
-struct RunValues {
-  double peak_nits = 0;
+  const ResampleStage& last_stage() const { return std::get<ResampleStage>(stages.back().work); }
 };
 
 Plan make_plan(const Recipe& recipe);

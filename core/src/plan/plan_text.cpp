@@ -52,8 +52,9 @@ std::string describe_framing(const Recipe& recipe) {
 }
 
 std::string describe(const ColourOps& ops) {
-  constexpr const char* kNames[] = {"EOTF", "gamut", "tone map", "inverse EOTF",
-                                    "tone map with inverse EOTF"};
+  constexpr const char* kNames[] = {
+      "Dolby Vision", "constant luminance", "EOTF", "tone map", "gamut",
+      "clip",         "inverse EOTF",       "LUT"};
   std::string text = "colour:";
   for (int index = 0; index < ops.count; ++index)
     text += concat(index == 0 ? " " : ", ", kNames[static_cast<int>(ops.at[index].kind)]);
@@ -65,8 +66,10 @@ std::string describe(const ResampleStage& stage) {
   std::string text = describe_framing(recipe);
   for (const Pass& pass : stage.passes) text += describe(pass, stage);
   if (stage.colour) text += describe(stage.colour->operations());
-  if (is_tone_mapped(recipe.source, recipe.output)) {
-    text += concat("tones:  ", to_text(recipe.tone_curve), " from ", peak_nits_of(recipe.source),
+  if (recipe.measures() && recipe.tones.given_peak == 0) {
+    text += "tones:  auto, as measured\n";
+  } else if (is_tone_mapped(recipe.source, recipe.output)) {
+    text += concat("tones:  ", to_text(recipe.tones.curve), " from ", peak_nits_of(recipe.source),
                    " nits\n");
   }
   if (!stage.dither.empty())

@@ -31,12 +31,19 @@ void check_pictures(const Image& source, const Image& output, const Options& opt
     throw invalid_argument("channel_scale and channel_offset need a float output, not ",
                            output.format->name);
   }
-  if (source.tags.matrix == GPUSCALE_MATRIX_IPT) {
-    throw unsupported("Dolby Vision profile 5 (IPT) has no picture without a Dolby Vision decoder");
+  if (source.tags.matrix == GPUSCALE_MATRIX_IPT && !source.dolby_vision) {
+    throw unsupported(
+        "Dolby Vision profile 5 (IPT) needs each frame's metadata, which is missing or cannot be "
+        "read");
   }
   if (output.premultiplied && source.format->has('A') && !source.premultiplied) {
     throw unsupported("colours cannot be premultiplied by alpha");
   }
+}
+
+bool decodes_nonlinear_matrix(const Image& source, const Image& output, const Options& options) {
+  return source.format->family() == Family::kYuv && is_nonlinear(source.tags.matrix) &&
+         (source.tags.matrix != output.tags.matrix || options.lut);
 }
 
 Recipe settle(Image source, Image output, const Options& options) {
@@ -46,7 +53,15 @@ Recipe settle(Image source, Image output, const Options& options) {
   output.premultiplied |= source.premultiplied;
   output.tags = settle_colour(source, output);
   output.peak_nits = 0;  // it plays no part, and must not tell two recipes apart
+  output.dolby_vision = false;
   source.tags = source.colour();
+  const bool changes_light = changes_colour_space(source.tags, output.tags) ||
+                             decodes_nonlinear_matrix(source, output, options);
+  source.dolby_vision &= changes_light;  // otherwise its metadata still holds for the output
+  if (source.dolby_vision) {
+    source.tags.primaries = GPUSCALE_PRIMARIES_BT2020;
+    source.tags.transfer = GPUSCALE_TRANSFER_PQ;
+  }
   if (!source.is_interlaced() || !output.is_interlaced())
     output.fields = derive_fields(source, options);
   const Framing framing = frame_picture(source, output, options);
@@ -55,14 +70,15 @@ Recipe settle(Image source, Image output, const Options& options) {
       .output = output,
       .framing = framing,
       .readable = framing.view,
-      .converts_colour =
-          changes_colour_space(source.tags, output.tags) || is_tone_mapped(source, output),
+      .converts_colour = changes_light || is_tone_mapped(source, output),
       .kernel = options.kernel(),
       .antiring = options.antiring,
       .least_alpha = least_alpha(source, output),
       .filters_linear_light = options.linear && source.tags.transfer != GPUSCALE_TRANSFER_LINEAR,
       .takes_peak = !options.peak && has_absolute_light(source),
-      .tone_curve = options.tonemap.value_or(ToneCurve::kBt2390),
+      .tones = ToneRequest::settle(source, output, options.tonemap.value_or(ToneCurve::kAuto),
+                                   options.peak.value_or(0)),
+      .lut = options.lut,
       .dither = choose_dither(source.format->sample, output.format->sample, options),
       .pad_color = options.pad_color,
       .normalisation = options.normalisation};

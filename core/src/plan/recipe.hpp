@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.hpp"
+#include "colour/conversion.hpp"
 #include "plan/framing.hpp"
 
 namespace gs {
@@ -18,7 +19,8 @@ struct Recipe {
   double least_alpha = 0;  // above 0, a layer that holds its own alpha is weighted by it
   bool filters_linear_light = false;
   bool takes_peak = false;  // a run may give the source another
-  ToneCurve tone_curve = ToneCurve::kBt2390;
+  ToneRequest tones{};
+  std::shared_ptr<const Lut> lut{};
   Dither dither = Dither::kNone;
   Rgba pad_color{};
   Normalisation normalisation{};
@@ -26,6 +28,8 @@ struct Recipe {
   bool has_bars() const {
     return framing.columns.count != output.width || framing.rows.count != output.height;
   }
+
+  bool measures() const { return tones.curve == ToneCurve::kAuto; }
 
   // No rounding to codes will bring white, or an opaque alpha, back to 1.
   bool needs_exact_sums() const {

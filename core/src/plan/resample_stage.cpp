@@ -40,8 +40,9 @@ Recode to_recode(const Affine& code) {
 }
 
 std::optional<ColourConversion> conversion_of(const Recipe& recipe) {
-  if (!recipe.converts_colour) return std::nullopt;
-  return ColourConversion(recipe.source, recipe.output, recipe.tone_curve);
+  if (recipe.converts_colour)
+    return ColourConversion(recipe.source, recipe.output, recipe.tones, recipe.lut);
+  return recipe.lut ? std::optional(ColourConversion(recipe.lut)) : std::nullopt;
 }
 
 class StagePlanner {
@@ -73,7 +74,7 @@ class StagePlanner {
       std::ranges::transform(channels, pass.recodes, to_recode);
       const bool needs_alpha =
           std::ranges::any_of(pass.recodes, [](const Recode& recode) { return recode.alpha != 0; });
-      channels = to_rgb(read_).components;
+      channels = for_colour_ops(read_, source_).components;
       if (!needs_alpha) channels[kAlpha] = {};
     }
 

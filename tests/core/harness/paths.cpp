@@ -7,6 +7,7 @@
 #include "support/gpu.hpp"
 #include "support/patterns.hpp"
 #include "support/reference.hpp"
+#include "support/source_light.hpp"
 
 namespace gpuscale::test {
 namespace {
@@ -93,7 +94,7 @@ Picture EveryPath::scale(const Plan& plan, const Picture& source, const Descript
                          const Placement& from, const Placement& to) {
   const FrameBuffer source_buffer(source, from.memory, from.layout);
   const FrameBuffer output_buffer(output, to.memory, to.layout);
-  plan.run(source_buffer.frame(), output_buffer.frame());
+  plan.run_with(source_buffer.frame(), output_buffer.frame(), run_values_for(source.description));
   return output_buffer.read();
 }
 

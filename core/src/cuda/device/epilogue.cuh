@@ -12,11 +12,18 @@ struct PixelQuads {
   static constexpr int kPixels = kRows * kQuad;
 
   float at[kMaxChannels][kPixels];
+  float notes[kPixels];
 
   template <class Step>
   GS_INLINE void each(Step step) {
 #pragma unroll
     for (int i = 0; i < kPixels; ++i) step(at[0][i], at[1][i], at[2][i]);
+  }
+
+  template <class Step>
+  GS_INLINE void each_with_note(Step step) {
+#pragma unroll
+    for (int i = 0; i < kPixels; ++i) step(at[0][i], at[1][i], at[2][i], notes[i]);
   }
 
   // In both, the quads start at (x, y), and may reach past the picture.
@@ -29,6 +36,12 @@ struct PixelQuads {
     if (destination.dither != nullptr) load_dither(destination.dither, x, y, offsets);
     apply_colour(*this);
     PixelQuads codes{};
+    if (destination.is_one_byte) {
+#pragma unroll
+      for (int i = 0; i < kPixels; ++i)
+        codes.at[0][i] = recodes[0].luma(at[0][i], at[1][i], at[2][i], offsets[i]);
+      return codes.template write_plane<uint8_t, 1>(destination, 0, x, y);
+    }
     const auto recode = [&](int channel) {
 #pragma unroll
       for (int i = 0; i < kPixels; ++i)
@@ -36,8 +49,6 @@ struct PixelQuads {
             recodes[channel](at[0][i], at[1][i], at[2][i], at[3][i]) + offsets[i];
     };
     recode(0);
-    if (destination.is_one_byte)
-      return codes.template write_plane<uint8_t, 1>(destination, 0, x, y);
 #pragma unroll
     for (int channel = 1; channel < kMaxChannels && channel < destination.channels; ++channel)
       recode(channel);

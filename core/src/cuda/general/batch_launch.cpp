@@ -36,6 +36,7 @@ BatchSpecimen make_batch_specimen(const Plan& plan) {
   BatchSpecimen specimen;
   for (const Pass& pass : stage.passes)
     specimen.passes[specimen.pass_count++] = describe(pass, stage);
+  specimen.has_colour = stage.colour.has_value();
   specimen.kernel = plan.recipe.kernel;
   specimen.needs_exact_sums = plan.recipe.needs_exact_sums();
   if (const auto* fill = std::get_if<FillStage>(&plan.stages.front().work)) specimen.fill = *fill;
@@ -58,6 +59,7 @@ void BatchLaunch::add(const BatchSpecimen& specimen, const BatchSpecimen* on_dev
   for (int pass = 0; pass < specimen.pass_count; ++pass) add_pass(specimen, pass, picture);
   ++picture_count_;
 
+  has_colour_ |= specimen.has_colour;
   most_passes_ = std::max<unsigned>(most_passes_, specimen.pass_count);
   most_filled_planes_ = std::max(most_filled_planes_, specimen.fill.plane_count);
   if (specimen.fill.plane_count > 0)
@@ -122,7 +124,7 @@ std::vector<BatchLaunch::Step> BatchLaunch::steps() const {
          .grid_y = most_passes_,
          .threads = threads_of("general_batch_weights")}},
        &pictures_},
-      {{kernel_named("general_batch"),
+      {{has_colour_ ? kernel_named("general_batch_colour") : kernel_named("general_batch"),
         {.grid_x = tile_count_, .threads = kGeneralThreads, .shared_bytes = shared_bytes_}},
        &tiles_}};
   if (most_filled_planes_ > 0) {

@@ -47,6 +47,7 @@ class BatchLaunch {
   size_t job_offsets_[kMaxBatchPictures][kMaxPasses] = {};
   size_t workspace_bytes_ = 0;
   unsigned most_passes_ = 0;
+  bool has_colour_ = false;
   unsigned tile_count_ = 0;
   unsigned shared_bytes_ = 0;
   int most_filled_planes_ = 0;

@@ -37,6 +37,7 @@ struct BatchSpecimen {
   int pass_count = 0;
   SpecimenPass passes[kMaxPasses];
   Kernel kernel;
+  bool has_colour = false;
   bool needs_exact_sums = false;
   ColourOps colour;
   FillStage fill;  // of no planes, if there are no bars

@@ -26,7 +26,7 @@ class GeneralLaunch final : public StageLaunch {
  public:
   GeneralLaunch(const ResampleStage& stage, const GpuProperties& gpu)
       : launch_{
-            kernel_named("general"),
+            stage.colour ? kernel_named("general_colour") : kernel_named("general"),
             {.grid_y = 0, .threads = kGeneralThreads, .is_dependent = gpu.has_dependent_launch()}} {
     std::vector<QuadTables> axes;
     axes.reserve(stage.axes.size());

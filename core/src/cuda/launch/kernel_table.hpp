@@ -14,7 +14,7 @@ constexpr int kWarpSize = 32;
 constexpr size_t kMaxParameterBytes = 32'764;  // of a kernel, from CUDA 12.1
 
 // The file that a kernel is compiled from.
-enum class KernelFamily { kFill, kGeneral, kPlanes, kPixels };
+enum class KernelFamily { kFill, kMeasure, kGeneral, kPlanes, kPixels };
 
 // How much is done to make up for fp16, cheapest first. A split value is the sum of two in fp16.
 enum class Precision {
@@ -37,7 +37,7 @@ struct PlanesTraits {
 enum class PixelSource { kYuvToRgb, kUnscaledYuv, kYuv, kPlanes, kPacked };
 
 // The colour operations that a kernel runs.
-enum class ColourWork { kNone, kAny, kFromPq };
+enum class ColourWork { kNone, kAny, kFromPq, kFromDolbyVision };
 
 struct PixelsTraits {
   PixelSource source{};
@@ -88,6 +88,7 @@ struct KernelVariant {
 // A stage takes the first that can do it, so the quicker ones come first.
 #define GS_FOR_EACH_PIXELS_KERNEL(X) \
   X(pixels_pq,                 16, ALONE,   kYuvToRgb,    kWord, kSplit,        kFromPq, 2) \
+  X(pixels_dolby_vision,       16, ALONE,   kYuvToRgb,    kWord, kSplit, kFromDolbyVision, 2) \
   X(pixels_unscaled_byte,      24, ALONE,   kUnscaledYuv, kByte, kSplitWeights, kNone,   1) \
   X(pixels_yuv_byte_one_pass,  20, GROUPED, kYuv,         kByte, kSplitWeights, kNone,   1) \
   X(pixels_yuv_byte,           20, GROUPED, kYuv,         kByte, kSplitWeights, kNone,   2) \
@@ -115,8 +116,11 @@ struct KernelVariant {
 inline constexpr KernelVariant kKernels[] = {
     {"fill", KernelFamily::kFill, 4},
     {"fill_batch", KernelFamily::kFill, 4},
+    {"measure", KernelFamily::kMeasure, 16},
     {"general", KernelFamily::kGeneral, 8},
+    {"general_colour", KernelFamily::kGeneral, 8},
     {"general_batch", KernelFamily::kGeneral, 8},
+    {"general_batch_colour", KernelFamily::kGeneral, 8},
     {"general_batch_weights", KernelFamily::kGeneral, 8},
     GS_FOR_EACH_PLANES_KERNEL(GS_PLANES_ROWS)
     GS_FOR_EACH_PIXELS_KERNEL(GS_PIXELS_ROWS)

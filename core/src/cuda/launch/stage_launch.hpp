@@ -14,12 +14,15 @@
 namespace gs::cuda {
 
 class Gpu;
+struct Measurement;
 
 // What a stage is given for one run.
 struct StageArguments {
   const Frame& source;
   const Frame& output;
-  const ColourOps* colour = nullptr;  // in place of the stage's own
+  const ColourOps* colour = nullptr;     // in place of the stage's own
+  const Reshaping* reshaping = nullptr;  // these two are for the stage that measures
+  Measurement* measurement = nullptr;
 };
 
 // How a stage joins others in a grouped launch.
@@ -65,15 +68,18 @@ inline void add_colour_ops(const std::optional<ColourConversion>& colour, Tables
                            ColourOps& in_params) {
   if (!colour) return;
   in_params = colour->operations();
-  tables.add(colour->tables(), in_params.tables);
+  tables.add(colour->pq_table(), in_params.pq_table);
+  tables.add(colour->lut_entries(), in_params.lut);
 }
 
 // For a run's own operations, which refer to the same tables as the stage's.
 inline void replace_colour_ops(ColourOps& in_params, const ColourOps* of_run) {
   if (of_run == nullptr) return;
-  const float* on_device = in_params.tables;
+  const float* pq_table = in_params.pq_table;
+  const LutEntry* lut = in_params.lut;
   in_params = *of_run;
-  in_params.tables = on_device;
+  in_params.pq_table = pq_table;
+  in_params.lut = lut;
 }
 
 }  // namespace gs::cuda

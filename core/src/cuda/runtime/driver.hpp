@@ -49,6 +49,7 @@ namespace gs::cuda {
   X(cuPointerGetAttributes)        \
   X(cuStreamCreate)                \
   X(cuStreamDestroy)               \
+  X(cuStreamGetId)                 \
   X(cuStreamIsCapturing)           \
   X(cuStreamWaitEvent)             \
   X(cuTensorMapEncodeTiled)        \

@@ -5,6 +5,7 @@ extern "C" {
 extern const unsigned long long gs_fill_kernels[];
 extern const unsigned long long gs_general_kernels[];
 extern const unsigned long long gs_jpeg_kernels[];
+extern const unsigned long long gs_measure_kernels[];
 extern const unsigned long long gs_pixels_kernels[];
 extern const unsigned long long gs_planes_kernels[];
 }

@@ -60,7 +60,8 @@ bool only_enlarges_chroma(const ResampleStage& stage, std::span<const TileRead> 
 bool suits_pq_kernel(const TensorStage& work) {
   const Image& source = work.stage.recipe.source;
   const auto& layers = source.format->layers;
-  return source.tags.transfer == GPUSCALE_TRANSFER_PQ && layers.size() > 1 &&
+  return source.tags.transfer == GPUSCALE_TRANSFER_PQ && work.stage.recipe.converts_colour &&
+         (source.dolby_vision || !is_nonlinear(source.tags.matrix)) && layers.size() > 1 &&
          layers[1].channels.starts_with('U') &&
          std::ranges::all_of(work.rounded, [](const HalfAxis& axis) {
            return axis.gain * kRawWeightScale < kLargestHalf;
@@ -90,6 +91,9 @@ KernelId kernel_for(const TensorStage& work, std::span<const TileRead> reads) {
     return variant.sample == stage.recipe.source.format->sample.type &&
            variant.precision >= work.precision &&
            (variant.pixels.colour != ColourWork::kNone) == stage.colour.has_value() &&
+           (variant.pixels.colour < ColourWork::kFromPq ||
+            (variant.pixels.colour == ColourWork::kFromDolbyVision) ==
+                stage.recipe.source.dolby_vision) &&
            variant.pixels.passes >= std::ssize(stage.passes) &&
            can_read(variant.pixels.source, work, reads);
   });
@@ -162,7 +166,7 @@ class PixelsLaunch final : public TensorLaunch {
     std::vector<TileRead> reads = tile_reads_of(stage);
     const KernelId kernel = kernel_for(work, reads);
     const PixelsTraits& traits = kKernels[kernel].pixels;
-    const bool is_from_pq = traits.colour == ColourWork::kFromPq;
+    const bool is_from_pq = traits.colour >= ColourWork::kFromPq;
     for (TileRead& read : reads) read.is_raw = is_from_pq && read.read->plane == 0;
 
     const TableSource source{stage, work.rounded,

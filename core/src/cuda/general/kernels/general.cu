@@ -21,15 +21,41 @@ struct Uninitialised {
   GS_INLINE Value& get() { return *reinterpret_cast<Value*>(bytes); }
 };
 
-}  // namespace
-
-extern "C" __global__ void __launch_bounds__(kGeneralThreads, kGeneralBlocksAtOnce)
-    general(const __grid_constant__ GeneralParams params) {
+template <bool kMayHaveColour>
+GS_INLINE void make_tile_of_plan(const GeneralParams& params) {
   launch_dependents();
   const bool is_second = blockIdx.y >= params.jobs[0].tiles_down;
-  make_tile(params.jobs[is_second], params.source, params.colour, blockIdx.x,
-            blockIdx.y - (is_second ? params.jobs[0].tiles_down : 0));
+  make_tile<kMayHaveColour>(params.jobs[is_second], params.source, params.colour, blockIdx.x,
+                            blockIdx.y - (is_second ? params.jobs[0].tiles_down : 0));
 }
+
+// It must not be a dependent launch, because it starts by reading what general_batch_weights wrote.
+template <bool kMayHaveColour>
+GS_INLINE void make_tile_of_batch(const BatchTiles& tiles) {
+  __shared__ Uninitialised<BatchJob> own;
+  const int index = tiles.job_with(blockIdx.x);
+  copy_together(&own.get(), tiles.jobs[index]);
+  __syncthreads();
+
+  const BatchJob& job = own.get();
+  const unsigned tile = blockIdx.x - tiles.first_tiles[index];
+  make_tile<kMayHaveColour>(job.general, job.source, *job.colour, tile % job.tiles_across,
+                            tile / job.tiles_across);
+}
+
+}  // namespace
+
+#define GS_ENTRY(name, Params, run)                                                   \
+  extern "C" __global__ void __launch_bounds__(kGeneralThreads, kGeneralBlocksAtOnce) \
+      name(const __grid_constant__ Params params) {                                   \
+    run(params);                                                                      \
+  }
+
+// The colour operations take registers that the others are better off with.
+GS_ENTRY(general, GeneralParams, make_tile_of_plan<false>)
+GS_ENTRY(general_colour, GeneralParams, make_tile_of_plan<true>)
+GS_ENTRY(general_batch, BatchTiles, make_tile_of_batch<false>)
+GS_ENTRY(general_batch_colour, BatchTiles, make_tile_of_batch<true>)
 
 // A thread block writes the job and the tables of one pass of one picture into the workspace.
 extern "C" __global__ void __launch_bounds__(threads_of("general_batch_weights"))
@@ -48,19 +74,6 @@ extern "C" __global__ void __launch_bounds__(threads_of("general_batch_weights")
   __syncthreads();
   write_tile_samples(job.general, threadIdx.x, blockDim.x);
   copy_together(picture.jobs[pass], &job);
-}
-
-// It must not be a dependent launch, because it starts by reading what the kernel above wrote.
-extern "C" __global__ void __launch_bounds__(kGeneralThreads, kGeneralBlocksAtOnce)
-    general_batch(const __grid_constant__ BatchTiles tiles) {
-  __shared__ Uninitialised<BatchJob> own;
-  const int index = tiles.job_with(blockIdx.x);
-  copy_together(&own.get(), tiles.jobs[index]);
-  __syncthreads();
-
-  const BatchJob& job = own.get();
-  const unsigned tile = blockIdx.x - tiles.first_tiles[index];
-  make_tile(job.general, job.source, *job.colour, tile % job.tiles_across, tile / job.tiles_across);
 }
 
 }  // namespace gs::cuda

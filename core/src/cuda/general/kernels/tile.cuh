@@ -166,6 +166,7 @@ GS_INLINE void write_tile(const GeneralJob& job, const Tile& tile) {
 }
 
 // The tile in that column and row of the pass's tiles, if there is one.
+template <bool kMayHaveColour>
 GS_INLINE void make_tile(const GeneralJob& job, const Frame& source, const ColourOps& colour,
                          int column, unsigned row_of_tiles) {
   const Destination& destination = job.destination;
@@ -185,7 +186,7 @@ GS_INLINE void make_tile(const GeneralJob& job, const Frame& source, const Colou
   }
   wait_for_previous_kernel();  // a pass may have no read
 
-  if (colour.count > 0) {
+  if (kMayHaveColour && colour.count > 0) {
     const auto apply_colour = [&](auto& pixels)
                                   GS_INLINE_LAMBDA { apply_colour_ops(colour, pixels); };
     share_out<1>(tile, [&](int quad, int row, int x, int y) {

@@ -13,17 +13,15 @@
 namespace gs::cuda {
 namespace {
 
-template <class Pixels>
+// At a place that is known, the tone map's numbers are operands and need no loads.
+template <ColourWork kColour, class Pixels>
 GS_INLINE void apply_colour_from_pq(const ColourOps& ops, Pixels& pixels) {
+  constexpr int kNext = kColour == ColourWork::kFromDolbyVision ? 2 : 1;
+  if constexpr (kColour == ColourWork::kFromDolbyVision) reshape(ops.frame->reshaping, pixels);
   PqTable::apply(pixels);
-  // At places that are known, the numbers of the usual list are operands and need no loads.
-  if (ops.count == 3 && ops.at[1].kind == ColourOpKind::kGamut &&
-      ops.at[2].kind == ColourOpKind::kToneMapToPower) {
-    map_gamut(ops.at[1].gamut, pixels);
-    map_spline_to_power(ops.at[2].tone, ops.at[2].exponent, pixels);
-  } else {
-    apply_colour_ops(ops, pixels, 1);
-  }
+  const bool maps_tones = ops.at[kNext].kind == ColourOpKind::kToneMap;
+  if (maps_tones) map_tones(ops.at[kNext].tone, ops.frame, pixels);
+  encode_mapped_light(ops, maps_tones ? kNext + 1 : kNext, pixels);
 }
 
 template <class Source, ColourWork kColour, class Scheduler>
@@ -49,8 +47,8 @@ GS_INLINE void run_task(const PassJob& job, const ColourOps& colour, const Sched
       quads.write(job.destination, x, y);
     } else {
       const auto apply_colour = [&](auto& pixels) GS_INLINE_LAMBDA {
-        if constexpr (kColour == ColourWork::kFromPq) {
-          apply_colour_from_pq(colour, pixels);
+        if constexpr (kColour >= ColourWork::kFromPq) {
+          apply_colour_from_pq<kColour>(colour, pixels);
         } else {
           apply_colour_ops(colour, pixels);
         }
@@ -74,7 +72,7 @@ GS_INLINE void run_passes(const PixelsParams& params) {
   constexpr ColourWork kColour = kVariant<kId>.pixels.colour;
   constexpr int kPasses = kVariant<kId>.pixels.passes;
 
-  if constexpr (kColour == ColourWork::kFromPq) PqTable::load(params.colour);
+  if constexpr (kColour >= ColourWork::kFromPq) PqTable::load(params.colour);
   const auto locate = [&](unsigned tile) {
     return TilePlace{0, static_cast<int>(params.tiles_across.remainder_of(tile)),
                      static_cast<int>(params.tiles_across.quotient_of(tile)), params.windows,

@@ -9,9 +9,9 @@ namespace gs::cuda {
 // A line for each segment gives the light to about one part in 200,000.
 class PqTable {
  public:
-  // From the list's first operation. The thread block must synchronise before the table is used.
+  // The thread block must synchronise before the table is used.
   static GS_INLINE void load(const ColourOps& ops) {
-    const auto* lines = reinterpret_cast<const float2*>(ops.tables + ops.at[0].table);
+    const auto* lines = reinterpret_cast<const float2*>(ops.pq_table);
 #pragma unroll 3
     for (int segment = threadIdx.x; segment <= kPqSegments; segment += blockDim.x)
       reinterpret_cast<float2*>(shared_memory + kSchedulerBytes)[segment] = __ldg(lines + segment);

@@ -1,0 +1,27 @@
+// What the host passes to the kernel that fills in a FrameColour.
+#pragma once
+
+#include "cuda/launch/launch.hpp"
+#include "plan/measure_stage.hpp"
+
+namespace gs::cuda {
+
+constexpr int kMeasureThreads = threads_of("measure");
+
+// A plan's, in device memory. It starts as zeros, and each run leaves the counts so.
+struct Measurement {
+  FrameColour frame;
+  alignas(16) uint32_t histogram[kLevelBins];
+  uint32_t finished_blocks;
+};
+
+struct MeasureParams {
+  Frame source;
+  SampleGrid grid;
+  ColourOps colour;
+  FrameColour given;
+  bool has_reshaping = false;
+  Measurement* result = nullptr;
+};
+
+}  // namespace gs::cuda
