@@ -50,7 +50,8 @@ file(CREATE_LINK ../../libgpuscale.so.0 ${links}/libgpuscale.so.0 SYMBOLIC)
 install(FILES ${links}/libgpuscale.so.0 DESTINATION ${private}/lib COMPONENT programs)
 
 # The AVFrame adapter, for the CLI. FFmpeg's build compiles a copy of its own.
-add_library(gpuscale_av STATIC cuda_frames.c frames.c jpeg_frames.c jpeg_packet.c scaler.c tags.c)
+add_library(gpuscale_av STATIC
+  cuda_frames.c dynamic_hdr.c frames.c jpeg_frames.c jpeg_packet.c rpu_bars.c scaler.c tags.c)
 target_include_directories(gpuscale_av INTERFACE ${PROJECT_SOURCE_DIR}/filters)
 target_link_libraries(gpuscale_av PUBLIC gpuscale FFmpeg::avutil)
 

@@ -93,6 +93,7 @@ static gpuscale_image describe_link(const AVFilterLink* link, enum AVPixelFormat
   GPUSCALE_ALPHA_MODE(&tags) = GPUSCALE_ALPHA_MODE(link);
   gpuscale_image image = gpuscale_av_image(layout, link->w, link->h);
   gpuscale_av_read_tags(&image, &tags, layout);
+  image.dolby_vision = image.matrix == GPUSCALE_MATRIX_IPT;  // a frame without it is refused
   return image;
 }
 

@@ -47,6 +47,7 @@ static int make_forecast(AVFilterContext* context, struct Forecast* forecast) {
   if (ff_fmt_is_regular_yuv(forecast->input_layout)) {
     large.matrix = small.matrix =
         gpuscale_av_matrix(sole_entry(offered->color_spaces, AVCOL_SPC_UNSPECIFIED));
+    large.dolby_vision = small.dolby_vision = large.matrix == GPUSCALE_MATRIX_IPT;
     large.range = sole_entry(offered->color_ranges, AVCOL_RANGE_UNSPECIFIED);
     small.range = sole_entry(offered->color_ranges, AVCOL_RANGE_JPEG);
   }

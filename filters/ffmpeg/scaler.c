@@ -5,9 +5,11 @@
 #include <libavutil/error.h>
 #include <libavutil/log.h>
 #include <libavutil/mem.h>
+#include <libavutil/pixdesc.h>
 #include <string.h>
 
 #include "cuda_frames.h"
+#include "dynamic_hdr.h"
 #include "frames.h"
 #include "tags.h"
 
@@ -26,6 +28,7 @@ struct GpuscaleAvScaler {
   gpuscale_image plan_output;
   int32_t plan_keeps_light;
   int plan_reads_pq;
+  int has_seen_ipt;
   char* plan_text;  // NULL until the plan has run
 };
 
@@ -74,7 +77,7 @@ static int same_but_for_peak(const gpuscale_image* a, const gpuscale_image* b) {
          a->height == b->height && a->chroma_loc == b->chroma_loc && a->matrix == b->matrix &&
          a->range == b->range && a->primaries == b->primaries && a->transfer == b->transfer &&
          a->fields == b->fields && a->premultiplied == b->premultiplied &&
-         a->sar_num == b->sar_num && a->sar_den == b->sar_den;
+         a->sar_num == b->sar_num && a->sar_den == b->sar_den && a->dolby_vision == b->dolby_vision;
 }
 
 // PQ's peak is a value of a run, where 0 cannot say that it has become unknown.
@@ -159,6 +162,23 @@ static int announce_plan(struct GpuscaleAvScaler* scaler, const AVFrame* source)
   return 0;
 }
 
+static int is_given(const struct GpuscaleAvScaler* scaler, const char* option) {
+  return gpuscale_av_option(scaler->options, option).is_given;
+}
+
+static int move_hdr_positions(const struct GpuscaleAvScaler* scaler, AVFrame* output) {
+  const gpuscale_image* source = &scaler->plan_source;
+  if (output->nb_side_data == 0) return 0;
+  const char* fit = gpuscale_av_option(scaler->options, "fit").word;
+  const int is_moved = source->orientation > 1 || is_given(scaler, "crop") ||
+                       is_given(scaler, "rotate") || is_given(scaler, "flip") ||
+                       !strcmp(fit, "pad") || !strcmp(fit, "cover");
+  if (!is_moved && output->width == source->width && output->height == source->height) return 0;
+  return gpuscale_av_scale_hdr_positions(output,
+                                         av_make_q(is_moved ? 0 : output->width, source->width),
+                                         av_make_q(is_moved ? 0 : output->height, source->height));
+}
+
 static int copy_props(const struct GpuscaleAvScaler* scaler, const AVFrame* source,
                       AVFrame* output) {
   const int error = av_frame_copy_props(output, source);
@@ -177,7 +197,26 @@ static int copy_props(const struct GpuscaleAvScaler* scaler, const AVFrame* sour
   if (output->width != scaler->plan_source.width || output->height != scaler->plan_source.height) {
     gpuscale_av_drop_position_data(&output->side_data, &output->nb_side_data);
   }
-  return 0;
+  return move_hdr_positions(scaler, output);
+}
+
+// Only a container may show Dolby Vision profile 5, if its RPUs cannot be read. But nothing else
+// that is to be tone-mapped has 10 bits in full range, and no tag.
+static int check_not_ipt(const struct GpuscaleAvScaler* scaler, const gpuscale_image* source,
+                         const AVFrame* frame) {
+  const AVPixFmtDescriptor* layout =
+      av_pix_fmt_desc_get(gpuscale_av_layout(frame->format, frame->hw_frames_ctx));
+  if (source->range != GPUSCALE_RANGE_FULL || source->matrix || source->primaries ||
+      source->transfer || layout->comp[0].depth != 10 || layout->log2_chroma_h != 1 ||
+      !is_given(scaler, "tonemap") || is_given(scaler, "in_transfer") ||
+      is_given(scaler, "in_matrix")) {
+    return 0;
+  }
+  av_log(scaler->log_context, AV_LOG_ERROR,
+         "This looks like Dolby Vision profile 5 (IPT) with no metadata that can be read: it has "
+         "10 bits in full range, "
+         "and no colour tags. If it is not, name its in_transfer\n");
+  return AVERROR(EINVAL);
 }
 
 struct GpuscaleAvScaler* gpuscale_av_scaler_create(void* log_context,
@@ -215,8 +254,13 @@ int gpuscale_av_scaler_run(struct GpuscaleAvScaler* scaler, const AVFrame* sourc
                            AVFrame* output) {
   const AVBufferRef* hw_frames =
       source->hw_frames_ctx ? source->hw_frames_ctx : output->hw_frames_ctx;
-  const gpuscale_image source_image = gpuscale_av_describe(source);
-  int error = gpuscale_av_scaler_prepare(scaler, hw_frames, &source_image);
+  gpuscale_image source_image = gpuscale_av_describe(source);
+  // A frame that has lost its RPU is still no YUV.
+  if (scaler->has_seen_ipt && !source_image.matrix && source_image.range == GPUSCALE_RANGE_FULL)
+    source_image.matrix = GPUSCALE_MATRIX_IPT;
+  scaler->has_seen_ipt = source_image.matrix == GPUSCALE_MATRIX_IPT;
+  int error = check_not_ipt(scaler, &source_image, source);
+  if (error >= 0) error = gpuscale_av_scaler_prepare(scaler, hw_frames, &source_image);
   if (error >= 0 && !scaler->plan_text) error = announce_plan(scaler, source);
   if (error >= 0) error = copy_props(scaler, source, output);
   if (error < 0) return error;
@@ -224,12 +268,16 @@ int gpuscale_av_scaler_run(struct GpuscaleAvScaler* scaler, const AVFrame* sourc
   const gpuscale_frame source_pixels = gpuscale_av_locate(source);
   const gpuscale_frame output_pixels = gpuscale_av_locate(output);
   struct CUstream_st* stream = hw_frames ? gpuscale_av_cuda_stream(hw_frames) : NULL;
-  const gpuscale_run_values values = {.struct_size = sizeof(values),
-                                      .peak_nits = source_image.peak_nits};
-  const int has_new_peak = source_image.peak_nits != scaler->plan_source.peak_nits;
-  return gpuscale_av_check(scaler->log_context,
-                           gpuscale_run_with(scaler->plan, &source_pixels, &output_pixels,
-                                             has_new_peak ? &values : NULL, stream));
+  gpuscale_run_values values = {.struct_size = sizeof(values)};
+  if (source_image.peak_nits != scaler->plan_source.peak_nits)
+    values.peak_nits = source_image.peak_nits;
+  gpuscale_dolby_vision dolby_vision;
+  if (source_image.dolby_vision) {
+    gpuscale_av_read_dolby_vision(source, &dolby_vision);
+    values.dolby_vision = &dolby_vision;
+  }
+  return gpuscale_av_check(scaler->log_context, gpuscale_run_with(scaler->plan, &source_pixels,
+                                                                  &output_pixels, &values, stream));
 }
 
 const char* gpuscale_av_scaler_text(const struct GpuscaleAvScaler* scaler) {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "tags.h"
 
-#include <libavutil/dovi_meta.h>
 #include <libavutil/mastering_display_metadata.h>
 #include <libavutil/pixdesc.h>
 #include <string.h>
 
+#include "dynamic_hdr.h"
 #include "releases.h"
 
 // Both sides number these alike, so they pass as they are.
@@ -45,14 +45,6 @@ static const void* side_data_of(const AVFrame* frame, enum AVFrameSideDataType t
   return side_data ? side_data->data : NULL;
 }
 
-// Such a stream is usually untagged: only its RPU shows that the base layer is not YUV.
-static int is_dolby_vision_ipt(const AVFrame* frame) {
-  const AVDOVIMetadata* metadata = side_data_of(frame, AV_FRAME_DATA_DOVI_METADATA);
-  if (!metadata) return 0;
-  const AVDOVIRpuDataHeader* header = av_dovi_get_header(metadata);
-  return header->vdr_rpu_profile == 0 && header->bl_video_full_range_flag;
-}
-
 static float peak_nits(const AVFrame* frame) {
   const AVContentLightMetadata* content = side_data_of(frame, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL);
   if (content && content->MaxCLL) return (float)content->MaxCLL;
@@ -76,13 +68,15 @@ void gpuscale_av_read_tags(gpuscale_image* image, const AVFrame* frame, enum AVP
     image->matrix = GPUSCALE_MATRIX_UNTAGGED;
     image->range = GPUSCALE_RANGE_FULL;
   } else {
-    image->matrix = is_dolby_vision_ipt(frame) ? GPUSCALE_MATRIX_IPT : from_h273(frame->colorspace);
+    image->matrix =
+        gpuscale_av_is_dolby_vision_ipt(frame) ? GPUSCALE_MATRIX_IPT : from_h273(frame->colorspace);
     image->range = frame->color_range;
   }
   image->chroma_loc = frame->chroma_location;
   image->primaries = from_h273(frame->color_primaries);
   image->transfer = from_h273(frame->color_trc);
   image->peak_nits = peak_nits(frame);
+  image->dolby_vision = gpuscale_av_has_dolby_vision(frame);
   image->fields = fields_of(frame);
   image->premultiplied = has_flag(layout, AV_PIX_FMT_FLAG_ALPHA) &&
                          GPUSCALE_ALPHA_MODE(frame) == AVALPHA_MODE_PREMULTIPLIED;

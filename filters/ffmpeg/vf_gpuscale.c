@@ -65,7 +65,7 @@ static const AVFilterPad kOutputs[] = {
 
 static int init_tonemap(AVFilterContext* context) {
   struct GpuscaleFilter* filter = context->priv;
-  if (!filter->typed.tonemap) filter->typed.tonemap = av_strdup("bt2390");
+  if (!filter->typed.tonemap) filter->typed.tonemap = av_strdup("auto");
   return filter->typed.tonemap ? ff_gpuscale_init(context) : AVERROR(ENOMEM);
 }
 

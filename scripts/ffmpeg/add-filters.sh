@@ -49,7 +49,7 @@ copy_sources() {
 }
 
 # FFmpeg's libraries export only their own names, so each gets a copy of the AVFrame adapter.
-adapter=("$glue"/{cuda_frames,frames,tags}.[ch] "$glue"/releases.h)
+adapter=("$glue"/{cuda_frames,dynamic_hdr,frames,rpu_bars,tags}.[ch] "$glue"/releases.h)
 copy_sources libavfilter "${adapter[@]}" "$glue"/{filter*,scaler,vf_gpuscale}.[ch]
 copy_sources libavcodec "${adapter[@]}" "$glue"/{jpeg,mjpeg}_*.[ch]
 
