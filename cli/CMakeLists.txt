@@ -74,6 +74,7 @@ add_executable(gpuscale_cli
   tracks/track_converter.cpp
   tracks/track_mapper.cpp
   write/container.cpp
+  write/dynamic_hdr_writer.cpp
   write/encoder.cpp
   write/encoder_format.cpp
   write/encoder_options.cpp

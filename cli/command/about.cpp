@@ -33,7 +33,7 @@ constexpr Example kExamples[] = {
     {"Make a ladder", "gpuscale in.mkv --size 1920x1080,1280x720,640x360 -o 'out_{height}.mp4'"},
     {"Make thumbnails of a folder",
      "gpuscale photos/ --size 512x512 --fit inside -o 'thumbs/{name}.jpg'"},
-    {"Turn HDR into SDR", "gpuscale hdr.mp4 --tonemap bt2390 -o sdr.mp4"},
+    {"Turn HDR into SDR", "gpuscale hdr.mp4 --tonemap auto -o sdr.mp4"},
     {"Save a picture every ten seconds", "gpuscale in.mp4 --fps 0.1 -o 'frames/{frame}.jpg'"},
     {"Scale in a pipe", "gpuscale - --factor 2 -o - <in.y4m >out.y4m"}};
 

@@ -109,13 +109,18 @@ bool needs_hdr_tag(const gpuscale_image& picture) {
 
 void add_tone_mapping(Options& options, const Container& container, const gpuscale_image& source,
                       const Warn& warn) {
+  constexpr float kSdrNits = 203;
   if (options.has("transfer")) return;
-  if (!container.can_tag_hdr() && needs_hdr_tag(derive_output(source, options))) {
-    warn("tone-mapping to SDR for this type of output; --transfer overrides that");
-    if (!options.has("tonemap")) options.set("tonemap", "bt2390");
+  if (const gpuscale_image kept = derive_output(source, options);
+      !container.can_tag_hdr() && needs_hdr_tag(kept)) {
+    if (is_hdr(kept) || kept.peak_nits > kSdrNits)
+      warn("tone-mapping to SDR for this type of output; --transfer overrides that");
+    if (!options.has("tonemap")) options.set("tonemap", "auto");
   }
-  // Viewers take a picture for sRGB.
-  if (container.is_picture() && options.has("tonemap")) options.set("transfer", "srgb");
+  // A picture in linear light is no video, so its codes need not be a video's.
+  if (container.is_picture() && options.has("tonemap") &&
+      source.transfer == GPUSCALE_TRANSFER_LINEAR)
+    options.set("transfer", "srgb");
 }
 
 }  // namespace

@@ -4,6 +4,8 @@ extern "C" {
 #include <libavutil/stereo3d.h>
 }
 
+#include <algorithm>
+#include <array>
 #include <string>
 
 #include "base/layouts.hpp"
@@ -36,8 +38,8 @@ gpuscale_image source_of(const OutputRequest& request) {
   return source;
 }
 
-// Viewers show a still's pixels as square, whatever it says of them.
-bool needs_square_pixels(const Container& container) {
+// Viewers show its pixels as square, whatever it says of them.
+bool is_shown_as_a_picture(const Container& container) {
   return container.is_picture() || container.is_one_of("gif,apng");
 }
 
@@ -54,7 +56,7 @@ Options with_square_pixels(Options options, const gpuscale_image& source) {
 // The rung's options, as --no-enlarge, a display matrix that stays and the output's type make them.
 Options geometry_of(const OutputRequest& request, const gpuscale_image& source) {
   const auto for_type = [&](const Options& options) {
-    return needs_square_pixels(request.container) ? with_square_pixels(options, source) : options;
+    return is_shown_as_a_picture(request.container) ? with_square_pixels(options, source) : options;
   };
   const Options asked =
       source.orientation != 0 ? request.rung : with_stored_turns(request.rung, request.first);
@@ -68,7 +70,7 @@ Options geometry_of(const OutputRequest& request, const gpuscale_image& source) 
 GpuscaleAvTarget make_target(const gpuscale_image& source, const Options& options,
                              const Container& container) {
   gpuscale_image image = derive_output(source, options);
-  if (needs_square_pixels(container) && image.sar_num != 0) image.sar_num = image.sar_den = 1;
+  if (is_shown_as_a_picture(container) && image.sar_num != 0) image.sar_num = image.sar_den = 1;
   return {image, AVALPHA_MODE_UNSPECIFIED, source.orientation};
 }
 
@@ -109,6 +111,26 @@ bool moves_views(const Options& rung) {
          fit_fixes_size(rung);
 }
 
+// Browsers show a video's codes as sRGB's, and so they do those of a JPEG or a WebP, which have no
+// tags. A PNG would be shown darker for saying that it has a video's.
+void suit_browsers(OutputSpec& spec, const gpuscale_image& source) {
+  if (!is_shown_as_a_picture(spec.container) || spec.options.has("transfer") ||
+      is_rgb(av_get_pix_fmt(source.format)))
+    return;
+  const gpuscale_image output = derive_output(source, spec.options);
+  constexpr std::array kOfVideo = {
+      AVCOL_TRC_BT709,      AVCOL_TRC_SMPTE170M, AVCOL_TRC_SMPTE240M, AVCOL_TRC_IEC61966_2_4,
+      AVCOL_TRC_BT1361_ECG, AVCOL_TRC_BT2020_10, AVCOL_TRC_BT2020_12};
+  if (std::ranges::count(
+          kOfVideo,
+          (output.transfer != 0 ? output.transfer : with_assumed_tags(source).transfer)) == 0)
+    return;
+  spec.is_tagged_as_srgb = true;
+  if (!spec.options.has("primaries") && source.primaries != 0 &&
+      output.primaries != GPUSCALE_PRIMARIES_BT709)
+    spec.options.set("primaries", "bt709");
+}
+
 void choose_background(OutputSpec& spec, const OutputRequest& request, const Warn& warn) {
   constexpr Rgb kWhite = {255, 255, 255};
   if (has_flag(spec.layout, AV_PIX_FMT_FLAG_ALPHA)) return;
@@ -129,8 +151,9 @@ OutputSpec specify_output(const OutputRequest& request, AVPixelFormat stream_lay
   OutputSpec spec{request.container, geometry_of(request, source), source};
   spec.container = suit_encoder(request.container, spec.options, source);
   spec.options = complete_options(spec.container, spec.options, source, stream_layout, warn);
-  if (av_frame_get_side_data(&request.first, AV_FRAME_DATA_ICC_PROFILE) != nullptr &&
-      !keeps_light(source, spec.options)) {
+  if (av_frame_get_side_data(&request.first, AV_FRAME_DATA_ICC_PROFILE) == nullptr) {
+    suit_browsers(spec, source);
+  } else if (!keeps_light(source, spec.options)) {
     warn(GPUSCALE_AV_PROFILE_WARNING);
   }
   // Premultiplied colours cannot go through a transfer curve, nor into most files.

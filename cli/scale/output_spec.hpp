@@ -34,6 +34,7 @@ struct OutputSpec {
   AVPixelFormat layout = AV_PIX_FMT_NONE;
   std::optional<Rgb> background{};  // if the output has no alpha
   bool divides_by_alpha = false;    // before it is scaled
+  bool is_tagged_as_srgb = false;   // though it has a video's codes
   Metadata metadata{};
   bool keeps_view_layout = true;  // a projection, or stereo views side by side
   std::shared_ptr<AVBufferRef> nvenc_frames{};

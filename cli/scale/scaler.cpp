@@ -88,6 +88,8 @@ Frame Scaler::scale(const AVFrame& source) {
     as_the_first.premultiplied = own.premultiplied;
     gpuscale_av_write_tags(output.get(), spec_.layout, &as_the_first);
   }
+  if (spec_.is_tagged_as_srgb && output->color_trc != AVCOL_TRC_UNSPECIFIED)
+    output->color_trc = AVCOL_TRC_IEC61966_2_1;
   carry_hints(source, *output);
   if (spec_.container.video_encoder().id == AV_CODEC_ID_PNG || spec_.container.is_one_of("apng")) {
     filter_exif(*output, spec_.metadata);

@@ -71,6 +71,7 @@ Encoder::Encoder(const Container& container, const EncoderSettings& settings, co
   context_->thread_count = container.is_picture() ? 1 : 0;
   set_encoder_options(*context_, settings);
   check(avcodec_open2(context_.get(), nullptr, nullptr), failure_);
+  if (context_->codec_id == AV_CODEC_ID_HEVC) dynamic_hdr_.emplace(*context_, first);
 }
 
 void Encoder::encode(Frame frame, const Sink& sink) {
@@ -90,6 +91,7 @@ void Encoder::send(Frame frame, const Sink& sink) {
     if (context_->field_order == AV_FIELD_TB) frame->flags |= AV_FRAME_FLAG_TOP_FIELD_FIRST;
     if (context_->field_order == AV_FIELD_BT) frame->flags &= ~AV_FRAME_FLAG_TOP_FIELD_FIRST;
     set_timestamps(*frame);
+    if (dynamic_hdr_) dynamic_hdr_->remember(*frame);
     ++frames_;
     // Any other type would be the source's, and would be forced too.
     frame->pict_type = is_keyframe_due(*frame) ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
@@ -100,6 +102,7 @@ void Encoder::send(Frame frame, const Sink& sink) {
     const AVFrameSideData* profile = av_frame_side_data_get(
         context_->decoded_side_data, context_->nb_decoded_side_data, AV_FRAME_DATA_ICC_PROFILE);
     if (profile != nullptr) add_icc_profile(*packet, context_->codec_id, *profile);
+    if (dynamic_hdr_) dynamic_hdr_->add_to(*packet);
     // With fewer frames than it could reorder, x265 leaves this undefined.
     if (frames_ <= 2 && context_->codec_id == AV_CODEC_ID_HEVC) packet->dts = packet->pts;
     sink(std::move(packet));

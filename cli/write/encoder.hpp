@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "base/av.hpp"
 #include "base/filter_graph.hpp"
 #include "write/container.hpp"
+#include "write/dynamic_hdr_writer.hpp"
 #include "write/encoder_options.hpp"
 
 namespace gpuscale::cli {
@@ -36,6 +38,7 @@ class Encoder {
   CodecContext context_;
   std::string failure_;
   std::unique_ptr<FilterGraph> palette_maker_;
+  std::optional<DynamicHdrWriter> dynamic_hdr_;
   int64_t keyframe_interval_;
   int64_t next_keyframe_ = INT64_MIN;  // in microseconds
   int64_t frames_ = 0;

@@ -51,11 +51,13 @@ add_executable(gpuscale_host_tests
   cli_time_test.cpp
   cli_tracks_test.cpp
   corpus_test.cpp
+  dynamic_hdr_test.cpp
   filter_colour_test.cpp
   filter_hdr_test.cpp
   filter_option_test.cpp
   filter_stream_test.cpp
   golden_test.cpp
+  lut_test.cpp
   mjpeg_api_test.cpp
   mjpeg_decoder_test.cpp
   zscale_test.cpp)

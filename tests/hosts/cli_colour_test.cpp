@@ -148,7 +148,7 @@ TEST_F(CliColour, HdrIsToneMappedForATypeThatCannotTagIt) {
 
   EXPECT_THAT(scale(job + "--format rgb24 -o out.png").err, HasSubstr("warning: tone-mapping"));
   expect_converted(
-      decode("out.png", Description("rgb24", 40, 36).with("primaries=bt709 transfer=srgb")),
+      decode("out.png", Description("rgb24", 40, 36).with("primaries=bt709 transfer=bt1886")),
       sources);
 
   EXPECT_THAT(scale(job + "-o out.y4m").err, HasSubstr("warning: tone-mapping"));
@@ -167,6 +167,32 @@ TEST_F(CliColour, AnExrOfHalfFloatsIsRead) {
   ffmpeg("-i in.exr -vf cuda_lanczos=0.5:backend=cpu -f null -");
 }
 
+TEST_F(CliColour, AnSdrPictureInLinearLightGetsNoWarning) {
+  make_card("format=rgb24", "in.png");
+  scale("in.png -o linear.exr");
+  EXPECT_EQ(scale("linear.exr --format rgb24 --dither none -o out.png").err, "");
+  EXPECT_EQ(frame_sums("out.png"), frame_sums("in.png"));
+}
+
+TEST_F(CliColour, AFrameHasItsVideosCodesInEveryTypeOfPictureAndIsTaggedAsSrgb) {
+  const std::string flat = "-f lavfi -i color=#402818:s=64x64:d=0.04,format=yuv420p10le,setparams=";
+  ffmpeg(flat + "color_trc=bt709:color_primaries=smpte170m:colorspace=smpte170m -c:v ffv1 sdr.mkv");
+  ffmpeg(flat + "color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc -c:v ffv1 hdr.mkv");
+  const Description rgb("rgb24", 64, 64);
+  for (const std::string film : {"sdr.mkv", "hdr.mkv"}) {
+    scale(film + " --tonemap auto --codec ffv1 -o video.mkv");
+    scale("video.mkv --format rgb24 --dither none -o video.ppm");
+    scale(film + " -o out.png");
+    EXPECT_THAT(probe("out.png", "frame=color_transfer"),
+                ElementsAre("color_transfer=iec61966-2-1"));
+    for (const std::string picture : {"out.png", "out.jpg", "out.webp"}) {
+      scale(concat(film, " --dither none --quality 100 -o ", picture));
+      scale(picture + " --format rgb24 --dither none -o picture.ppm");
+      expect_near(decode("picture.ppm", rgb).at(0), decode("video.ppm", rgb).at(0), 2);
+    }
+  }
+}
+
 TEST_F(CliColour, ExrHoldsHdrAsLinearLight) {
   ffmpeg(hdr_clip(1000, 1) + "in.mp4");
   EXPECT_EQ(scale("in.mp4 --factor 0.25 -o out.exr").err, "");
@@ -174,11 +200,11 @@ TEST_F(CliColour, ExrHoldsHdrAsLinearLight) {
                    decode("in.mp4", hdr_clip_description()));
 }
 
-TEST_F(CliColour, DolbyVisionProfile8IsItsBaseLayer) {
+TEST_F(CliColour, DolbyVisionProfile8WithNoRpuIsItsBaseLayer) {
   ffmpeg(hdr_clip(1000, 1) + "plain.mp4");
   write_file(folder() / "in.mp4", with_dolby_vision_record(read_file(folder() / "plain.mp4"), 8));
   ASSERT_THAT(probe("in.mp4", "stream_side_data=dv_profile"), ElementsAre("dv_profile=8"));
-  scale("in.mp4 --factor 0.25 --tonemap bt2390 -o out.y4m");
+  scale("in.mp4 --factor 0.25 --tonemap auto -o out.y4m");
   expect_converted(decode("out.y4m", sdr_description("yuv420p10le", 40, 36)),
                    decode("plain.mp4", hdr_clip_description()));
 }

@@ -181,7 +181,7 @@ TEST_F(FilterColour, AFlipDropsSideDataThatNamesPositions) {
 }
 
 TEST_F(FilterColour, AnUnsupportedConversionIsRefusedBeforeAnyFrame) {
-  make_input("setparams=colorspace=ictcp");
+  make_input("setparams=colorspace=ycgco");
   const Outcome outcome = expect_ffmpeg_refuses(
       "-i in.mkv -vf cuda_colorspace=format=rgb24:backend=cpu -f null -", "rgb24");
   EXPECT_THAT(outcome.err, testing::ContainsRegex("yuv420p[^\n]*rgb24"));

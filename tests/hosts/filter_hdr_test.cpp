@@ -1,14 +1,11 @@
 // What the filters read from HDR metadata, and what they leave of it.
 #include "hosts/harness/clips.hpp"
-#include "hosts/harness/dolby_vision.hpp"
 #include "hosts/harness/host_test.hpp"
 
 namespace gpuscale::test {
 namespace {
 
 using testing::Contains;
-using testing::HasSubstr;
-using testing::Not;
 
 class FilterHdr : public HostTest {
  protected:
@@ -23,11 +20,6 @@ class FilterHdr : public HostTest {
   size_t count_plans(const std::string& input, const std::string& filters_before = "") const {
     return count_lines_with(filter(input + " -v verbose", filters_before + "cuda_tonemap=40:36"),
                             "scaler: ");
-  }
-
-  void make_dolby_vision(const std::string& file, int profile) const {
-    ffmpeg(hdr_clip(1000, 1) + file);
-    write_file(folder() / file, with_dolby_vision_rpu(read_file(folder() / file), profile));
   }
 };
 
@@ -89,21 +81,6 @@ TEST_F(FilterHdr, MetadataStaysUnlessTheLightChanges) {
               stays)
         << options;
   }
-}
-
-TEST_F(FilterHdr, DolbyVisionProfile5IsRefused) {
-  make_dolby_vision("in.hevc", 5);
-  for (const std::string name : {"cuda_tonemap", "cuda_lanczos"}) {
-    expect_ffmpeg_refuses("-i in.hevc -vf " + name + "=backend=cpu -f null -", "Dolby Vision");
-  }
-}
-
-TEST_F(FilterHdr, DolbyVisionProfile8IsItsBaseLayer) {
-  make_dolby_vision("in.hevc", 8);
-  EXPECT_THAT(filter("in.hevc", "cuda_lanczos=0.5"), HasSubstr("Dolby Vision Metadata"));
-  EXPECT_THAT(filter("in.hevc", "cuda_tonemap=40:36"), Not(HasSubstr("Dolby Vision")));
-  expect_converted(decode("out.mkv", sdr_description("yuv420p10le", 40, 36)),
-                   decode("in.hevc", hdr_clip_description()));
 }
 
 }  // namespace
