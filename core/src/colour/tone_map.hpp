@@ -89,23 +89,28 @@ GS_INLINE void map_tones_by(const ToneMap& tone, const Curve curve, float exposu
   constexpr float kGreenForBlue = 0.45F;
   constexpr float kWhiteningSlope = 1 / (kWhiteningEnd - kWhiteningStart);
   const float whitening = (exposure - tone.log2_of_held - kWhiteningStart) * kWhiteningSlope;
-  pixels.each_with_note([=, red = tone.primaries[0], green = tone.primaries[1],
-                         blue = tone.primaries[2], exponent = tone.exponent](
-                            float& r, float& g, float& b, float& log2_of_signal) GS_INLINE_LAMBDA {
-    const float own_r = red(r, g, b);
-    const float own_g = green(r, g, b);
-    const float own_b = blue(r, g, b);
-    const float largest = real::max(largest_of(own_r, own_g, own_b), kDarkest);
-    const float log = real::log2(largest);
-    log2_of_signal = curve(largest, log) * exponent;
-
+  pixels.each_with_note([red = tone.primaries[0], green = tone.primaries[1],
+                         blue = tone.primaries[2]](float& r, float& g, float& b, float& log)
+                            GS_INLINE_LAMBDA {
+                              const float own_r = red(r, g, b);
+                              const float own_g = green(r, g, b);
+                              b = blue(r, g, b);
+                              r = own_r;
+                              g = own_g;
+                              log = real::log2(real::max(largest_of(r, g, b), kDarkest));
+                            });
+  pixels.each_with_note([=, exponent = tone.exponent](float& r, float& g, float& b,
+                                                      float& log) GS_INLINE_LAMBDA {
+    const float largest = real::max(largest_of(r, g, b), kDarkest);
     const float t = real::saturate(log * kWhiteningSlope + whitening);
+    log = curve(largest, log) * exponent;
+
     const float white = t * t * (t * kMostWhitening);
     const float inverse = real::reciprocal(largest);
     const float kept = inverse - inverse * white;
-    r = own_r * kept + white;
-    g = own_g * kept + white;
-    b = own_b * kept + white;
+    r = r * kept + white;
+    g = g * kept + white;
+    b = b * kept + white;
     g += white *
          real::saturate(kGreenForRed * r + kGreenForBlue * b - (kGreenForRed + kGreenForBlue) * g);
   });

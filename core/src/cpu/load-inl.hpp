@@ -37,6 +37,7 @@ template <class Sample>
 void load_strip_as(const PlaneShape& shape, const PlaneView plane, int first_sample, Span rows,
                    Vector* to) {
   constexpr size_t kVectorBytes = kVectorLanes * sizeof(Sample);
+  constexpr size_t kCacheLineBytes = 64;
   const SampleFormat format = shape.sample;
   const size_t offset = first_sample * sizeof(Sample);
   const size_t bytes_left = shape.row_bytes() - offset;
@@ -48,7 +49,8 @@ void load_strip_as(const PlaneShape& shape, const PlaneView plane, int first_sam
       from = ragged;
     } else {
       // The hardware follows too few rows at once to fetch ahead by itself.
-      __builtin_prefetch(from + std::min(2 * sizeof ragged, bytes_left - 1));
+      for (size_t line = 0; line < sizeof ragged; line += kCacheLineBytes)
+        __builtin_prefetch(from + std::min(2 * sizeof ragged + line, bytes_left - 1));
     }
     for (int i = 0; i < kSums; ++i) *to++ = load_samples<Sample>(from + i * kVectorBytes, format);
   }
