@@ -5,9 +5,10 @@
 # shellcheck source=bench/timing.sh
 source "$(dirname "${BASH_SOURCE[0]}")/timing.sh"
 
-frames=${2:-60}
-ffmpeg -i "file:${1:?usage: tonemap.sh CLIP [FRAMES]}" -frames:v 1 -s 3840x2160 -c:v ffv1 "$folder/hdr.mkv"
-convert() { ffmpeg -i "$folder/hdr.mkv" -vf "loop=$((frames - 1)):1,$1" -f null -; }
+frames=${2:-120}
+ffmpeg -i "file:${1:?usage: tonemap.sh CLIP [FRAMES]}" -frames:v 1 -s 3840x2160 -c:v rawvideo "$folder/hdr.nut"
+hdr10=setparams=range=tv:colorspace=bt2020nc:color_primaries=bt2020:color_trc=smpte2084
+convert() { ffmpeg -i "$folder/hdr.nut" -vf "$hdr10,loop=$((frames - 1)):1,$1" -f null -; }
 
 print_heading Frames
 for size in 1920:1080 3840:2160; do
