@@ -3,7 +3,12 @@ find_package(JPEG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(webpmux REQUIRED IMPORTED_TARGET libwebpmux libwebp)
+pkg_check_modules(stills REQUIRED IMPORTED_TARGET
+  exiv2 lcms2 libavif libheif libjxl libjxl_threads libtiff-4>=4.5 libwebp libwebpdemux libwebpmux spng)
+
+find_file(GPUSCALE_CMYK_PROFILE cmyk.icm PATHS /usr/share/color/icc/krita /usr/share/color/argyll/ref
+          REQUIRED DOC "The ICC profile for a CMYK picture that has none")
+configure_file(still/cmyk_profile.c.in cmyk_profile.c)
 
 add_executable(gpuscale_cli
   base/av.cpp
@@ -43,6 +48,7 @@ add_executable(gpuscale_cli
   read/sound_timer.cpp
   read/source_file.cpp
   read/stamp_repair.cpp
+  read/still_stream.cpp
   read/stream_map.cpp
   read/tag_completer.cpp
   read/timeline.cpp
@@ -52,15 +58,40 @@ add_executable(gpuscale_cli
   report/console.cpp
   report/json_report.cpp
   report/progress.cpp
-  scale/alpha_mixer.cpp
   scale/nvenc.cpp
   scale/orientation.cpp
   scale/output_options.cpp
   scale/output_spec.cpp
+  scale/picture_colours.cpp
   scale/scaler.cpp
+  scale/unpremultiply.cpp
   split/decode_worker.cpp
   split/packet_buffer.cpp
   split/split_point_finder.cpp
+  still/avif_reader.cpp
+  still/avif_writer.cpp
+  still/cmyk_jpeg_reader.cpp
+  still/description.cpp
+  still/heif_reader.cpp
+  still/jpeg_metadata.cpp
+  still/jpeg_writer.cpp
+  still/jxl_reader.cpp
+  still/metadata_policy.cpp
+  still/picture_metadata.cpp
+  still/planes.cpp
+  still/png_chunks.cpp
+  still/png_reader.cpp
+  still/png_writer.cpp
+  still/still_file.cpp
+  still/still_reader.cpp
+  still/still_writer.cpp
+  still/tiff_file.cpp
+  still/tiff_page.cpp
+  still/tiff_reader.cpp
+  still/tiff_samples.cpp
+  still/tiff_writer.cpp
+  still/webp_reader.cpp
+  still/webp_writer.cpp
   timing/cadence.cpp
   timing/captions.cpp
   timing/frame_selector.cpp
@@ -79,19 +110,19 @@ add_executable(gpuscale_cli
   write/encoder_format.cpp
   write/encoder_options.cpp
   write/film_writer.cpp
-  write/icc_profile.cpp
-  write/jpeg_encoder.cpp
   write/muxer.cpp
   write/name_pattern.cpp
   write/output_rules.cpp
   write/pending_file.cpp
+  write/picture_writer.cpp
   write/rung.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/cmyk_profile.c
   main.cpp)
 set_target_properties(gpuscale_cli PROPERTIES OUTPUT_NAME gpuscale)
 target_include_directories(gpuscale_cli PRIVATE .)
 target_link_libraries(gpuscale_cli PRIVATE
   gpuscale_av FFmpeg::avformat FFmpeg::avcodec FFmpeg::avfilter FFmpeg::swscale CLI11::CLI11
-  JPEG::JPEG nlohmann_json::nlohmann_json PkgConfig::webpmux Threads::Threads ${CMAKE_DL_LIBS})
+  JPEG::JPEG nlohmann_json::nlohmann_json PkgConfig::stills Threads::Threads ${CMAKE_DL_LIBS})
 
 # The program writes these from its own table of options.
 set(man ${PROJECT_BINARY_DIR}/share/man/man1)

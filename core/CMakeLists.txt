@@ -6,6 +6,7 @@ add_library(gpuscale_internals STATIC
   src/colour/dither.cpp
   src/colour/dolby_vision.cpp
   src/colour/primaries.cpp
+  src/colour/profile.cpp
   src/colour/signal.cpp
   src/colour/tone_curves.cpp
   src/cpu/cores.cpp
@@ -120,14 +121,20 @@ else()
   target_sources(gpuscale_internals PRIVATE src/cuda/no_cuda.cpp)
 endif()
 
-# The Windows plugin only scales, so it needs no libjpeg-turbo.
+# The Windows plugin only scales, so it needs neither libjpeg-turbo nor lcms2.
 if(WIN32)
   target_sources(gpuscale_internals PRIVATE
-    src/cpu/no_jpeg.cpp $<$<BOOL:${GPUSCALE_HAS_CUDA}>:src/cuda/jpeg/no_jpeg.cpp>)
+    src/colour/no_profile_table.cpp src/cpu/no_jpeg.cpp
+    $<$<BOOL:${GPUSCALE_HAS_CUDA}>:src/cuda/jpeg/no_jpeg.cpp>)
   return()
 endif()
 
 find_package(JPEG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(lcms2 REQUIRED IMPORTED_TARGET GLOBAL lcms2)
+
+target_sources(gpuscale_internals PRIVATE src/colour/profile_table.cpp)
+target_link_libraries(gpuscale_internals PRIVATE PkgConfig::lcms2)
 
 # Apart, so that the tests and the fuzzer can run the GPU's algorithm on the host.
 add_library(gpuscale_jpeg STATIC

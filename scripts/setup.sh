@@ -10,6 +10,7 @@ scripts/install-packages.sh \
   build-essential ca-certificates ccache clang cmake curl dpkg-dev file git nasm ninja-build \
   pkg-config xz-utils \
   libcli11-dev libgtest-dev libgmock-dev libhwy-dev libjpeg-dev libzimg-dev nlohmann-json3-dev \
+  krita-data libavif-dev libexiv2-dev libheif-dev libjxl-dev liblcms2-dev libspng-dev libtiff-dev \
   libbz2-dev libdav1d-dev liblzma-dev libmp3lame-dev libopus-dev libvpx-dev libwebp-dev \
   libx264-dev libx265-dev zlib1g-dev
 

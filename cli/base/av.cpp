@@ -4,6 +4,7 @@ extern "C" {
 #include <libavutil/avstring.h>
 }
 
+#include <algorithm>
 #include <array>
 #include <cstdarg>
 #include <cstdio>
@@ -73,6 +74,18 @@ Packet make_packet() { return Packet(allocated(av_packet_alloc())); }
 Frame copy_of(const AVFrame& frame) { return Frame(allocated(av_frame_clone(&frame))); }
 
 Packet copy_of(const AVPacket& packet) { return Packet(allocated(av_packet_clone(&packet))); }
+
+std::string_view side_data_of(const AVFrame& frame, AVFrameSideDataType type) {
+  const AVFrameSideData* found = av_frame_get_side_data(&frame, type);
+  return found != nullptr
+             ? std::string_view(reinterpret_cast<const char*>(found->data), found->size)
+             : "";
+}
+
+void set_side_data(AVFrame& frame, AVFrameSideDataType type, std::string_view bytes) {
+  av_frame_remove_side_data(&frame, type);
+  std::ranges::copy(bytes, allocated(av_frame_new_side_data(&frame, type, bytes.size()))->data);
+}
 
 Parameters copy_of(const AVCodecParameters& parameters) {
   Parameters copy(allocated(avcodec_parameters_alloc()));

@@ -25,10 +25,10 @@ namespace gpuscale::cli {
 template <class Object, auto kFree>
 struct Free {
   void operator()(Object* object) const {
-    if constexpr (std::is_invocable_v<decltype(kFree), Object**>) {
-      kFree(&object);
-    } else {
+    if constexpr (std::is_invocable_v<decltype(kFree), Object*>) {
       kFree(object);
+    } else {
+      kFree(&object);
     }
   }
 };
@@ -92,6 +92,12 @@ Frame copy_of(const AVFrame& frame);
 Packet copy_of(const AVPacket& packet);
 Parameters copy_of(const AVCodecParameters& parameters);
 Dictionary copy_of(const AVDictionary* entries);
+
+// Empty if there is none.
+std::string_view side_data_of(const AVFrame& frame, AVFrameSideDataType type);
+
+// In place of any that is there.
+void set_side_data(AVFrame& frame, AVFrameSideDataType type, std::string_view bytes);
 
 template <class Item>
 Item take_front(std::deque<Item>& queue) {

@@ -11,7 +11,7 @@ namespace {
 constexpr const char* kFailure = "cannot filter a frame";
 
 void describe_source(AVFilterContext* source, const AVFrame& first, AVRational frame_rate) {
-  const Owned<AVBufferSrcParameters, av_freep> parameters(
+  const Owned<AVBufferSrcParameters, av_free> parameters(
       allocated(av_buffersrc_parameters_alloc()));
   parameters->format = first.format;
   parameters->time_base = first.time_base;

@@ -1,5 +1,9 @@
 #include "base/layouts.hpp"
 
+extern "C" {
+#include "ffmpeg/tags.h"
+}
+
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
@@ -27,7 +31,14 @@ bool is_grey(AVPixelFormat layout) {
   return !is_rgb(layout) && av_pix_fmt_desc_get(layout)->nb_components < 3;
 }
 
+bool holds_ink(const AVFrame& frame) {
+  constexpr size_t kSpaceOffset = 16;
+  return av_dict_get(frame.metadata, GPUSCALE_AV_HOLDS_PROFILES_SPACE, nullptr, 0) != nullptr &&
+         side_data_of(frame, AV_FRAME_DATA_ICC_PROFILE).find("CMYK") == kSpaceOffset;
+}
+
 bool has_transparency(const AVFrame& frame) {
+  if (holds_ink(frame)) return false;
   if (frame.format != AV_PIX_FMT_PAL8) return has_flag(layout_of(frame), AV_PIX_FMT_FLAG_ALPHA);
   const std::span palette(reinterpret_cast<const uint32_t*>(frame.data[1]), AVPALETTE_COUNT);
   return std::ranges::any_of(palette, [](uint32_t argb) { return argb >> 24 != 0xff; });

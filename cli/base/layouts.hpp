@@ -18,6 +18,9 @@ bool has_flag(AVPixelFormat layout, uint64_t flag);
 bool is_rgb(AVPixelFormat layout);
 bool is_grey(AVPixelFormat layout);
 
+// Whether its four channels are CMYK.
+bool holds_ink(const AVFrame& frame);
+
 // A palette counts only if one of its colours is not opaque.
 bool has_transparency(const AVFrame& frame);
 

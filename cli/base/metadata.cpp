@@ -1,9 +1,5 @@
 #include "base/metadata.hpp"
 
-extern "C" {
-#include <libavcodec/exif.h>
-}
-
 #include <algorithm>
 #include <cctype>
 #include <regex>
@@ -53,23 +49,6 @@ bool is_kept(const AVDictionaryEntry& tag, Metadata choice) {
   return choice == Metadata::kSafe && is_harmless && !looks_private(tag.value);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): libavcodec limits how deep directories go
-void keep_harmless_entries(AVExifMetadata& directory) {
-  constexpr std::string_view kHarmlessEntries =
-      " ImageDescription Make Model Software DateTime Artist Copyright Orientation ExifIFD "
-      "DateTimeOriginal DateTimeDigitized ExposureTime FNumber PhotographicSensitivity FocalLength "
-      "ColorSpace ";
-  for (unsigned index = directory.count; index-- > 0;) {
-    AVExifEntry& entry = directory.entries[index];
-    const char* name = av_exif_get_tag_name(entry.id);
-    if (name == nullptr || !lists(kHarmlessEntries, name)) {
-      check(av_exif_remove_entry(nullptr, &directory, entry.id, 0), "cannot edit the EXIF data");
-    } else if (entry.type == AV_TIFF_IFD) {
-      keep_harmless_entries(entry.value.ifd);
-    }
-  }
-}
-
 }  // namespace
 
 bool looks_private(std::string_view text) {
@@ -106,26 +85,6 @@ std::string take_tag(Dictionary& tags, const char* name) {
   av_dict_set(&changed, name, nullptr, 0);  // removing cannot fail
   tags.reset(changed);
   return value;
-}
-
-void filter_exif(AVFrame& frame, Metadata choice) {
-  const AVFrameSideData* data = av_frame_get_side_data(&frame, AV_FRAME_DATA_EXIF);
-  if (data == nullptr || choice == Metadata::kAll) return;
-  AVExifMetadata exif{};
-  const Owned<AVExifMetadata, av_exif_free> entries(&exif);
-  const bool is_kept =
-      choice == Metadata::kSafe &&
-      av_exif_parse_buffer(nullptr, data->data, data->size, &exif, AV_EXIF_TIFF_HEADER) >= 0;
-  forget_logged_cause();
-  av_frame_remove_side_data(&frame, AV_FRAME_DATA_EXIF);
-  if (!is_kept) return;
-
-  keep_harmless_entries(exif);
-  AVBufferRef* written = nullptr;
-  check(av_exif_write(nullptr, &exif, &written, AV_EXIF_TIFF_HEADER), "cannot write the EXIF data");
-  const BufferRef owner(written);
-  allocated(av_frame_side_data_add(&frame.side_data, &frame.nb_side_data, AV_FRAME_DATA_EXIF,
-                                   &written, AV_FRAME_SIDE_DATA_FLAG_NEW_REF));
 }
 
 void add_tag(Dictionary& tags, const char* name, const std::string& value) {

@@ -23,7 +23,4 @@ void add_tag(Dictionary& tags, const char* name, const std::string& value);
 // Empty if there is none.
 std::string take_tag(Dictionary& tags, const char* name);
 
-// Applies the choice to the EXIF data of a frame.
-void filter_exif(AVFrame& frame, Metadata choice);
-
 }  // namespace gpuscale::cli

@@ -27,6 +27,12 @@ inline bool fit_fixes_size(const Options& options) {
   return fit == "pad" || fit == "cover";
 }
 
+// Whether the size is only a bound, and the picture keeps its shape.
+inline bool fit_derives_size(const Options& options) {
+  const std::string_view fit = word_of(options, "fit");
+  return fit == "inside" || fit == "outside";
+}
+
 // "--pad-color" for "pad_color".
 inline std::string flag_of(std::string option) {
   std::ranges::replace(option, '_', '-');

@@ -55,6 +55,8 @@ class Batch {
       : settings_(settings),
         work_(work),
         devices_(devices),
+        cpu_(Options(settings.options).set("backend", "cpu").unset("path"), {},
+             [](const std::string&) {}),
         report_(settings.json ? std::make_unique<JsonReport>(console) : nullptr),
         progress_(console, work.inputs.size(), !settings.quiet && isatty(STDERR_FILENO) != 0),
         batch_{settings, work.rules, console, progress_, work.has_many_inputs} {}
@@ -71,19 +73,26 @@ class Batch {
   }
 
  private:
+  struct Resources {
+    std::unique_ptr<ThreadResources> on_device;
+    std::unique_ptr<ThreadResources> on_cpu;
+  };
+
   // One input opens no device yet, so that mistakes in the files come to light first.
   size_t count_workers() {
     const size_t inputs = work_.inputs.size();
     if (inputs <= 1) return 1;
     if (settings_.jobs != 0) return std::min<size_t>(inputs, settings_.jobs);
     const size_t cores = av_cpu_count();
-    if (!devices_.of_worker(0).is_gpu()) return std::min(inputs, cores);
+    const bool has_only_stills = std::ranges::none_of(work_.inputs, may_need_gpu, &InputPath::path);
+    if ((has_only_stills && devices_.may_choose()) || !devices_.of_worker(0).is_gpu())
+      return std::min(inputs, cores);
     const size_t gpus = devices_.count();
     return std::min(inputs, std::clamp(cores, gpus, kMostWorkersForGpu * gpus));
   }
 
   void run_worker(size_t worker) {
-    std::unique_ptr<ThreadResources> resources;
+    Resources resources;
     for (size_t index = next_++; index < work_.inputs.size(); index = next_++) {
       if (group_.stop_token().stop_requested()) return;
       throw_if_interrupted();
@@ -111,16 +120,13 @@ class Batch {
     }
   }
 
-  void convert(Job& job, size_t worker, std::unique_ptr<ThreadResources>& resources) {
-    if (is_quicker_on_cpu(job)) {
-      const Options options = Options(settings_.options).set("backend", "cpu");
-      const SharedDevice cpu(options);
-      ThreadResources own(cpu, options);
-      return run_picture_job(job, own);
-    }
+  void convert(Job& job, size_t worker, Resources& own) {
+    const bool takes_cpu = is_quicker_on_cpu(job);
+    std::unique_ptr<ThreadResources>& resources = takes_cpu ? own.on_cpu : own.on_device;
     if (!resources)
-      resources = std::make_unique<ThreadResources>(devices_.of_worker(worker), settings_.options);
-    if (job.makes_one_picture()) return convert_picture(job, resources);
+      resources = std::make_unique<ThreadResources>((takes_cpu ? cpu_ : devices_).of_worker(worker),
+                                                    settings_.options);
+    if (job.makes_pictures_in_turn()) return convert_picture(job, resources);
     if (work_.inputs.size() == 1) return run_film_job(job, *resources, 1);
 
     std::call_once(films_counted_, [this] { count_films(); });
@@ -137,10 +143,13 @@ class Batch {
     run_picture_job(job, is_large ? *for_once : *resources);
   }
 
+  // Scaling is a small part of the time for a still that the CPU has to decode.
   bool is_quicker_on_cpu(Job& job) const {
     const AVCodecParameters& video = *job.input().video().parameters;
-    return !work_.has_many_inputs && devices_.may_choose() && job.makes_one_picture() &&
-           int64_t{video.width} * video.height <= kMostPixelsForCpu;
+    const bool is_one_small =
+        !work_.has_many_inputs && int64_t{video.width} * video.height <= kMostPixelsForCpu;
+    return devices_.may_choose() && job.makes_pictures_in_turn() &&
+           (is_one_small || job.input().still() != nullptr);
   }
 
   // A film keeps several cores or a whole NVDEC engine busy, so fewer run at once than pictures do.
@@ -158,6 +167,7 @@ class Batch {
   const Settings& settings_;
   const WorkList& work_;
   DeviceList& devices_;
+  DeviceList cpu_;
   std::unique_ptr<JsonReport> report_;
   Progress progress_;
   BatchState batch_;
@@ -184,8 +194,12 @@ bool run_batch(const Settings& settings, Console& console) {
   const NamePattern pattern = checked_pattern(settings);
   DeviceList devices(settings.options, settings.gpus,
                      [&](const std::string& message) { console.warning(message); });
-  if (may_have_many_inputs(settings)) devices.start_early();
-  const WorkList work = make_work_list(settings, pattern, console);
+  bool should_start = may_have_many_inputs(settings);
+  const WorkList work =
+      make_work_list(settings, pattern, console, [&](const std::filesystem::path& input) {
+        if ((may_need_gpu(input) || !devices.may_choose()) && std::exchange(should_start, false))
+          devices.start_early();
+      });
 
   catch_interrupts();
   const size_t failures = Batch(settings, work, devices, console).run();

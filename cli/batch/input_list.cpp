@@ -1,5 +1,7 @@
 #include "batch/input_list.hpp"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <array>
 #include <string_view>
@@ -40,14 +42,27 @@ std::vector<std::string> read_name_list(const std::string& file) {
   std::erase_if(names, [](const std::string& name) {
     return name.find_first_not_of(" \t") == std::string::npos;
   });
+  // Editors and spreadsheets leave spaces, but a name may truly end in one.
+  for (std::string& name : names) {
+    const size_t length = name.find_last_not_of(" \t") + 1;
+    if (has_lines && length < name.size() && !id_of(name)) name.resize(length);
+  }
   return names;
+}
+
+// A pattern with a slash is for the path below the folder that was named.
+bool matches_any(const std::vector<std::string>& patterns, const fs::path& below) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    const fs::path text = pattern.find('/') != std::string::npos ? below : below.filename();
+    return fnmatch(pattern.c_str(), text.c_str(), FNM_CASEFOLD) == 0;
+  });
 }
 
 // Folders also hold notes and sidecars. A file that is named as a picture or a video stays in
 // whatever it holds, so that a broken one is reported.
 bool is_picture_or_video(const fs::path& path) {
   constexpr const char* kExtensions =
-      "jpg,jpeg,png,webp,tif,tiff,ppm,pgm,bmp,gif,exr,heic,heif,avif,jxl,"
+      "jpg,jpeg,png,webp,tif,tiff,ppm,pgm,bmp,gif,exr,heic,heif,hif,avif,jxl,"
       "mp4,m4v,mov,mkv,webm,avi,ts,mts,m2ts,mpg,mpeg,wmv,flv,y4m";
   if (av_match_ext(plain_name(path).c_str(), kExtensions) != 0) return true;
   try {
@@ -59,13 +74,15 @@ bool is_picture_or_video(const fs::path& path) {
 
 class Search {
  public:
-  Search(const Settings& settings, const fs::path& outputs, const Warn& warn)
-      : is_recursive_(settings.recursive), outputs_(id_of(outputs)), warn_(warn) {}
+  Search(const Settings& settings, const fs::path& outputs, const Warn& warn,
+         const OnInput& on_input)
+      : settings_(settings), outputs_(id_of(outputs)), warn_(warn), on_input_(on_input) {}
 
   void add(const std::string& name) {
     std::error_code unreadable;  // opening the file reports this better
     if (name != "-" && fs::is_directory(name, unreadable)) return add_folder(name);
-    inputs_.push_back({name, name.size() - fs::path(name).filename().string().size()});
+    if (name == "-" || is_wanted(name))
+      take({name, name.size() - fs::path(name).filename().string().size()});
   }
 
   std::vector<InputPath> take_sorted() {
@@ -76,6 +93,16 @@ class Search {
   }
 
  private:
+  [[nodiscard]] bool is_wanted(const fs::path& below) const {
+    return (settings_.includes.empty() || matches_any(settings_.includes, below)) &&
+           !matches_any(settings_.excludes, below);
+  }
+
+  void take(InputPath input) {
+    on_input_(input.path);
+    inputs_.push_back(std::move(input));
+  }
+
   void add_folder(const fs::path& top) {
     const size_t below = (top / "").string().size();
     for (std::vector<fs::path> folders = {top}; !folders.empty();) {
@@ -97,18 +124,22 @@ class Search {
     if (path.filename().string().starts_with('.')) return;
     std::error_code unreadable;
     if (entry.is_directory(unreadable)) {
-      if (is_recursive_ && !entry.is_symlink(unreadable) && id_of(path) != outputs_)
+      if (settings_.recursive && !entry.is_symlink(unreadable) && id_of(path) != outputs_ &&
+          !matches_any(settings_.excludes, path.string().substr(below)))
         folders.push_back(path);
+    } else if (!is_wanted(path.string().substr(below))) {
+      return;
     } else if (!entry.is_other(unreadable) && is_picture_or_video(path)) {
-      inputs_.push_back({path, below});
+      take({path, below});
     } else {
       warn_("passing over " + path.string() + ", which is no picture or video");
     }
   }
 
-  bool is_recursive_;
+  const Settings& settings_;
   std::optional<FileId> outputs_;
   const Warn& warn_;
+  const OnInput& on_input_;
   std::vector<InputPath> inputs_;
 };
 
@@ -116,9 +147,13 @@ class Search {
 
 fs::path InputPath::folder() const { return fs::path(path.substr(0, below)).parent_path(); }
 
+bool may_need_gpu(const fs::path& path) {
+  return av_match_ext(plain_name(path).c_str(), "png,tif,tiff,webp,heic,heif,hif,avif,jxl") == 0;
+}
+
 std::vector<InputPath> list_inputs(const Settings& settings, const fs::path& outputs,
-                                   const Warn& warn) {
-  Search search(settings, outputs, warn);
+                                   const Warn& warn, const OnInput& on_input) {
+  Search search(settings, outputs, warn, on_input);
   for (const std::string& name : settings.inputs) search.add(name);
   if (!settings.list.empty()) {
     for (const std::string& name : read_name_list(settings.list))

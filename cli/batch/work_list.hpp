@@ -23,6 +23,7 @@ struct WorkList {
 NamePattern checked_pattern(const Settings& settings);
 
 // Throws UsageError if two inputs would give one output, or one would be overwritten.
-WorkList make_work_list(const Settings& settings, const NamePattern& pattern, Console& console);
+WorkList make_work_list(const Settings& settings, const NamePattern& pattern, Console& console,
+                        const OnInput& on_input);
 
 }  // namespace gpuscale::cli

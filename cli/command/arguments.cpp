@@ -113,10 +113,6 @@ void check_combination(const Settings& settings) {
   if (settings.list == "-" && std::ranges::count(settings.inputs, "-") != 0) {
     throw UsageError("--from - and the input - both need standard input");
   }
-  if (!settings.scaling.enlarge && fit_fixes_size(settings.options)) {
-    const std::string fit(word_of(settings.options, "fit"));
-    throw UsageError("--no-enlarge cannot go with --fit " + fit + ", which fixes the size");
-  }
 }
 
 }  // namespace

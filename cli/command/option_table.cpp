@@ -16,8 +16,8 @@ auto sets(bool Settings::*member) {
   return [=](Settings& settings, Text) { settings.*member = true; };
 }
 
-auto clears(bool ScaleSettings::*member) {
-  return [=](Settings& settings, Text) { settings.scaling.*member = false; };
+auto sets_encoder_option(const char* name) {
+  return [=](Settings& settings, Text) { settings.encoder.options[name] = std::string("1"); };
 }
 
 auto on_existing(OnExisting choice) {
@@ -77,6 +77,12 @@ void add_file_options(Table& table) {
         [](Settings& settings, Text text) { settings.list = text; }},
        {group, "--recursive", "", "go into subfolders, and keep their tree in the output",
         sets(&Settings::recursive), "-r"},
+       {group, "--include", "PATTERN",
+        "take only the files whose names match, as in '*.heic'; may be repeated",
+        [](Settings& settings, Text text) { settings.includes.push_back(text); }},
+       {group, "--exclude", "PATTERN",
+        "leave out the files and folders whose names match; may be repeated",
+        [](Settings& settings, Text text) { settings.excludes.push_back(text); }},
        {group, "--overwrite", "", "replace outputs that exist",
         on_existing(OnExisting::kOverwrite)},
        {group, "--skip-existing", "", "leave outputs that exist, to resume a run",
@@ -120,8 +126,11 @@ void add_video_options(Table& table) {
         [](Settings& settings, Text text) {
           settings.encoder.quality = parse_whole(text, 1, 100);
         }},
+       {group, "--progressive", "", "write a progressive JPEG", sets_encoder_option("progressive")},
+       {group, "--lossless", "", "write a WebP or an AVIF that loses nothing",
+        sets_encoder_option("lossless")},
        {group, "--encoder-option", "NAME=VALUE",
-        "an option of FFmpeg's for the encoder, such as preset=fast or crf=23; may be repeated",
+        "an option for the encoder, such as preset=fast or crf=23; may be repeated",
         add_encoder_option, "-x"},
        {group, "--keyframe-interval", "TIME",
         "put keyframes this far apart and nowhere else (default: 2 in a ladder)",
@@ -140,6 +149,20 @@ void add_core_option(Table& table, const std::string& name, const std::string& h
     entry.apply = [](TypedSettings& settings, Text text) {
       settings.sizes = split_list(text, ',');
     };
+  } else if (name == "enlarge") {
+    entry = {
+        entry.group, "--no-enlarge", "", "keep the scale of a picture that would be enlarged",
+        [name](TypedSettings& settings, Text) { settings.core_options[name] = std::string("0"); }};
+  } else if (name == "background") {
+    entry.help =
+        "what shows through where the output has no alpha (default white, and black in a video)";
+    entry.apply = [name](TypedSettings& settings, Text text) {
+      settings.core_options[name] = parse_colour(text);
+    };
+  } else if (name == "profile") {
+    entry.help =
+        "auto (default: carry the colours' description, or convert them where the type has no "
+        "place for it), srgb or ignore";
   } else if (name == "lenient") {
     entry.help = "keep what there is of a film that is cut short, or of a damaged JPEG";
   } else if (name == "max_pixels") {
@@ -164,13 +187,8 @@ void add_picture_options(Table& table) {
   const char* group = "Picture";
   table.insert(
       table.end(),
-      {{group, "--no-enlarge", "", "keep the size of a picture that would be enlarged",
-        clears(&ScaleSettings::enlarge)},
-       {group, "--no-autorotate", "", "leave the rotation as metadata, and the pixels as stored",
-        clears(&ScaleSettings::autorotate)},
-       {group, "--background", "COLOUR",
-        "what shows through where the output has no alpha (default white, and black in a video)",
-        [](Settings& settings, Text text) { settings.scaling.background = parse_colour(text); }}});
+      {{group, "--no-autorotate", "", "leave the rotation as metadata, and the pixels as stored",
+        [](Settings& settings, Text) { settings.scaling.autorotate = false; }}});
 }
 
 void add_run_options(Table& table) {

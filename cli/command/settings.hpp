@@ -21,6 +21,8 @@ struct Settings {
   std::vector<std::string> inputs;
   std::string list;
   bool recursive = false;
+  std::vector<std::string> includes;
+  std::vector<std::string> excludes;
   int shard = 0;
   int shards = 1;
 

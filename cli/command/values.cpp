@@ -67,10 +67,14 @@ AVRational parse_rate(const std::string& text) {
   throw UsageError("expected a rate of up to 1000, such as 24, 30000/1001 or 0.1");
 }
 
-Rgb parse_colour(const std::string& text) {
+std::string parse_colour(const std::string& text) {
   uint8_t rgba[4];
-  if (av_parse_color(rgba, text.c_str(), -1, nullptr) >= 0) return {rgba[0], rgba[1], rgba[2]};
-  throw UsageError("expected a colour's name or #RRGGBB");
+  if (av_parse_color(rgba, text.c_str(), -1, nullptr) < 0)
+    throw UsageError("expected a colour's name or #RRGGBB");
+  std::string digits = "#";
+  for (const uint8_t code : std::span(rgba, 3))
+    digits.append({"0123456789abcdef"[code >> 4], "0123456789abcdef"[code & 15]});
+  return digits;
 }
 
 std::string nearest_word(const std::string& word, const std::vector<std::string>& candidates) {

@@ -18,7 +18,9 @@ int parse_whole(const std::string& text, int lowest, int highest);
 int64_t parse_time(const std::string& text, int64_t lowest);
 
 AVRational parse_rate(const std::string& text);
-Rgb parse_colour(const std::string& text);
+
+// Any of FFmpeg's names for a colour, as #RRGGBB.
+std::string parse_colour(const std::string& text);
 
 // The candidate that `word` is a slip for, or an empty string.
 std::string nearest_word(const std::string& word, const std::vector<std::string>& candidates);

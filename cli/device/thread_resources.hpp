@@ -26,6 +26,7 @@ class ThreadResources {
 
   JpegDecoder& jpeg_decoder();
   FramePool& decoded_frames() { return decoded_; }
+  FramePool& host_frames() { return pinned_; }
   FramePool& scaled_frames() { return scaled_; }
 
   // Queues the copy of a frame to where its encoder reads it: a frame of `nvenc_frames`, or pinned

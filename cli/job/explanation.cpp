@@ -15,8 +15,6 @@ std::string explain_rung(const Scaler& scaler, const SharedDevice& device, const
   const OutputSpec& spec = scaler.spec();
   const bool is_on_gpu = device.is_gpu();
   std::string text;
-  if (spec.background && has_transparency(source))
-    text += "alpha:  laid on the background, on the host\n";
   if (is_on_gpu && source.format != AV_PIX_FMT_CUDA) {
     text += "copy:   host to device through pinned memory, " +
             describe(source.width, source.height, layout_of(source)) + '\n';

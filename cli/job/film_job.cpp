@@ -84,7 +84,7 @@ class FilmJob {
     specs_ =
         job_.specify_outputs(lead.decoder().reader(), *policy.preview(*first), lead.resources());
     if (specs_.empty()) return;
-    if (!specs_.front().keeps_view_layout) tracks_.forget_stereo_layout();
+    if (!specs_.front().metadata.keeps_view) tracks_.forget_stereo_layout();
     // decimate works through a film in fives, from its start.
     add_workers(packets_.may_split() && !policy.detelecines() ? wanted_workers(*first) : 1);
 

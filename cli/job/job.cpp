@@ -1,5 +1,9 @@
 #include "job/job.hpp"
 
+extern "C" {
+#include <libavutil/cpu.h>
+}
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -36,16 +40,24 @@ bool Job::open() {
   selection.wants_film = !container_->is_picture() || names_.has(NamePattern::Field::kFrame);
   input_ = std::make_unique<Input>(path_, settings().options, selection);
   if (const std::string& choice = input_->streams().choice(); !choice.empty()) warn(choice);
+  // A GIF or a WebP that is named as a PNG is wanted as a picture.
+  const bool may_animate =
+      container_->codec() != AV_CODEC_ID_PNG || is_type(input_->header(), "apng");
+  if (input_->is_animation() && may_animate && !selection.wants_film)
+    *container_ = container_->for_animation();
   return true;
 }
 
-bool Job::makes_one_picture() const {
-  if (names_.has(NamePattern::Field::kFrame)) return false;
-  return container_->is_picture() || (container_->is_nothing() && input_->is_jpeg_file());
+bool Job::makes_pictures_in_turn() const {
+  const bool is_still = input_->is_picture() && input_->still() != nullptr;
+  if (names_.has(NamePattern::Field::kFrame)) return is_still;
+  return container_->is_picture() ||
+         (container_->is_nothing() && (is_still || input_->is_jpeg_file()));
 }
 
 VideoReader::Callbacks Job::reader_callbacks() {
-  return {[this](const AVFrame& frame) { return wants_rgb(frame); }, warner()};
+  return {[this](const AVFrame& frame) { return wants_rgb(frame); }, warner(),
+          batch_.has_many_inputs ? 1 : av_cpu_count()};
 }
 
 // The JPEG decoder's RGB is libjpeg's to the bit. For any other job the planes serve better.
@@ -71,7 +83,7 @@ FieldPolicy Job::field_policy(const AVFrame& first) const {
         .carries_fields();
   });
   return {settings().fields,
-          {carries_fields && fps.num == 0 && !turns && !makes_one_picture(),
+          {carries_fields && fps.num == 0 && !turns && !makes_pictures_in_turn(),
            av_q2d(fps) > av_q2d(input_->video().frame_rate) * 1.01},
           first};
 }
@@ -101,12 +113,13 @@ std::vector<OutputSpec> Job::keep_wanted(std::vector<OutputSpec> specs) {
     const std::string path = sized.text();
     if (!path.empty() && !taken.insert(path).second) {
       // Rungs that were not enlarged end up alike.
-      if (!settings().scaling.enlarge) continue;
+      if (number_of(settings().options, "enlarge") == 0) continue;
       throw std::runtime_error("two of the sizes would be written to " + path);
     }
     if (sized.is_complete() && !names_.is_complete() && !rules().wants(path)) continue;
     const Container& type = spec.container;
-    if (!type.is_nothing()) {
+    const bool is_recorded = std::ranges::count(record_.outputs, path, &Record::Output::path) != 0;
+    if (!type.is_nothing() && !is_recorded) {
       record_.outputs.push_back({path, spec.width(), spec.height(),
                                  av_get_pix_fmt_name(spec.layout), type.encoder_name()});
     }

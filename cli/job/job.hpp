@@ -49,7 +49,9 @@ class Job {
   // The container and the input are there once open() has returned true.
   [[nodiscard]] const Container& container() const { return *container_; }
   [[nodiscard]] Input& input() { return *input_; }
-  [[nodiscard]] bool makes_one_picture() const;
+
+  // One picture, or a still's pages: no film.
+  [[nodiscard]] bool makes_pictures_in_turn() const;
 
   [[nodiscard]] VideoReader::Callbacks reader_callbacks();
 

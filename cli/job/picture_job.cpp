@@ -8,7 +8,7 @@
 #include "job/explanation.hpp"
 #include "read/video_reader.hpp"
 #include "timing/frame_selector.hpp"
-#include "write/film_writer.hpp"
+#include "write/picture_writer.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -57,32 +57,92 @@ Frame first_frame(Job& job, VideoReader& reader, ThreadResources& resources) {
   return first;
 }
 
+class PictureJob {
+ public:
+  PictureJob(Job& job, ThreadResources& resources)
+      : job_(job), resources_(resources), reader_(job.input(), resources, job.reader_callbacks()) {}
+
+  void run() {
+    using Field = NamePattern::Field;
+    const NamePattern& names = job_.names();
+    const bool has_pages = job_.input().pages() > 1;
+    if (has_pages && (names.has(Field::kFrame) || job_.container().is_nothing())) {
+      int number = 0;
+      each_page([&](const AVFrame& page) { write_files(page, ++number); });
+    } else if (has_pages && job_.container().holds_pages() && names.is_complete()) {
+      write_pages_in_one_file();
+    } else {
+      write_files(*first_frame(job_, reader_, resources_), 1);
+      if (has_pages || (job_.input().is_animation() && job_.input().excerpt().start == 0))
+        job_.warner()(std::string("taking only the first ") + (has_pages ? "page" : "frame") +
+                      "; {frame} in the output's name gives them all");
+    }
+    if (!job_.container().is_nothing())
+      job_.record().status = has_written_ ? Record::Status::kDone : Record::Status::kSkipped;
+  }
+
+ private:
+  using Use = std::function<void(const OutputSpec&, Frame)>;
+
+  void each_page(const std::function<void(const AVFrame&)>& use) {
+    while (Packet packet = job_.input().read()) {
+      throw_if_interrupted();
+      reader_.decode(std::move(packet), [&](Frame page) {
+        if (is_in_excerpt(*page, job_.input().excerpt())) use(*page);
+      });
+    }
+    if (job_.record().frames == 0) job_.fail_for_lack_of_frames();
+  }
+
+  void scale(const AVFrame& source, const Use& use) {
+    std::string explanation;
+    for (const OutputSpec& spec : job_.specify_outputs(reader_, source, resources_)) {
+      Scaler scaler(resources_, spec);
+      const Frame scaled = scaler.scale(source);
+      if (job_.settings().explain) explanation += explain_rung(scaler, resources_.device(), source);
+      Frame picture = spec.container.is_nothing()
+                          ? nullptr
+                          : resources_.copy_for_encoder(*scaled, spec.nvenc_frames.get());
+      resources_.wait();
+      if (picture) use(spec, std::move(picture));
+    }
+    if (!explanation.empty())
+      job_.explain(explain_source(reader_, resources_.device(), source) + explanation);
+    throw_if_interrupted();
+    job_.count_frame(source);
+  }
+
+  void write_files(const AVFrame& source, int number) {
+    std::list<PendingFile> files;
+    scale(source, [&](const OutputSpec& spec, Frame picture) {
+      const std::string path =
+          job_.names().with_size(spec.width(), spec.height()).with_frame(number).text();
+      if (job_.names().has(NamePattern::Field::kFrame) && !job_.rules().wants(path)) return;
+      write_picture(files.emplace_back(path, job_.rules()), spec.container, job_.settings().encoder,
+                    std::move(picture));
+    });
+    throw_if_interrupted();
+    for (PendingFile& file : files) has_written_ |= file.commit();
+  }
+
+  void write_pages_in_one_file() {
+    PendingFile file(job_.names().text(), job_.rules());
+    const auto writer = open_still_writer(job_.container(), job_.settings().encoder, 1);
+    each_page([&](const AVFrame& page) {
+      scale(page, [&](const OutputSpec&, Frame picture) { writer->add(*picture); });
+    });
+    finish_still(*writer, file);
+    has_written_ = file.commit();
+  }
+
+  Job& job_;
+  ThreadResources& resources_;
+  VideoReader reader_;
+  bool has_written_ = false;
+};
+
 }  // namespace
 
-void run_picture_job(Job& job, ThreadResources& resources) {
-  VideoReader reader(job.input(), resources, job.reader_callbacks());
-  const Frame source = first_frame(job, reader, resources);
-  std::string explanation;
-  std::list<PendingFile> files;
-  for (const OutputSpec& spec : job.specify_outputs(reader, *source, resources)) {
-    Scaler scaler(resources, spec);
-    const Frame scaled = scaler.scale(*source);
-    if (job.settings().explain) explanation += explain_rung(scaler, resources.device(), *source);
-    Frame picture = spec.container.is_nothing()
-                        ? nullptr
-                        : resources.copy_for_encoder(*scaled, spec.nvenc_frames.get());
-    resources.wait();
-    if (!picture) continue;
-    files.emplace_back(job.names().with_size(spec.width(), spec.height()).text(), job.rules());
-    write_picture(files.back(), spec.container, job.settings().encoder, std::move(picture));
-  }
-  if (!explanation.empty())
-    job.explain(explain_source(reader, resources.device(), *source) + explanation);
-  throw_if_interrupted();
-  size_t written = 0;
-  for (PendingFile& file : files) written += file.commit() ? 1 : 0;
-  if (written == 0 && !files.empty()) job.record().status = Record::Status::kSkipped;
-  job.count_frame(*source);
-}
+void run_picture_job(Job& job, ThreadResources& resources) { PictureJob(job, resources).run(); }
 
 }  // namespace gpuscale::cli

@@ -70,27 +70,13 @@ bool lacks_end_mark(std::string_view type, std::string_view tail) {
 // Those whose last bytes are never padding, or pixels as they are.
 bool never_ends_in_zeros(std::string_view type) {
   return type == "gif" || type == "mpegts" || type == "mpeg" || type == "ogg" || type == "nut" ||
-         type == "mxf" || type == "flv" || type == "ivf" || type.starts_with("webp") ||
-         type == "h264" || type == "hevc";
+         type == "mxf" || type == "flv" || type == "ivf" || type == "h264" || type == "hevc";
 }
 
 constexpr size_t kMostPadding = 2048;
 
 size_t zeros_at_end(std::string_view tail) {
   return tail.size() - (tail.find_last_not_of('\0') + 1);
-}
-
-// A plain area at the bottom of a lossy WebP is coded as zeros: about one for 10,000 pixels.
-size_t most_zeros_in(std::string_view type, std::string_view head) {
-  if (!type.starts_with("webp") || head.find("WEBPVP8L") != std::string_view::npos)
-    return kMostPadding;
-  const bool has_canvas = head.find("WEBPVP8X") != std::string_view::npos;
-  const auto side = [&](size_t which) {
-    return (has_canvas ? number_after(head, "VP8X", 8 + 3 * which, 3, ByteOrder::kLittle)
-                       : number_after(head, "VP8 ", 10 + 2 * which, 2, ByteOrder::kLittle))
-        .value_or(0);
-  };
-  return 64 + side(0) * side(1) / 2048;
 }
 
 }  // namespace
@@ -112,7 +98,7 @@ std::string find_shortfall(std::string_view type, const FileEnds& file) {
   constexpr int64_t kPalDvFrame = 144'000;
   if (type == "dv" && file.size % kNtscDvFrame != 0 && file.size % kPalDvFrame != 0)
     return "it ends within a frame";
-  if (never_ends_in_zeros(type) && zeros_at_end(file.tail) > most_zeros_in(type, file.head))
+  if (never_ends_in_zeros(type) && zeros_at_end(file.tail) > kMostPadding)
     return "it ends in zeros, as an unfinished download does";
   return lacks_end_mark(type, file.tail) ? "the mark of its end is missing" : "";
 }
@@ -124,8 +110,6 @@ std::optional<int> find_play_count(std::string_view type, std::string_view head)
     plays = repeats == 0 ? 0 : repeats.value_or(0) + 1;
   } else if (type == "apng") {
     plays = number_after(head, "acTL", 4, 4, ByteOrder::kBig);
-  } else if (type == "webp_anim") {
-    plays = number_after(head, "ANIM", 8, 2, ByteOrder::kLittle);
   }
   if (!plays) return std::nullopt;
   return static_cast<int>(std::min<uint64_t>(*plays, UINT16_MAX));

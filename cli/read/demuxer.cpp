@@ -67,6 +67,15 @@ bool is_motion_jpeg(const std::filesystem::path& path, const SourceFile& file, b
          file.bytes_at(0, kHeadBytes).find("Exif") == std::string::npos;
 }
 
+// As a camera or `ffmpeg -f image2pipe` gives them, with no end in sight.
+bool may_be_stream_of_pictures(const std::filesystem::path& path, SourceFile& file,
+                               bool wants_film) {
+  const std::string start = file.peek(2);
+  const bool is_live = wants_film && is_pipe(path);
+  return start == "\xff\xd8" ? is_live || av_match_ext(plain_name(path).c_str(), "mjpeg,mjpg") != 0
+                             : is_live && start == "\x89P";
+}
+
 void label_with_codec(AVPacket& packet, AVCodecID codec) {
   packet.opaque_ref = allocated(av_buffer_alloc(sizeof codec));
   std::memcpy(packet.opaque_ref->data, &codec, sizeof codec);
@@ -80,9 +89,24 @@ AVCodecID codec_of(const AVPacket& packet, const AVCodecParameters& at_start) {
   return codec;
 }
 
-Demuxer::Demuxer(const std::filesystem::path& path, const std::string& name, PixelLimit limit,
+Demuxer::Demuxer(const std::filesystem::path& path, const std::string& name, const Options& options,
                  std::optional<int> programme, bool wants_film, DamageLog& damage)
     : failure_("cannot read " + name), damage_(damage), file_(path, failure_) {
+  if (!may_be_stream_of_pictures(path, file_, wants_film))
+    still_ = open_still(file_, name, options, damage);
+  still_ ? open_as_still(path) : open_in_ffmpeg(path, PixelLimit(options), wants_film);
+  streams_->choose(programme, name);
+}
+
+void Demuxer::open_as_still(const std::filesystem::path& path) {
+  open(path, av_find_input_format("jpeg_pipe"));  // it reads nothing, and has one stream
+  kind_ = Kind::kStill;
+  ready_ = packets_for(still_->header(), *context_);
+  has_ended_ = true;
+  streams_ = std::make_unique<StreamMap>(*context_);
+}
+
+void Demuxer::open_in_ffmpeg(const std::filesystem::path& path, PixelLimit limit, bool wants_film) {
   // JPEG is not probed, because libavcodec would refuse some that the core decodes.
   const bool is_jpeg = starts_as_jpeg(file_.io(), failure_);
   const bool is_stream = is_jpeg && is_motion_jpeg(path, file_, wants_film);
@@ -94,14 +118,6 @@ Demuxer::Demuxer(const std::filesystem::path& path, const std::string& name, Pix
   is_one_packet_ =
       kind_ == Kind::kJpegFile || (is_piped_picture && !has_parser(*context_->streams[0]));
   if (!is_jpeg && !is_one_packet_ && (kind_ == Kind::kFilm || is_piped_picture)) probe(limit);
-
-  // Each tile is a stream, and one alone would pass for the picture.
-  for (const AVStreamGroup* group :
-       std::span(context_->stream_groups, context_->nb_stream_groups)) {
-    if (group->type == AV_STREAM_GROUP_PARAMS_TILE_GRID)
-      throw AvError(failure_ + ": a HEIF or AVIF picture in tiles is not supported");
-  }
-  streams_->choose(programme, name);
 }
 
 void Demuxer::open(const std::filesystem::path& path, const AVInputFormat* demuxer) {

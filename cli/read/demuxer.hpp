@@ -11,27 +11,29 @@
 #include "read/sound_timer.hpp"
 #include "read/source_file.hpp"
 #include "read/stamp_repair.hpp"
+#include "read/still_stream.hpp"
 #include "read/stream_map.hpp"
 #include "read/truncation_detector.hpp"
 
 namespace gpuscale::cli {
 
 // Their demuxers, for is_type().
-constexpr const char* kAnimations = "gif,apng,webp_anim";
+constexpr const char* kAnimations = "gif,apng";
 
 // Gives the packets of one programme's tracks, at the file's own times with stray ones mended. The
 // extension counts only where the content leaves the type in doubt.
 class Demuxer {
  public:
-  enum class Kind { kFilm, kPicture, kJpegFile };
+  enum class Kind { kFilm, kPicture, kJpegFile, kStill };  // FFmpeg decodes a kPicture
 
   // `name` is for messages. The log must outlive the demuxer.
-  Demuxer(const std::filesystem::path& path, const std::string& name, PixelLimit limit,
+  Demuxer(const std::filesystem::path& path, const std::string& name, const Options& options,
           std::optional<int> programme, bool wants_film, DamageLog& damage);
 
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] AVFormatContext& context() const { return *context_; }
   [[nodiscard]] const SourceFile& file() const { return file_; }
+  [[nodiscard]] StillReader* still() const { return still_.get(); }  // null for other kinds
   [[nodiscard]] const StreamMap& streams() const { return *streams_; }
 
   // Its stream_index is the number of its track, and its time_base is set. Null at the end.
@@ -52,6 +54,8 @@ class Demuxer {
 
  private:
   void open(const std::filesystem::path& path, const AVInputFormat* demuxer);
+  void open_as_still(const std::filesystem::path& path);
+  void open_in_ffmpeg(const std::filesystem::path& path, PixelLimit limit, bool wants_film);
   void probe(PixelLimit limit);
   Packet read_whole_file();
   bool demux();
@@ -62,6 +66,7 @@ class Demuxer {
   std::string failure_;
   DamageLog& damage_;
   SourceFile file_;
+  std::unique_ptr<StillReader> still_;
   Owned<AVFormatContext, avformat_close_input> context_;
   Kind kind_ = Kind::kFilm;
   bool is_one_packet_ = false;

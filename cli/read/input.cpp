@@ -40,19 +40,21 @@ Input::Input(const std::filesystem::path& path, Options options, const Selection
       failure_("cannot read " + name_),
       options_(std::move(options)),
       excerpt_(selection.excerpt),
-      demuxer_(path, name_, PixelLimit(options_), selection.programme, selection.wants_film,
-               damage_),
+      demuxer_(path, name_, options_, selection.programme, selection.wants_film, damage_),
       tags_(video_of(demuxer_)),
       video_(describe_video(demuxer_)),
       may_gain_tracks_(is_broadcast(header()) || (header().ctx_flags & AVFMTCTX_NOHEADER) != 0),
       lead_in_(video_.index) {
-  if (is_picture()) {
+  if (still() != nullptr) {
+    if (!still()->header().delays.empty()) play_count_ = still()->header().play_count;
+  } else if (is_picture()) {
     if (const AVPacket* picture = demuxer_.peek_video()) measure(*picture);
   } else if (is_type(header(), kAnimations)) {
     constexpr int64_t kHeadBytes = 1 << 20;
     play_count_ = find_play_count(header().iformat->name, demuxer_.file().bytes_at(0, kHeadBytes));
   }
   PixelLimit(options_).check(video_.parameters->width, video_.parameters->height, failure_);
+  is_animation_ = play_count_ && demuxer_.peek_video(1) != nullptr;
   start_timeline();
 }
 
@@ -96,9 +98,7 @@ Packet Input::read_placed() {
 }
 
 void Input::end_early(const std::string& cause) {
-  if (is_lenient(options_)) return damage_.note(cause);
-  throw AvError(name_ + " is cut short", cause + "; --lenient keeps what there is",
-                AVERROR_INVALIDDATA);
+  report_cut(name_, cause, is_lenient(options_), damage_);
 }
 
 }  // namespace gpuscale::cli

@@ -45,7 +45,15 @@ class Input {
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] Excerpt excerpt() const { return excerpt_; }
   [[nodiscard]] bool is_jpeg_file() const { return demuxer_.kind() == Demuxer::Kind::kJpegFile; }
-  [[nodiscard]] bool is_picture() const { return demuxer_.kind() != Demuxer::Kind::kFilm; }
+  [[nodiscard]] bool is_picture() const {
+    return demuxer_.kind() != Demuxer::Kind::kFilm && !play_count_;
+  }
+  [[nodiscard]] bool is_animation() const { return is_animation_; }  // of more than one frame
+  [[nodiscard]] int pages() const { return still() != nullptr ? still()->header().pages : 1; }
+
+  // Null unless a library of its own reads it.
+  [[nodiscard]] StillReader* still() const { return demuxer_.still(); }
+
   [[nodiscard]] const VideoStream& video() const { return video_; }
   [[nodiscard]] const StreamMap& streams() const { return demuxer_.streams(); }
   [[nodiscard]] bool starts_midway() const { return starts_midway_; }
@@ -94,6 +102,7 @@ class Input {
   VideoStream video_;
   bool may_gain_tracks_;
   std::optional<int> play_count_;
+  bool is_animation_ = false;
   std::unique_ptr<Timeline> timeline_;
   LeadIn lead_in_;
   bool starts_midway_ = false;

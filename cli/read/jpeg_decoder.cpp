@@ -1,14 +1,12 @@
 #include "read/jpeg_decoder.hpp"
 
-extern "C" {
-#include <libavcodec/exif.h>
-}
-
-#include <cstring>
 #include <span>
 #include <utility>
 
 #include "base/layouts.hpp"
+#include "still/description.hpp"
+#include "still/jpeg_metadata.hpp"
+#include "still/picture_metadata.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -33,20 +31,6 @@ void take_container_tags(AVFrame& frame, const AVCodecParameters& stream) {
   }
 }
 
-// The container's side data wins over the file's. An encoder that writes EXIF takes the orientation
-// from the matrix.
-void attach_exif(AVFrame& frame, const gpuscale_jpeg_info& info) {
-  const auto add = [&](AVFrameSideDataType type, const void* data, size_t bytes) {
-    if (av_frame_get_side_data(&frame, type) != nullptr) return;
-    std::memcpy(allocated(av_frame_new_side_data(&frame, type, bytes))->data, data, bytes);
-  };
-  if (info.exif != nullptr) add(AV_FRAME_DATA_EXIF, info.exif, info.exif_bytes);
-  if (info.orientation == 1) return;
-  int32_t matrix[9];
-  check(av_exif_orientation_to_matrix(matrix, info.orientation), "cannot read the orientation");
-  add(AV_FRAME_DATA_DISPLAYMATRIX, matrix, sizeof(matrix));
-}
-
 }  // namespace
 
 CoreJpegDecoder::CoreJpegDecoder(const Input& input, ThreadResources& resources, WantsRgb wants_rgb,
@@ -62,6 +46,7 @@ void CoreJpegDecoder::decode(Packet packet, const Sink& sink) {
   if (!packet || packet->size == 0) return;  // AVI marks a dropped frame with an empty packet
   Frame frame = decode_or_skip(*packet);
   if (!frame) return;
+  if (input_.is_jpeg_file()) attach_jpeg_texts(*frame, text_of(packet->data, packet->size));
   frame->pts = frame->best_effort_timestamp =
       packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
   frame->duration = packet->duration;
@@ -137,7 +122,10 @@ Frame CoreJpegDecoder::describe_frame(const GpuscaleAvJpeg& jpeg, AVPixelFormat 
   frame->height = jpeg.height;
   take_container_tags(*frame, *input_.video().parameters);
   check(gpuscale_av_jpeg_tag(nullptr, &jpeg, frame.get()), failure_);
-  attach_exif(*frame, jpeg.info);
+  attach_exif(*frame, text_of(jpeg.info.exif, jpeg.info.exif_bytes));
+  // The container's wins over the file's.
+  if (side_data_of(*frame, AV_FRAME_DATA_DISPLAYMATRIX).empty())
+    attach_orientation(*frame, jpeg.info.orientation);
   return frame;
 }
 

@@ -8,6 +8,7 @@ extern "C" {
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "base/interrupt.hpp"
@@ -80,21 +81,45 @@ int SourceFile::read_file(std::span<uint8_t> buffer) {
   return static_cast<int>(count);
 }
 
-int SourceFile::read_pipe(std::span<uint8_t> buffer) {
+std::string SourceFile::peek(int64_t count) {
+  if (is_seekable_) return bytes_at(0, count);
+  for (std::array<uint8_t, kBufferBytes> block{}; std::ssize(peeked_) < count;) {
+    const int taken = take_from_pipe(block);
+    if (taken == AVERROR_EOF) break;
+    peeked_ += text_of(block.data(), check(taken, failure_));
+  }
+  return peeked_.substr(0, count);
+}
+
+StillFile SourceFile::as_still() {
+  constexpr int64_t kMostFromAPipe = int64_t{2} << 30;
+  return is_seekable_ ? StillFile(descriptor_.get(), size(), failure_)
+                      : StillFile(peek(kMostFromAPipe));
+}
+
+int SourceFile::take_from_pipe(std::span<uint8_t> buffer) {
   ssize_t count = -1;
   while (count == -1) {
     if (const int result = wait_for_pipe(); result < 0) return result;
     count = read(descriptor_.get(), buffer.data(), buffer.size());
     if (count == -1 && errno != EAGAIN && errno != EINTR) return AVERROR(errno);
   }
-  if (count == 0) return AVERROR_EOF;
+  return count == 0 ? AVERROR_EOF : static_cast<int>(count);
+}
+
+int SourceFile::read_pipe(std::span<uint8_t> buffer) {
+  const size_t copied =
+      peeked_.copy(reinterpret_cast<char*>(buffer.data()), buffer.size(), peeked_taken_);
+  peeked_taken_ += copied;
+  const int count = copied != 0 ? static_cast<int>(copied) : take_from_pipe(buffer);
+  if (count < 0) return count;
 
   position_ += count;
   const std::string_view bytes(reinterpret_cast<const char*>(buffer.data()), count);
   first_ += bytes.substr(0, kKeptBytes - first_.size());
   latest_ += bytes;
   if (latest_.size() > 2 * kept_latest_) latest_.erase(0, latest_.size() - kept_latest_);
-  return static_cast<int>(count);
+  return count;
 }
 
 // Ctrl-C reaches the pipe's writer too, which gets a moment for its last bytes.

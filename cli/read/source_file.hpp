@@ -7,6 +7,7 @@
 #include "base/av.hpp"
 #include "base/descriptor.hpp"
 #include "read/declarations.hpp"
+#include "still/still_file.hpp"
 
 namespace gpuscale::cli {
 
@@ -32,6 +33,12 @@ class SourceFile {
 
   [[nodiscard]] FileEnds ends() const;
 
+  // Before any other read: the first bytes, which the demuxer will still get.
+  std::string peek(int64_t count);
+
+  // Likewise all of them. It must not outlive this.
+  StillFile as_still();
+
   // How many of a pipe's latest bytes are kept.
   void keep_latest(size_t count) { kept_latest_ = count; }
 
@@ -40,6 +47,7 @@ class SourceFile {
 
   int read_file(std::span<uint8_t> buffer);
   int read_pipe(std::span<uint8_t> buffer);
+  int take_from_pipe(std::span<uint8_t> buffer);
   int wait_for_pipe();
   int64_t seek(int64_t offset, int whence);
 
@@ -48,6 +56,8 @@ class SourceFile {
   bool is_seekable_ = false;
   int64_t position_ = 0;
   int64_t stopped_at_ = 0;  // in microseconds
+  std::string peeked_;
+  size_t peeked_taken_ = 0;
   std::string first_;
   std::string latest_;
   size_t kept_latest_ = kKeptBytes;

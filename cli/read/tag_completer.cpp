@@ -22,7 +22,7 @@ bool is_dolby_vision_ipt(const AVCodecParameters& stream) {
          (record.dv_profile == 10 && record.dv_bl_signal_compatibility_id == 0);
 }
 
-// Matroska's pixel crop, or the clean aperture of MP4 and AVIF.
+// Matroska's pixel crop, or MP4's clean aperture.
 void add_container_crop(const AVCodecParameters& stream, AVFrame& frame) {
   const AVPacketSideData* side_data = av_packet_side_data_get(
       stream.coded_side_data, stream.nb_coded_side_data, AV_PKT_DATA_FRAME_CROPPING);
@@ -70,6 +70,9 @@ void set_fields(const AVCodecParameters& stream, AVFrame& frame) {
 
 void TagCompleter::complete(AVFrame& frame) {
   if (pixel_aspect_.num > 0 && pixel_aspect_.den > 0) frame.sample_aspect_ratio = pixel_aspect_;
+  // FFmpeg takes PNG's densities for a pixel's sides.
+  if (stream_->codec_id == AV_CODEC_ID_APNG && frame.sample_aspect_ratio.num > 0)
+    frame.sample_aspect_ratio = av_inv_q(frame.sample_aspect_ratio);
   if (is_dolby_vision_ipt(*stream_)) frame.colorspace = AVCOL_SPC_IPT_C2;
   add_container_crop(*stream_, frame);
   set_fields(*stream_, frame);

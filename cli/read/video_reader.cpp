@@ -6,6 +6,7 @@
 #include "base/layouts.hpp"
 #include "read/av_decoder.hpp"
 #include "read/nal_units.hpp"
+#include "read/still_decoder.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -42,7 +43,9 @@ VideoReader::VideoReader(Input& input, ThreadResources& resources, const Callbac
       resources_(resources),
       codec_(input.video().parameters->codec_id),
       next_pts_(av_rescale_q(-input.excerpt().start, AV_TIME_BASE_Q, input.video().time_base)) {
-  if (codec_ == AV_CODEC_ID_MJPEG) {
+  if (input.still() != nullptr) {
+    decoder_ = std::make_unique<StillDecoder>(input, resources, callbacks.threads);
+  } else if (codec_ == AV_CODEC_ID_MJPEG) {
     decoder_ =
         std::make_unique<CoreJpegDecoder>(input, resources, callbacks.wants_rgb, callbacks.warn);
   } else {
@@ -107,6 +110,8 @@ void VideoReader::check_recovery() {
 }
 
 AVPixelFormat VideoReader::software_layout(const AVFrame& latest) const {
+  if (holds_ink(latest))
+    return latest.format == AV_PIX_FMT_RGB0 ? AV_PIX_FMT_RGB24 : AV_PIX_FMT_RGB48;
   return latest.format == AV_PIX_FMT_CUDA ? decoder_->stream_layout() : layout_of(latest);
 }
 

@@ -19,6 +19,7 @@ class VideoReader {
   struct Callbacks {
     CoreJpegDecoder::WantsRgb wants_rgb;
     Warn warn;
+    int threads;  // for a still
   };
 
   // The input and the resources must outlive the reader.

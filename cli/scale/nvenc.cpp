@@ -56,7 +56,8 @@ OutputSpec tried_on(const AVCodec& nvenc, OutputSpec spec, const EncoderSettings
 
 void use_nvenc_if_possible(OutputSpec& spec, const EncoderSettings& settings,
                            AVBufferRef* cuda_device) {
-  const AVCodec& chosen = spec.container.video_encoder();
+  if (spec.container.still() != nullptr) return;
+  const AVCodec& chosen = *spec.container.video_encoder();
   if (is_nvenc(chosen)) {
     spec = tried_on(chosen, spec, settings, cuda_device);
     return;

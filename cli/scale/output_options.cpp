@@ -13,11 +13,14 @@ namespace gpuscale::cli {
 namespace {
 
 // These types store no such tags: their standards fix them.
-std::map<std::string, std::string> fixed_tags(const AVCodec& encoder) {
-  if (encoder.id == AV_CODEC_ID_EXR) return {{"transfer", "linear"}};
-  if (encoder.id != AV_CODEC_ID_MJPEG && encoder.id != AV_CODEC_ID_WEBP) return {};
+std::map<std::string, std::string> fixed_tags(const Container& container, const Options& options) {
+  const AVCodecID codec = container.codec();
+  if (codec == AV_CODEC_ID_EXR) return {{"transfer", "linear"}};
+  if (options.has("format") && is_rgb(av_get_pix_fmt(options.value("format").word))) return {};
+  if (container.still() == &avif_type()) return {{"chroma_loc", "center"}};
+  if (codec != AV_CODEC_ID_MJPEG && codec != AV_CODEC_ID_WEBP) return {};
   return {{"matrix", "bt601"},
-          {"range", encoder.id == AV_CODEC_ID_MJPEG ? "full" : "limited"},
+          {"range", codec == AV_CODEC_ID_MJPEG ? "full" : "limited"},
           {"chroma_loc", "center"}};
 }
 
@@ -37,13 +40,53 @@ void check_format(const Container& container, const Options& options) {
   throw UsageError(message);
 }
 
+bool is_neutral(const gpuscale_value& colour) {
+  return colour.numbers[0] == colour.numbers[1] && colour.numbers[1] == colour.numbers[2];
+}
+
+// The source's layout, with the colour or the alpha that bars or a background bring.
+AVPixelFormat with_surroundings(AVPixelFormat layout, const Options& options) {
+  const bool has_bars = word_of(options, "fit") == "pad";
+  const gpuscale_value bars = options.value("pad_color");
+  const bool has_alpha = has_flag(layout, AV_PIX_FMT_FLAG_ALPHA);
+  const bool needs_alpha = has_alpha || (has_bars && bars.numbers[3] < UINT8_MAX);
+  if (is_grey(layout) && ((has_bars && !is_neutral(bars)) ||
+                          (needs_alpha && !is_neutral(options.value("background"))))) {
+    const bool is_deep = av_pix_fmt_desc_get(layout)->comp[0].depth > 8;
+    return is_deep ? (needs_alpha ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGB48)
+                   : (needs_alpha ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB24);
+  }
+  return needs_alpha == has_alpha ? layout : closest_layout(writable_layouts(), layout, true);
+}
+
+// For WebP and AVIF, which lose nothing only in RGB. libwebp also makes an animation from that.
+AVPixelFormat usual_web_layout(const Container& container, AVPixelFormat layout, bool is_hdr,
+                               bool is_lossless) {
+  const bool has_alpha = has_flag(layout, AV_PIX_FMT_FLAG_ALPHA);
+  if (container.still() == &webp_type()) {
+    if (is_lossless || container.is_animation())
+      return has_alpha ? AV_PIX_FMT_BGRA : AV_PIX_FMT_BGR0;
+    return has_alpha ? AV_PIX_FMT_YUVA420P : AV_PIX_FMT_YUV420P;
+  }
+  const bool is_deep = is_hdr || av_pix_fmt_desc_get(layout)->comp[0].depth > 8;
+  if (is_grey(layout) && !has_alpha)
+    return is_deep ? (is_lossless ? AV_PIX_FMT_GRAY12 : AV_PIX_FMT_GRAY10) : AV_PIX_FMT_GRAY8;
+  if (is_lossless)
+    return is_deep ? (has_alpha ? AV_PIX_FMT_GBRAP12 : AV_PIX_FMT_GBRP12)
+                   : (has_alpha ? AV_PIX_FMT_GBRAP : AV_PIX_FMT_GBRP);
+  return is_deep ? (has_alpha ? AV_PIX_FMT_YUVA420P10 : AV_PIX_FMT_YUV420P10)
+                 : (has_alpha ? AV_PIX_FMT_YUVA420P : AV_PIX_FMT_YUV420P);
+}
+
 // What people expect of the type, where that is not the nearest to the source.
 AVPixelFormat usual_layout(const Container& container, const Options& options,
-                           const gpuscale_image& source, AVPixelFormat layout) {
+                           const gpuscale_image& source, AVPixelFormat layout, bool is_lossless) {
   if (container.is_jpeg()) return is_grey(layout) ? AV_PIX_FMT_GRAY8 : AV_PIX_FMT_YUV420P;
+  if (container.still() == &webp_type() || container.still() == &avif_type())
+    return usual_web_layout(container, layout, is_hdr(derive_output(source, options)), is_lossless);
   if (!container.is_for_players()) return layout;
   // Few players show anything but 4:2:0, or H.264 of more than 8 bits.
-  const AVCodecID codec = container.video_encoder().id;
+  const AVCodecID codec = container.codec();
   if (has_flag(layout, AV_PIX_FMT_FLAG_ALPHA) && codec == AV_CODEC_ID_VP9)
     return AV_PIX_FMT_YUVA420P;
   if (is_hdr(derive_output(source, options))) return AV_PIX_FMT_YUV420P10;
@@ -53,33 +96,28 @@ AVPixelFormat usual_layout(const Container& container, const Options& options,
 }
 
 // A size that the user did not spell out gives way, so that the video can be 4:2:0.
-void even_out_size(Options& options, const AVCodec& encoder, const gpuscale_image& source,
+void even_out_size(Options& options, AVCodecID codec, const gpuscale_image& source,
                    const Warn& warn) {
   const gpuscale_image output = derive_output(source, options);
   // A height of -2 asks for even rows, which each field then needs.
   const bool derives_fields = output.fields != GPUSCALE_FIELDS_PROGRESSIVE &&
                               options.value("size").numbers[1] < 0 && !fit_fixes_size(options);
-  if (options.has("size") && word_of(options, "fit") != "inside" && !derives_fields) return;
-  if (can_subsample(encoder, av_get_pix_fmt(output.format), output)) return;
+  if (options.has("size") && !fit_derives_size(options) && !derives_fields) return;
+  if (can_subsample(codec, av_get_pix_fmt(output.format), output)) return;
   const int rows = output.fields == GPUSCALE_FIELDS_PROGRESSIVE ? 2 : 4;
   const int width = std::max(output.width / 2, 1) * 2;
   const int height = std::max(output.height / rows, 1) * rows;
-  options.unset("factor").unset("fit").set_numbers("size", {1.0 * width, 1.0 * height});
+  options.unset("factor").unset("fit").unset("enlarge").set_numbers("size",
+                                                                    {1.0 * width, 1.0 * height});
   warn("scaling to " + std::to_string(width) + 'x' + std::to_string(height) +
-       ", because few players show " + avcodec_get_name(encoder.id) + " with an odd side or field");
+       ", because few players show " + avcodec_get_name(codec) + " with an odd side or field");
 }
 
 // The format that loses the least, among those that the encoder takes at the output's size.
 void add_format(Options& options, const Container& container, const gpuscale_image& source,
-                AVPixelFormat stream_layout, const Warn& warn) {
-  const AVCodec& encoder = container.video_encoder();
-  const AVPixelFormat wanted = usual_layout(container, options, source, stream_layout);
+                AVPixelFormat wanted, const Warn& warn) {
+  const AVCodecID codec = container.codec();
   std::vector<AVPixelFormat> layouts = encoder_layouts(container);
-  // Few programs open a TIFF in YUV, and FFmpeg always marks one as limited range.
-  if (encoder.id == AV_CODEC_ID_TIFF) {
-    std::erase_if(layouts,
-                  [](AVPixelFormat layout) { return !is_rgb(layout) && !is_grey(layout); });
-  }
   const auto choose = [&] {
     const bool is_taken = std::ranges::count(layouts, wanted) != 0;
     const bool keep_alpha = has_flag(wanted, AV_PIX_FMT_FLAG_ALPHA);
@@ -89,16 +127,16 @@ void add_format(Options& options, const Container& container, const gpuscale_ima
     return format;
   };
   const std::string first_choice = choose();
-  even_out_size(options, encoder, source, warn);
+  even_out_size(options, codec, source, warn);
 
   // The size follows the format, and may then rule that format out.
   const gpuscale_image output = derive_output(source, options);
   std::erase_if(layouts,
-                [&](AVPixelFormat layout) { return !can_subsample(encoder, layout, output); });
+                [&](AVPixelFormat layout) { return !can_subsample(codec, layout, output); });
   if (layouts.empty()) throw AvError("interlaced H.264 needs an even height");
   const std::string format = choose();
   if (format == first_choice) return;
-  warn("writing " + format + ", which few players show, because " + avcodec_get_name(encoder.id) +
+  warn("writing " + format + ", which few players show, because " + avcodec_get_name(codec) +
        " cannot subsample an odd side or field");
 }
 
@@ -117,9 +155,11 @@ void add_tone_mapping(Options& options, const Container& container, const gpusca
       warn("tone-mapping to SDR for this type of output; --transfer overrides that");
     if (!options.has("tonemap")) options.set("tonemap", "auto");
   }
-  // A picture in linear light is no video, so its codes need not be a video's.
-  if (container.is_picture() && options.has("tonemap") &&
-      source.transfer == GPUSCALE_TRANSFER_LINEAR)
+  // A photograph or a picture in linear light is no video, so its codes need not be a video's.
+  const int transfer = with_assumed_tags(source).transfer;
+  const bool is_photograph = transfer == GPUSCALE_TRANSFER_SRGB || source.icc_profile != nullptr;
+  if (container.is_picture() && options.has("tonemap") && !options.has("in_transfer") &&
+      !is_hdr(source) && (is_photograph || transfer == GPUSCALE_TRANSFER_LINEAR))
     options.set("transfer", "srgb");
 }
 
@@ -131,7 +171,7 @@ bool is_hdr(const gpuscale_image& picture) {
 
 void check_options_suit(const Container& container, const Options& options) {
   if (options.has("format")) check_format(container, options);
-  for (const auto& [name, value] : fixed_tags(container.video_encoder())) {
+  for (const auto& [name, value] : fixed_tags(container, options)) {
     if (options.has(name) &&
         number_of(options, name) != number_of(Options().set(name, value), name)) {
       throw UsageError(
@@ -148,9 +188,14 @@ Container suit_encoder(const Container& container, const Options& options,
 }
 
 Options complete_options(const Container& container, Options options, const gpuscale_image& source,
-                         AVPixelFormat stream_layout, const Warn& warn) {
-  if (!options.has("format")) add_format(options, container, source, stream_layout, warn);
-  for (const auto& [name, value] : fixed_tags(container.video_encoder())) options.set(name, value);
+                         AVPixelFormat stream_layout, bool is_lossless, const Warn& warn) {
+  if (!options.has("format")) {
+    const AVPixelFormat layout = with_surroundings(stream_layout, options);
+    add_format(options, container, source,
+               usual_layout(container, options, source, layout, is_lossless), warn);
+  }
+  if (container.still() == &avif_type() && !options.has("range")) options.set("range", "full");
+  for (const auto& [name, value] : fixed_tags(container, options)) options.set(name, value);
   add_tone_mapping(options, container, source, warn);
   return options;
 }

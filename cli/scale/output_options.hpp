@@ -18,6 +18,6 @@ Container suit_encoder(const Container& container, const Options& options,
 
 // The result names a format, as near to `stream_layout` as suits the type.
 Options complete_options(const Container& container, Options options, const gpuscale_image& source,
-                         AVPixelFormat stream_layout, const Warn& warn);
+                         AVPixelFormat stream_layout, bool is_lossless, const Warn& warn);
 
 }  // namespace gpuscale::cli

@@ -6,7 +6,7 @@
 #include "base/av.hpp"
 #include "base/metadata.hpp"
 #include "base/options.hpp"
-#include "scale/alpha_mixer.hpp"
+#include "still/picture_metadata.hpp"
 #include "write/container.hpp"
 #include "write/encoder_options.hpp"
 
@@ -19,8 +19,6 @@ namespace gpuscale::cli {
 // What is asked of every output, besides the core's options.
 struct ScaleSettings {
   bool autorotate = true;
-  bool enlarge = true;
-  std::optional<Rgb> background;  // empty leaves it to the output's type
   Metadata metadata = Metadata::kSafe;
 };
 
@@ -29,14 +27,12 @@ struct ScaleSettings {
 struct OutputSpec {
   Container container;  // with the encoder that suits these frames
   Options options;
-  gpuscale_image source{};  // the first frame
+  gpuscale_image source{};  // the first frame, without its profile
   GpuscaleAvTarget target{};
   AVPixelFormat layout = AV_PIX_FMT_NONE;
-  std::optional<Rgb> background{};  // if the output has no alpha
-  bool divides_by_alpha = false;    // before it is scaled
-  bool is_tagged_as_srgb = false;   // though it has a video's codes
-  Metadata metadata{};
-  bool keeps_view_layout = true;  // a projection, or stereo views side by side
+  bool divides_by_alpha = false;   // before it is scaled
+  bool is_tagged_as_srgb = false;  // though it has a video's codes
+  MetadataRules metadata{};
   std::shared_ptr<AVBufferRef> nvenc_frames{};
 
   [[nodiscard]] int width() const { return target.image.width; }

@@ -11,8 +11,8 @@ extern "C" {
 #include <tuple>
 
 #include "base/layouts.hpp"
-#include "scale/alpha_mixer.hpp"
 #include "scale/output_options.hpp"
+#include "scale/unpremultiply.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -58,6 +58,7 @@ void Scaler::suit(const gpuscale_image& source) {
     const double shape = shape_of(spec_.source, options_);
     if (!fit_fixes_size(options_) && differ_in_shape(shape_of(suited_, options_), shape)) {
       options_.unset("factor")
+          .unset("enlarge")
           .set("fit", "pad")
           .set_numbers("size", {1.0 * spec_.width(), 1.0 * spec_.height()});
       const AVRational pixel = av_d2q(shape * spec_.height() / spec_.width(), UINT16_MAX);
@@ -72,12 +73,8 @@ void Scaler::suit(const gpuscale_image& source) {
 Frame Scaler::scale(const AVFrame& source) {
   Frame output = resources_.scaled_frames().take(spec_.layout, spec_.width(), spec_.height());
   Frame prepared;
-  if (spec_.background && has_transparency(source)) {
-    prepared =
-        AlphaMixer(resources_.serial_cpu(), spec_.options).flatten(source, *spec_.background);
-  } else if (spec_.divides_by_alpha && source.alpha_mode == AVALPHA_MODE_PREMULTIPLIED) {
-    prepared = AlphaMixer(resources_.serial_cpu(), spec_.options).unpremultiply(source);
-  }
+  if (spec_.divides_by_alpha && source.alpha_mode == AVALPHA_MODE_PREMULTIPLIED)
+    prepared = unpremultiply(source, spec_.options, resources_.serial_cpu());
   suit(gpuscale_av_describe(&source));
   check(gpuscale_av_scaler_run(scaler_.get(), prepared ? prepared.get() : &source, output.get()),
         "cannot scale");
@@ -91,8 +88,8 @@ Frame Scaler::scale(const AVFrame& source) {
   if (spec_.is_tagged_as_srgb && output->color_trc != AVCOL_TRC_UNSPECIFIED)
     output->color_trc = AVCOL_TRC_IEC61966_2_1;
   carry_hints(source, *output);
-  if (spec_.container.video_encoder().id == AV_CODEC_ID_PNG || spec_.container.is_one_of("apng")) {
-    filter_exif(*output, spec_.metadata);
+  if (spec_.container.holds_profile()) {
+    settle_metadata(*output, spec_.metadata);
   } else {
     av_frame_remove_side_data(output.get(), AV_FRAME_DATA_EXIF);  // Matroska would store it whole
   }
@@ -103,7 +100,7 @@ void Scaler::carry_hints(const AVFrame& source, AVFrame& output) const {
   if (moves_picture_) gpuscale_av_drop_position_data(&output.side_data, &output.nb_side_data);
   if (turns_upright(spec_)) av_frame_remove_side_data(&output, AV_FRAME_DATA_DISPLAYMATRIX);
   av_frame_remove_side_data(&output, AV_FRAME_DATA_SPHERICAL);
-  if (!spec_.keeps_view_layout) return av_frame_remove_side_data(&output, AV_FRAME_DATA_STEREO3D);
+  if (!spec_.metadata.keeps_view) return av_frame_remove_side_data(&output, AV_FRAME_DATA_STEREO3D);
 
   const AVFrameSideData* projection = av_frame_get_side_data(&source, AV_FRAME_DATA_SPHERICAL);
   if (projection == nullptr) return;

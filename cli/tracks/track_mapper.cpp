@@ -166,7 +166,7 @@ TrackMapper::TrackMapper(const Input& input, const Container& container, Metadat
     warn_("leaving out the chapters, which " + container.extension() + " cannot hold");
   }
   contents_.play_count = input.play_count();
-  if (contents_.play_count.value_or(1) != 1 && !container.is_one_of("gif,apng"))
+  if (contents_.play_count && !container.holds_play_count(*contents_.play_count))
     warn_("leaving out the loop count, which " + container.extension() + " cannot hold");
 }
 

@@ -40,7 +40,7 @@ Container::Container(const std::filesystem::path& path, const std::string& codec
   const std::string name = path == "-" || path.empty() ? "file.y4m" : plain_name(path);
   muxer_ = av_guess_format(nullptr, name.c_str(), nullptr);
   if (muxer_ != nullptr) {
-    is_picture_ = is_one_of("image2,webp");
+    is_picture_ = is_one_of("image2,webp,avif");
     if (is_one_of("image2")) muxer_ = av_guess_format("image2pipe", nullptr, nullptr);
     if (!holds_video(*muxer_)) {
       throw UsageError("cannot write " + path.string() + ": this type of file holds no video");
@@ -50,16 +50,20 @@ Container::Container(const std::filesystem::path& path, const std::string& codec
                      av_guess_codec(muxer_, nullptr, name.c_str(), nullptr, AVMEDIA_TYPE_VIDEO));
     }
   }
-  if (video_encoder_ == nullptr || (is_nvenc(*video_encoder_) && !is_codec_named_) ||
-      encoder_layouts(*this).empty()) {
+  const bool has_encoder =
+      video_encoder_ != nullptr && (is_codec_named_ || !is_nvenc(*video_encoder_));
+  if (still_ == nullptr && (!has_encoder || encoder_layouts(*this).empty())) {
     throw UsageError("no type of file that can be written fits the name " + path.string() +
                      "; try .mp4, .mkv, .webm, .y4m, .png or .jpg");
   }
 }
 
 void Container::choose_encoder(const std::string& codec, AVCodecID usual) {
-  if (codec.empty()) {
-    video_encoder_ = avcodec_find_encoder(holds(AV_CODEC_ID_H264) ? AV_CODEC_ID_H264 : usual);
+  if (is_picture_) still_ = find_still_type(usual);
+  if (codec.empty() ||
+      (still_ != nullptr && (codec == avcodec_get_name(usual) || codec == still_->library))) {
+    codec_ = holds(AV_CODEC_ID_H264) ? AV_CODEC_ID_H264 : usual;
+    if (still_ == nullptr) video_encoder_ = avcodec_find_encoder(codec_);
     return;
   }
   const AVCodecDescriptor* family =
@@ -74,6 +78,8 @@ void Container::choose_encoder(const std::string& codec, AVCodecID usual) {
   if (video_encoder_->id != usual && !holds(video_encoder_->id)) {
     throw UsageError("this type of output cannot hold " + codec);
   }
+  codec_ = video_encoder_->id;
+  if (still_ != nullptr) video_encoder_ = nullptr;
 }
 
 bool Container::is_one_of(std::string_view muxers) const {
@@ -81,7 +87,7 @@ bool Container::is_one_of(std::string_view muxers) const {
 }
 
 bool Container::holds(AVCodecID codec) const {
-  if (is_picture_) return false;
+  if (is_picture_ || still_ != nullptr) return false;
   if (is_one_of("mpegts")) return std::ranges::count(kTransportStreamCodecs, codec) != 0;
   if (is_one_of("mpeg,vob,dvd,svcd") && codec == AV_CODEC_ID_MPEG2VIDEO) return true;
   if (is_one_of("mp4") && avcodec_get_type(codec) == AVMEDIA_TYPE_AUDIO) {
@@ -90,45 +96,58 @@ bool Container::holds(AVCodecID codec) const {
   return avformat_query_codec(muxer_, codec, FF_COMPLIANCE_NORMAL) == 1;
 }
 
+// libavif before 1.0 writes none, and browsers then play it for ever.
+bool Container::holds_play_count(int count) const {
+  return is_one_of("avif") ? count == 0 || avif_has_play_count() : is_animation() || count == 1;
+}
+
 bool Container::carries_fields() const {
   constexpr std::array kCodecs = {AV_CODEC_ID_H264,   AV_CODEC_ID_MPEG2VIDEO,
                                   AV_CODEC_ID_PRORES, AV_CODEC_ID_DVVIDEO,
                                   AV_CODEC_ID_FFV1,   AV_CODEC_ID_WRAPPED_AVFRAME};
-  return !is_picture_ && std::ranges::count(kCodecs, video_encoder_->id) != 0;
+  return !is_picture_ && std::ranges::count(kCodecs, codec_) != 0;
 }
 
 bool Container::carries_captions() const {
   constexpr std::array kCodecs = {AV_CODEC_ID_H264, AV_CODEC_ID_HEVC, AV_CODEC_ID_MPEG2VIDEO};
-  return std::ranges::count(kCodecs, video_encoder_->id) != 0;
+  return std::ranges::count(kCodecs, codec_) != 0;
 }
 
 bool Container::needs_constant_rate() const {
   constexpr std::array kCodecs = {AV_CODEC_ID_MPEG1VIDEO, AV_CODEC_ID_MPEG2VIDEO,
                                   AV_CODEC_ID_MPEG4};
-  return !is_picture_ && !is_nothing() &&
-         ((muxer_->flags & AVFMT_VARIABLE_FPS) == 0 ||
-          std::ranges::count(kCodecs, video_encoder_->id) != 0);
+  return !is_picture_ && still_ == nullptr && !is_nothing() &&
+         ((muxer_->flags & AVFMT_VARIABLE_FPS) == 0 || std::ranges::count(kCodecs, codec_) != 0);
 }
 
 bool Container::is_for_players() const {
-  return std::ranges::count(kCodecsForPlayers, video_encoder_->id) != 0;
+  return still_ == nullptr && std::ranges::count(kCodecsForPlayers, codec_) != 0;
 }
 
 // PNG has such a tag too, but most viewers ignore it.
 bool Container::can_tag_hdr() const {
-  return is_nothing() || is_for_players() || is_one_of("matroska,mov");
+  return is_nothing() || is_for_players() || is_one_of("matroska,mov,avif");
 }
 
 Container Container::with_encoder(const AVCodec& encoder) const {
   Container changed = *this;
   changed.video_encoder_ = &encoder;
+  changed.codec_ = encoder.id;
   return changed;
+}
+
+Container Container::for_animation() const {
+  if (still_ == nullptr || is_jpeg() || holds_pages()) return *this;
+  Container animated = still_ == &png_type() ? Container("file.apng", "") : *this;
+  animated.extension_ = extension_;
+  animated.is_picture_ = false;
+  return animated;
 }
 
 Container Container::for_hdr() const {
   const AVCodec* hevc = avcodec_find_encoder(AV_CODEC_ID_HEVC);
   const bool changes = !is_codec_named_ && hevc != nullptr && !is_nvenc(*hevc) &&
-                       video_encoder_->id == AV_CODEC_ID_H264 && holds(AV_CODEC_ID_HEVC);
+                       codec_ == AV_CODEC_ID_H264 && holds(AV_CODEC_ID_HEVC);
   return changes ? with_encoder(*hevc) : *this;
 }
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/av.hpp"
+#include "still/still_writer.hpp"
 
 namespace gpuscale::cli {
 
@@ -16,17 +17,31 @@ class Container {
   Container(const std::filesystem::path& path, const std::string& codec);
 
   [[nodiscard]] const AVOutputFormat& muxer() const { return *muxer_; }
-  [[nodiscard]] const AVCodec& video_encoder() const { return *video_encoder_; }
+  [[nodiscard]] AVCodecID codec() const { return codec_; }
+
+  // A file is written either by a still's own library or by one of FFmpeg's encoders. The other is
+  // null.
+  [[nodiscard]] const StillType* still() const { return still_; }
+  [[nodiscard]] const AVCodec* video_encoder() const { return video_encoder_; }
   [[nodiscard]] const char* encoder_name() const {
-    return is_jpeg() ? "libjpeg" : video_encoder_->name;
+    return still_ != nullptr ? still_->library : video_encoder_->name;
   }
   [[nodiscard]] const std::string& extension() const { return extension_; }
 
   [[nodiscard]] bool is_nothing() const { return extension_.empty(); }
   [[nodiscard]] bool is_picture() const { return is_picture_; }
-  [[nodiscard]] bool is_jpeg() const {
-    return is_picture_ && video_encoder_->id == AV_CODEC_ID_MJPEG;
+  [[nodiscard]] bool is_jpeg() const { return still_ == &jpeg_type(); }
+  [[nodiscard]] bool is_animation() const {
+    return !is_picture_ && (still_ != nullptr || is_one_of("gif,apng"));
   }
+
+  // Viewers show its pixels as square, whatever it says of them.
+  [[nodiscard]] bool is_shown_as_a_picture() const { return is_picture_ || is_animation(); }
+  [[nodiscard]] bool holds_pages() const { return still_ == &tiff_type(); }
+
+  // With it go EXIF data.
+  [[nodiscard]] bool holds_profile() const { return still_ != nullptr || is_one_of("apng"); }
+  [[nodiscard]] bool holds_play_count(int count) const;
   [[nodiscard]] bool is_one_of(std::string_view muxers) const;  // names with commas between
   [[nodiscard]] bool holds(AVCodecID codec) const;
 
@@ -51,11 +66,16 @@ class Container {
   // With HEVC in place of a default of H.264, because few players show HDR in that.
   [[nodiscard]] Container for_hdr() const;
 
+  // The same type with many frames, where it has such a form.
+  [[nodiscard]] Container for_animation() const;
+
  private:
   void choose_encoder(const std::string& codec, AVCodecID usual);
 
   std::string extension_;
   const AVOutputFormat* muxer_ = nullptr;
+  AVCodecID codec_ = AV_CODEC_ID_NONE;
+  const StillType* still_ = nullptr;
   const AVCodec* video_encoder_ = nullptr;
   bool is_picture_ = false;
   bool is_codec_named_ = false;

@@ -12,7 +12,6 @@ extern "C" {
 
 #include "base/layouts.hpp"
 #include "write/encoder_format.hpp"
-#include "write/icc_profile.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -53,7 +52,7 @@ constexpr const char* kToPalette =
 
 Encoder::Encoder(const Container& container, const EncoderSettings& settings, const AVFrame& first,
                  AVRational frame_rate)
-    : context_(allocated(avcodec_alloc_context3(&container.video_encoder()))),
+    : context_(allocated(avcodec_alloc_context3(container.video_encoder()))),
       failure_(std::string("cannot encode with ") + context_->codec->name),
       keyframe_interval_(settings.keyframe_interval) {
   describe_stream(first);
@@ -99,9 +98,6 @@ void Encoder::send(Frame frame, const Sink& sink) {
   }
   check(avcodec_send_frame(context_.get(), frame.get()), failure_);
   while (Packet packet = receive_packet(*context_, failure_)) {
-    const AVFrameSideData* profile = av_frame_side_data_get(
-        context_->decoded_side_data, context_->nb_decoded_side_data, AV_FRAME_DATA_ICC_PROFILE);
-    if (profile != nullptr) add_icc_profile(*packet, context_->codec_id, *profile);
     if (dynamic_hdr_) dynamic_hdr_->add_to(*packet);
     // With fewer frames than it could reorder, x265 leaves this undefined.
     if (frames_ <= 2 && context_->codec_id == AV_CODEC_ID_HEVC) packet->dts = packet->pts;

@@ -18,9 +18,6 @@ std::vector<AVPixelFormat> accepted_layouts(const AVCodec& encoder) {
   // The palette is made from these.
   if (encoder.id == AV_CODEC_ID_GIF) return {AV_PIX_FMT_RGB24, AV_PIX_FMT_BGRA};
   if (is_nvenc(encoder)) return {AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUV420P10, AV_PIX_FMT_YUV444P};
-  // WebP's RGB is only converted to these, less well.
-  if (encoder.id == AV_CODEC_ID_WEBP) return {AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUVA420P};
-
   const auto listed = supported<AVPixelFormat>(encoder, AV_CODEC_CONFIG_PIX_FORMAT);
   std::vector<AVPixelFormat> layouts(listed.begin(), listed.end());
   if (encoder.id == AV_CODEC_ID_VP9) {
@@ -42,11 +39,8 @@ AVPixelFormat in_core_byte_order(AVPixelFormat layout) {
 
 std::vector<AVPixelFormat> encoder_layouts(const Container& container) {
   if (container.is_nothing()) return writable_layouts();
-  if (container.is_jpeg()) {
-    return {AV_PIX_FMT_GRAY8,    AV_PIX_FMT_YUV420P,  AV_PIX_FMT_YUV422P, AV_PIX_FMT_YUV444P,
-            AV_PIX_FMT_YUVJ420P, AV_PIX_FMT_YUVJ422P, AV_PIX_FMT_YUVJ444P};
-  }
-  const std::vector<AVPixelFormat> accepted = accepted_layouts(container.video_encoder());
+  if (container.still() != nullptr) return container.still()->layouts;
+  const std::vector<AVPixelFormat> accepted = accepted_layouts(*container.video_encoder());
   const std::vector<AVPixelFormat>& writable = writable_layouts();
   std::vector<AVPixelFormat> layouts;
   for (const AVPixelFormat layout : accepted) {
@@ -65,11 +59,11 @@ AVPixelFormat in_encoder_byte_order(const AVCodec& encoder, AVPixelFormat layout
   return takes_as_it_is ? layout : av_pix_fmt_swap_endianness(layout);
 }
 
-bool can_subsample(const AVCodec& encoder, AVPixelFormat layout, const gpuscale_image& picture) {
-  if (encoder.id != AV_CODEC_ID_H264 && encoder.id != AV_CODEC_ID_HEVC) return true;
+bool can_subsample(AVCodecID codec, AVPixelFormat layout, const gpuscale_image& picture) {
+  if (codec != AV_CODEC_ID_H264 && codec != AV_CODEC_ID_HEVC) return true;
   const AVPixFmtDescriptor& descriptor = *av_pix_fmt_desc_get(layout);
   const bool codes_fields =
-      encoder.id == AV_CODEC_ID_H264 && picture.fields != GPUSCALE_FIELDS_PROGRESSIVE;
+      codec == AV_CODEC_ID_H264 && picture.fields != GPUSCALE_FIELDS_PROGRESSIVE;
   const int fields = codes_fields ? 2 : 1;
   return picture.width % (1 << descriptor.log2_chroma_w) == 0 &&
          picture.height % (fields << descriptor.log2_chroma_h) == 0;
@@ -77,9 +71,11 @@ bool can_subsample(const AVCodec& encoder, AVPixelFormat layout, const gpuscale_
 
 bool is_nvenc(const AVCodec& encoder) { return std::string_view(encoder.name).ends_with("_nvenc"); }
 
-bool takes_premultiplied(const AVCodec& encoder) {
-  return std::ranges::count(supported<AVAlphaMode>(encoder, AV_CODEC_CONFIG_ALPHA_MODE),
-                            AVALPHA_MODE_PREMULTIPLIED) != 0;
+bool takes_premultiplied(const Container& container) {
+  return container.still() == nullptr &&
+         std::ranges::count(
+             supported<AVAlphaMode>(*container.video_encoder(), AV_CODEC_CONFIG_ALPHA_MODE),
+             AVALPHA_MODE_PREMULTIPLIED) != 0;
 }
 
 }  // namespace gpuscale::cli

@@ -16,10 +16,10 @@ std::vector<AVPixelFormat> encoder_layouts(const Container& container);
 AVPixelFormat in_encoder_byte_order(const AVCodec& encoder, AVPixelFormat layout);
 
 // Whether the encoder can subsample a picture of this size and format.
-bool can_subsample(const AVCodec& encoder, AVPixelFormat layout, const gpuscale_image& picture);
+bool can_subsample(AVCodecID codec, AVPixelFormat layout, const gpuscale_image& picture);
 
 bool is_nvenc(const AVCodec& encoder);
 
-bool takes_premultiplied(const AVCodec& encoder);
+bool takes_premultiplied(const Container& container);
 
 }  // namespace gpuscale::cli

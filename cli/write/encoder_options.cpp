@@ -78,7 +78,7 @@ OptionMap stream_options(const AVCodecContext& encoder) {
 }
 
 void try_options(const Container& container, const EncoderSettings& settings) {
-  const CodecContext encoder(allocated(avcodec_alloc_context3(&container.video_encoder())));
+  const CodecContext encoder(allocated(avcodec_alloc_context3(container.video_encoder())));
   set_encoder_options(*encoder, settings);
 }
 
@@ -109,9 +109,8 @@ void set_encoder_options(AVCodecContext& encoder, const EncoderSettings& setting
 }
 
 void check_encoder_options(const Container& container, const EncoderSettings& settings) {
-  if (container.is_jpeg() && !settings.options.empty()) {
-    throw UsageError("a JPEG takes no encoder options, only --quality and --format");
-  }
+  if (container.still() != nullptr)
+    return static_cast<void>(container.still()->open({settings.quality, settings.options}));
   // Only the input will show which of the two is used.
   try {
     try_options(container.for_hdr(), settings);

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "write/jpeg_encoder.hpp"
+#include "base/interrupt.hpp"
 
 namespace gpuscale::cli {
 
@@ -50,20 +50,6 @@ void FilmWriter::open_muxer() {
     throw_if_interrupted();
     muxer_->write(std::move(packet));
   }
-}
-
-void write_picture(PendingFile& file, const Container& container, const EncoderSettings& settings,
-                   Frame frame) {
-  if (container.is_jpeg()) {
-    const std::vector<uint8_t> bytes = encode_jpeg(*frame, settings.quality);
-    avio_write(file.io(), bytes.data(), static_cast<int>(bytes.size()));
-    return file.close();
-  }
-  const Contents nothing_else;
-  FilmWriter writer(file, container, settings, nothing_else);
-  frame->pts = 0;
-  writer.write(std::move(frame));
-  writer.finish();
 }
 
 }  // namespace gpuscale::cli

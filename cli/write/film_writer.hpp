@@ -38,8 +38,4 @@ class FilmWriter {
   PacketSpool waiting_;
 };
 
-// Writes and closes a file of one picture.
-void write_picture(PendingFile& file, const Container& container, const EncoderSettings& settings,
-                   Frame frame);
-
 }  // namespace gpuscale::cli

@@ -50,10 +50,12 @@ bool NamePattern::is_complete() const {
 }
 
 NamePattern NamePattern::with_input(const std::filesystem::path& folder,
-                                    const std::filesystem::path& below) const {
+                                    const std::filesystem::path& below,
+                                    const std::string& other_extension) const {
   NamePattern named = *this;
   if (below.has_parent_path()) named.insert_subfolder(below.parent_path().string() + '/');
   const std::string extension = below.extension().string();
+  if (!other_extension.empty()) named.fill(Field::kExt, other_extension);
   named.fill(Field::kName, below.stem().string());
   named.fill(Field::kExt, extension.empty() ? "" : extension.substr(1));
   named.fill(Field::kDir, folder.empty() ? "." : folder.string());

@@ -21,7 +21,8 @@ class NamePattern {
 
   // `below` is the input's path below `folder`. Its subfolders go in before the part with {name}.
   [[nodiscard]] NamePattern with_input(const std::filesystem::path& folder,
-                                       const std::filesystem::path& below) const;
+                                       const std::filesystem::path& below,
+                                       const std::string& other_extension = "") const;
   [[nodiscard]] NamePattern with_size(int width, int height) const;
   [[nodiscard]] NamePattern with_frame(int64_t number) const;
 

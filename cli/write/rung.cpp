@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "write/film_writer.hpp"
+#include "write/picture_writer.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -17,7 +18,9 @@ Rung::Rung(Destination destination, const ThreadGroup& group)
 }
 
 void Rung::start(ThreadGroup& group, int threads) {
-  if (file_) return group.start([this] { write_film(); });
+  if (file_)
+    return group.start(
+        [this] { to_.container.still() != nullptr ? write_animation() : write_film(); });
   for (int thread = 0; thread < threads; ++thread) group.start([this] { write_pictures(); });
 }
 
@@ -33,6 +36,13 @@ void Rung::write_film() {
     std::visit([&](auto& content) { writer.write(std::move(content)); }, item->content);
   }
   writer.finish();
+}
+
+void Rung::write_animation() {
+  const auto writer =
+      open_still_writer(to_.container, to_.encoder, to_.contents.play_count.value_or(0));
+  while (std::optional<Item> item = queue_.pop()) writer->add(*std::get<Frame>(item->content));
+  finish_still(*writer, *file_);
 }
 
 void Rung::write_pictures() {

@@ -46,6 +46,7 @@ class Rung {
   };
 
   void write_film();
+  void write_animation();
   void write_pictures();
 
   Destination to_;

@@ -4,6 +4,7 @@
 #include <libavutil/error.h>
 #include <libavutil/imgutils.h>
 #include <libavutil/pixdesc.h>
+#include <string.h>
 
 #include "cuda_frames.h"
 #include "frames.h"
@@ -35,15 +36,23 @@ static gpuscale_jpeg_pixels pixels_of(const AVFrame* frame) {
 }
 
 static int attach_profile(void* log_context, const struct GpuscaleAvJpeg* jpeg, AVFrame* frame) {
-  if (!jpeg->info.icc_bytes || av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE)) return 0;
+  const int was_ink =
+      jpeg->info.color == GPUSCALE_JPEG_CMYK || jpeg->info.color == GPUSCALE_JPEG_YCCK;
+  if (!jpeg->info.icc_bytes || was_ink || av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE))
+    return 0;
   const AVFrameSideData* profile =
       av_frame_new_side_data(frame, AV_FRAME_DATA_ICC_PROFILE, jpeg->info.icc_bytes);
   if (!profile) return AVERROR(ENOMEM);
-  const gpuscale_status status = gpuscale_jpeg_read_icc(jpeg->parts[0].data, jpeg->parts[0].size,
-                                                        profile->data, profile->size);
-  if (status != GPUSCALE_OK) return gpuscale_av_check(log_context, status);
-  gpuscale_av_drop_unfit_profile(frame, gpuscale_av_layout(frame->format, frame->hw_frames_ctx));
-  return 0;
+  return gpuscale_av_check(
+      log_context, gpuscale_jpeg_read_icc(jpeg->parts[0].data, jpeg->parts[0].size, profile->data,
+                                          profile->size));
+}
+
+// JFIF's segment comes first.
+static int has_units_of_density(const struct GpuscaleAvJpeg* jpeg) {
+  enum { kName = 6, kUnits = 13 };
+  const uint8_t* bytes = jpeg->parts[0].data;
+  return jpeg->parts[0].size > kUnits && !memcmp(bytes + kName, "JFIF", 4) && bytes[kUnits];
 }
 
 int gpuscale_av_jpeg_tag(void* log_context, const struct GpuscaleAvJpeg* jpeg, AVFrame* frame) {
@@ -56,8 +65,9 @@ int gpuscale_av_jpeg_tag(void* log_context, const struct GpuscaleAvJpeg* jpeg, A
   if (jpeg->fields != GPUSCALE_FIELDS_PROGRESSIVE) frame->flags |= AV_FRAME_FLAG_INTERLACED;
   if (jpeg->fields == GPUSCALE_FIELDS_TOP_FIRST) frame->flags |= AV_FRAME_FLAG_TOP_FIELD_FIRST;
 
-  // FFmpeg reads and writes JFIF's densities as a pixel's sides, which is the inverse of the core.
-  const AVRational aspect = av_make_q(jpeg->info.sar_den, jpeg->info.sar_num);
+  // Densities with no unit come from FFmpeg, which writes them as a pixel's sides: upside down.
+  AVRational aspect = av_make_q(jpeg->info.sar_num, jpeg->info.sar_den);
+  if (!has_units_of_density(jpeg)) aspect = av_inv_q(aspect);
   if (aspect.num && av_image_check_sar(frame->width, frame->height, aspect) == 0) {
     frame->sample_aspect_ratio = aspect;
   }

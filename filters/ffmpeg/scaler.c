@@ -25,6 +25,7 @@ struct GpuscaleAvScaler {
   gpuscale_plan* plan;
   const gpuscale_device* plan_device;
   gpuscale_image plan_source;
+  void* plan_profile;  // the bytes that both pictures may point to
   gpuscale_image plan_output;
   int32_t plan_keeps_light;
   int plan_reads_pq;
@@ -36,6 +37,7 @@ static void drop_plan(struct GpuscaleAvScaler* scaler) {
   gpuscale_plan_destroy(scaler->plan);
   scaler->plan = NULL;
   av_freep(&scaler->plan_text);
+  av_freep(&scaler->plan_profile);
 }
 
 // The order matters: the plan and the device need their context until they are gone. Destroying
@@ -77,7 +79,9 @@ static int same_but_for_peak(const gpuscale_image* a, const gpuscale_image* b) {
          a->height == b->height && a->chroma_loc == b->chroma_loc && a->matrix == b->matrix &&
          a->range == b->range && a->primaries == b->primaries && a->transfer == b->transfer &&
          a->fields == b->fields && a->premultiplied == b->premultiplied &&
-         a->sar_num == b->sar_num && a->sar_den == b->sar_den && a->dolby_vision == b->dolby_vision;
+         a->sar_num == b->sar_num && a->sar_den == b->sar_den &&
+         a->dolby_vision == b->dolby_vision && a->icc_bytes == b->icc_bytes &&
+         (!a->icc_bytes || !memcmp(a->icc_profile, b->icc_profile, a->icc_bytes));
 }
 
 // PQ's peak is a value of a run, where 0 cannot say that it has become unknown.
@@ -122,6 +126,7 @@ static void meet_tags(gpuscale_image* output, const struct GpuscaleAvTarget* tar
 static gpuscale_status look_up_plan(struct GpuscaleAvScaler* scaler, const gpuscale_device* device,
                                     const gpuscale_image* stored) {
   scaler->plan_source = *stored;
+  scaler->plan_source.icc_profile = scaler->plan_profile;
   scaler->plan_source.orientation = scaler->target.source_orientation;
   const gpuscale_image* source = &scaler->plan_source;
 
@@ -136,6 +141,7 @@ static gpuscale_status look_up_plan(struct GpuscaleAvScaler* scaler, const gpusc
   meet_tags(&output, &scaler->target);
   if (output.primaries != derived.primaries || output.transfer != derived.transfer) {
     scaler->plan_keeps_light = 0;
+    output.icc_profile = NULL;
   }
 
   scaler->plan_device = device;
@@ -156,9 +162,6 @@ static int announce_plan(struct GpuscaleAvScaler* scaler, const AVFrame* source)
       source->hw_frames_ctx ? "CUDA" : "software", gpuscale_plan_text(scaler->plan));
   if (!scaler->plan_text) return AVERROR(ENOMEM);
   av_log(scaler->log_context, AV_LOG_VERBOSE, "%s", scaler->plan_text);
-  if (!scaler->plan_keeps_light && av_frame_get_side_data(source, AV_FRAME_DATA_ICC_PROFILE)) {
-    av_log(scaler->log_context, AV_LOG_WARNING, GPUSCALE_AV_PROFILE_WARNING "\n");
-  }
   return 0;
 }
 
@@ -190,7 +193,8 @@ static int copy_props(const struct GpuscaleAvScaler* scaler, const AVFrame* sour
   const enum AVPixelFormat layout = gpuscale_av_layout(output->format, output->hw_frames_ctx);
   gpuscale_av_write_tags(output, layout, &scaler->plan_output);
 
-  gpuscale_av_drop_unfit_profile(output, layout);
+  if (!scaler->plan_output.icc_profile)
+    av_frame_remove_side_data(output, AV_FRAME_DATA_ICC_PROFILE);
   if (!scaler->plan_keeps_light) {
     gpuscale_av_drop_light_data(&output->side_data, &output->nb_side_data);
   }
@@ -214,8 +218,7 @@ static int check_not_ipt(const struct GpuscaleAvScaler* scaler, const gpuscale_i
   }
   av_log(scaler->log_context, AV_LOG_ERROR,
          "This looks like Dolby Vision profile 5 (IPT) with no metadata that can be read: it has "
-         "10 bits in full range, "
-         "and no colour tags. If it is not, name its in_transfer\n");
+         "10 bits in full range, and no colour tags. If it is not, name its in_transfer\n");
   return AVERROR(EINVAL);
 }
 
@@ -247,6 +250,8 @@ int gpuscale_av_scaler_prepare(struct GpuscaleAvScaler* scaler, const AVBufferRe
     return 0;
   }
   drop_plan(scaler);
+  scaler->plan_profile = av_memdup(source->icc_profile, source->icc_bytes);
+  if (source->icc_profile && !scaler->plan_profile) return AVERROR(ENOMEM);
   return gpuscale_av_check(scaler->log_context, look_up_plan(scaler, device, source));
 }
 
@@ -255,6 +260,7 @@ int gpuscale_av_scaler_run(struct GpuscaleAvScaler* scaler, const AVFrame* sourc
   const AVBufferRef* hw_frames =
       source->hw_frames_ctx ? source->hw_frames_ctx : output->hw_frames_ctx;
   gpuscale_image source_image = gpuscale_av_describe(source);
+  gpuscale_av_read_profile(&source_image, source);
   // A frame that has lost its RPU is still no YUV.
   if (scaler->has_seen_ipt && !source_image.matrix && source_image.range == GPUSCALE_RANGE_FULL)
     source_image.matrix = GPUSCALE_MATRIX_IPT;

@@ -9,9 +9,6 @@
 
 #include "releases.h"
 
-#define GPUSCALE_AV_PROFILE_WARNING \
-  "the ICC profile is not interpreted: the colours are converted by their tags, and it is dropped"
-
 // What the next filter or the encoder counts on, whatever the source turns into mid-stream.
 struct GpuscaleAvTarget {
   gpuscale_image image;  // a tag that is 0 is left to the options; `fields` always is

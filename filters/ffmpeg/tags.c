@@ -114,15 +114,17 @@ void gpuscale_av_write_tags(AVFrame* frame, enum AVPixelFormat layout,
   }
 }
 
-void gpuscale_av_drop_unfit_profile(AVFrame* frame, enum AVPixelFormat layout) {
+void gpuscale_av_read_profile(gpuscale_image* image, const AVFrame* frame) {
   enum { kSpaceOffset = 16, kSpaceBytes = 4 };
   const AVFrameSideData* profile = av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE);
   if (!profile || profile->size < kSpaceOffset + kSpaceBytes) return;
   const uint8_t* space = profile->data + kSpaceOffset;
-  const int has_colour = av_pix_fmt_desc_get(layout)->nb_components >= 3;
-  if (!memcmp(space, "CMYK", kSpaceBytes) || (has_colour && !memcmp(space, "GRAY", kSpaceBytes))) {
-    av_frame_remove_side_data(frame, AV_FRAME_DATA_ICC_PROFILE);
-  }
+  const int is_for_codes =
+      !memcmp(space, "RGB ", kSpaceBytes) || !memcmp(space, "GRAY", kSpaceBytes);
+  if (!is_for_codes && !av_dict_get(frame->metadata, GPUSCALE_AV_HOLDS_PROFILES_SPACE, NULL, 0))
+    return;
+  image->icc_profile = profile->data;
+  image->icc_bytes = profile->size;
 }
 
 void gpuscale_av_drop_light_data(AVFrameSideData*** side_data, int* count) {

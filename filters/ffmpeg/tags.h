@@ -13,8 +13,12 @@ enum AVColorSpace gpuscale_av_color_space(int32_t matrix);
 void gpuscale_av_read_tags(gpuscale_image* image, const AVFrame* frame, enum AVPixelFormat layout);
 void gpuscale_av_write_tags(AVFrame* frame, enum AVPixelFormat layout, const gpuscale_image* image);
 
-// Removes an ICC profile for CMYK, and one for grey unless the pixels are.
-void gpuscale_av_drop_unfit_profile(AVFrame* frame, enum AVPixelFormat layout);
+// FFmpeg's decoders make RGB of CMYK, and leave its profile on the frame. This key in a frame's
+// metadata says that the channels are still CMYK or Lab.
+#define GPUSCALE_AV_HOLDS_PROFILES_SPACE "gpuscale.holds_profiles_space"
+
+// `image` then points into the frame.
+void gpuscale_av_read_profile(gpuscale_image* image, const AVFrame* frame);
 
 // For a frame or a link: removes HDR metadata and ICC profiles.
 void gpuscale_av_drop_light_data(AVFrameSideData*** side_data, int* count);

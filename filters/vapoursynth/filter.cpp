@@ -60,8 +60,10 @@ gpuscale_image Filter::sample_image() const {
 // Whether every picture gives the same size.
 bool Filter::fixes_size() const {
   const gpuscale_value size = options_.value("size");
-  return size.numbers[0] > 0 && size.numbers[1] > 0 &&
-         std::string_view(options_.value("fit").word) != "inside";
+  const std::string_view fit = options_.value("fit").word;
+  const bool may_stay_smaller = options_.value("enlarge").numbers[0] == 0 && fit != "pad";
+  return size.numbers[0] > 0 && size.numbers[1] > 0 && fit != "inside" && fit != "outside" &&
+         !may_stay_smaller;
 }
 
 VSVideoInfo Filter::derive_output_info() const {

@@ -63,6 +63,12 @@ class Reader {
     return error == 0 ? value : static_cast<float>(whole(key));
   }
 
+  std::string_view bytes(const char* key) const {
+    int error = 0;
+    const char* data = api_->mapGetData(map_, key, 0, &error);
+    return error == 0 ? std::string_view(data, api_->mapGetDataSize(map_, key, 0, &error)) : "";
+  }
+
   int tag(const char* key, std::span<const Numbers> numbers) const {
     if (!has(key)) return 0;
     const auto found = std::ranges::find(numbers, whole(key), &Numbers::theirs);
@@ -95,6 +101,10 @@ void read_tags(const Host& host, const VSMap* properties, gpuscale_image& image)
   image.fields =
       read.has("_Field") ? read.tag("_Field", kLoneFields) : read.tag("_FieldBased", kFieldOrders);
   image.peak_nits = read.number(read.number(kContentPeak) > 0 ? kContentPeak : kDisplayPeak);
+  if (const std::string_view profile = read.bytes("ICCProfile"); !profile.empty()) {
+    image.icc_profile = profile.data();
+    image.icc_bytes = profile.size();
+  }
   if (read.whole("_SARNum") > 0 && read.whole("_SARDen") > 0) {
     image.sar_num = read.whole("_SARNum");
     image.sar_den = read.whole("_SARDen");

@@ -121,7 +121,7 @@ TEST_F(VapourSynth, MistakesAreNamed) {
 TEST_F(VapourSynth, FramesThatCannotBeConvertedAreNamed) {
   expect_refused("Scale(blank(vs.GRAYH, 8, 8))", "GrayH is not supported");
   expect_refused("Scale(blank(vs.YUV420P8, 8, 8, _ColorRange=5))", "unknown _ColorRange 5");
-  expect_refused("Scale(blank(vs.YUV420P8, 8, 8, _Matrix=14), format=vs.RGB24)", "ictcp");
+  expect_refused("Scale(blank(vs.YUV420P8, 8, 8, _Matrix=8), format=vs.RGB24)", "matrix");
   expect_refused("Tonemap(blank(vs.YUV420P10, 8, 8, _Matrix=2, DolbyVisionRPU=b'x'))", "profile 5");
   expect_refused("Scale(blank(vs.RGB24, 8, 8).std.ClipToProp(blank(vs.GRAY8, 4, 4)))",
                  "_Alpha must be grey.*RemoveFrameProps");

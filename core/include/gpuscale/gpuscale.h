@@ -59,7 +59,9 @@ GPUSCALE_API const char* gpuscale_version(void);
 
 /* X(name, help) for every option, so that each host offers the same names with the same help. */
 #define GPUSCALE_FOR_EACH_OPTION(X)                                                             \
-  X(size, "output size as WIDTHxHEIGHT; -1 keeps the aspect ratio, -N also divides by N")       \
+  X(size,                                                                                       \
+    "output size as WIDTHxHEIGHT, or a square's side; -1 keeps the aspect ratio, -N also "      \
+    "divides by N")                                                                             \
   X(factor, "multiply the width and the height by this")                                        \
   X(kernel,                                                                                     \
     "nearest, bilinear, bicubic, mitchell, bspline, spline16, spline36, spline64, area, sinc, " \
@@ -73,8 +75,10 @@ GPUSCALE_API const char* gpuscale_version(void);
   X(crop, "the part to use, as WIDTHxHEIGHT+LEFT+TOP, or WIDTHxHEIGHT for the middle")          \
   X(rotate, "turn clockwise by 0, 90, 180 or 270 degrees")                                      \
   X(flip, "mirror after turning: none, horizontal, vertical or both")                           \
-  X(fit, "how the picture meets the size: stretch (default), inside, pad or cover")             \
+  X(fit, "how the picture meets the size: stretch (default), inside, outside, pad or cover")    \
+  X(enlarge, "1 (default), or 0 to keep the scale of a picture that would be enlarged")         \
   X(pad_color, "the bars of fit=pad: a name, #RRGGBB or #RRGGBBAA (default black)")             \
+  X(background, "what shows through where the output has no alpha (default: alpha is dropped)") \
   X(format, "output pixel format (default: the input's)")                                       \
   X(matrix, "output YUV matrix: bt601, bt709, bt2020, or FFmpeg's name")                        \
   X(range, "output range: limited or full")                                                     \
@@ -86,6 +90,9 @@ GPUSCALE_API const char* gpuscale_version(void);
   X(in_primaries, "the input's primaries, whatever its tag says")                               \
   X(in_transfer, "the input's transfer, whatever its tag says")                                 \
   X(in_chroma_loc, "the input's chroma siting, whatever its tag says")                          \
+  X(profile,                                                                                    \
+    "an ICC profile: auto (default: carry it where it suits, or else convert), srgb "           \
+    "(convert) or ignore")                                                                      \
   X(tonemap,                                                                                    \
     "auto (default), bt2390, hable, mobius, reinhard or clip; naming one makes BT.709 SDR the " \
     "default output")                                                                           \
@@ -231,6 +238,11 @@ typedef struct gpuscale_image {
   /* Not 0 if each run will be given its frame's Dolby Vision metadata. It is applied where the
    * light is converted, and always to IPT. */
   int32_t dolby_vision;
+  /* An ICC profile in place of the primaries and the transfer, or NULL. It is read only during a
+   * call. The colours are converted from a source's, unless the output has the same. With one for
+   * Lab or CMYK, those are what R, G, B and the fourth channel hold. */
+  const void* icc_profile;
+  size_t icc_bytes;
 } gpuscale_image;
 
 /* The name of each format that can be read, in turn, then NULL. */
@@ -279,13 +291,14 @@ GPUSCALE_API gpuscale_status gpuscale_image_planes(const gpuscale_image* image,
 GPUSCALE_API gpuscale_status gpuscale_image_assume_tags(gpuscale_image* image);
 
 /* Fills `output` (whose struct_size is set) with what the options make of `source`: its size, its
- * format and true tags. */
+ * format and true tags. If it keeps the source's profile, it points to the same bytes. */
 GPUSCALE_API gpuscale_status gpuscale_derive_output(const gpuscale_image* source,
                                                     const gpuscale_options* options,
                                                     gpuscale_image* output);
 
-/* Sets `keeps` to 0 if the options change the primaries or the transfer, or apply a LUT, so that
- * the source's HDR metadata and ICC profile no longer hold for the output; otherwise to 1. */
+/* Sets `keeps` to 0 if the options change the primaries or the transfer, apply a LUT or drop the
+ * profile, so that the source's HDR metadata and ICC profile no longer hold for the output;
+ * otherwise to 1. */
 GPUSCALE_API gpuscale_status gpuscale_keeps_light(const gpuscale_image* source,
                                                   const gpuscale_options* options, int32_t* keeps);
 

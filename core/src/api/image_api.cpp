@@ -17,8 +17,8 @@ int checked_h273(const char* role, const char* name, int value) {
   return checked_tag(role, name, value, INT32_MAX) == kUnspecified ? 0 : value;
 }
 
-// Of an output, which is upright.
-gpuscale_image to_public(const Image& image) {
+// Of an output, which is upright, and can have no profile but its source's.
+gpuscale_image to_public(const Image& image, const gpuscale_image& source) {
   return {sizeof(gpuscale_image),
           image.format->name.c_str(),
           image.width,
@@ -34,7 +34,9 @@ gpuscale_image to_public(const Image& image) {
           image.sar.num,
           image.sar.den,
           0,
-          0};
+          0,
+          image.profile ? source.icc_profile : nullptr,
+          image.profile ? source.icc_bytes : 0};
 }
 
 gpuscale_format_info to_public(const Format& format) {
@@ -90,11 +92,16 @@ Image checked_image(const gpuscale_image* image, const char* role) {
   checked.peak_nits = given.peak_nits;
   checked.fields = static_cast<gpuscale_fields>(
       checked_tag(role, "fields", given.fields, GPUSCALE_FIELDS_BOTTOM_ONLY));
-  checked.premultiplied = given.premultiplied != 0 && checked.format->has('A');
   checked.sar = {given.sar_num, given.sar_den};
   checked.orientation =
       Orientation::from_exif(checked_tag(role, "orientation", given.orientation, 8));
   checked.dolby_vision = given.dolby_vision != 0;
+  if (given.icc_profile != nullptr) {
+    auto profile = Profile::find({static_cast<const char*>(given.icc_profile), given.icc_bytes});
+    if (profile->suits(*checked.format)) checked.profile = std::move(profile);
+    checked.holds_ink = checked.profile && checked.profile->space() == ProfileSpace::kCmyk;
+  }
+  checked.premultiplied = given.premultiplied != 0 && checked.has_alpha();
   return checked;
 }
 
@@ -145,7 +152,9 @@ gpuscale_status gpuscale_derive_output(const gpuscale_image* source,
   return gs::guarded([&] {
     const gs::Options& checked = gs::checked_options(options);
     const gs::Image from = checked.override_tags(gs::checked_image(source, "source"));
-    gs::write_sized(gs::to_public(gs::derive_output(from, checked)), output, "output");
+    gs::write_sized(
+        gs::to_public(gs::derive_output(from, checked), gs::read_sized(source, "source")), output,
+        "output");
   });
 }
 
@@ -153,11 +162,12 @@ gpuscale_status gpuscale_keeps_light(const gpuscale_image* source, const gpuscal
                                      int32_t* keeps) {
   return gs::guarded([&] {
     const gs::Options& checked = gs::checked_options(options);
-    const gs::Image from = checked.override_tags(gs::checked_image(source, "source"));
-    const gs::ColourTags to = gs::settle_colour(from, gs::derive_output(from, checked));
-    gs::required(keeps, "keeps") = gs::changes_colour_space(from.colour(), to) ||
-                                           from.tags.matrix == GPUSCALE_MATRIX_IPT || checked.lut
-                                       ? 0
-                                       : 1;
+    const gs::Image given = gs::checked_image(source, "source");
+    const gs::Image from = checked.override_tags(given);
+    const gs::Image to = gs::derive_output(from, checked);
+    const bool loses_profile = given.profile && !to.profile && !gs::is_hdr(from.tags);
+    const bool changes = gs::changes_colour_space(from.colour(), gs::settle_colour(from, to)) ||
+                         from.tags.matrix == GPUSCALE_MATRIX_IPT || checked.lut || loses_profile;
+    gs::required(keeps, "keeps") = changes ? 0 : 1;
   });
 }

@@ -148,13 +148,14 @@ ToneRequest ToneRequest::settle(const Image& source, const Image& output, ToneCu
           is_hdr(source.tags)};
 }
 
-ColourConversion::ColourConversion(std::shared_ptr<const Lut> lut) : lut_(std::move(lut)) {
-  append_lut(own_);
+ColourConversion::ColourConversion(Finish finish) : finish_(std::move(finish)) {
+  append_finish(own_);
 }
 
 ColourConversion::ColourConversion(const Image& source, const Image& output,
-                                   const ToneRequest& tones, std::shared_ptr<const Lut> lut)
-    : lut_(std::move(lut)),
+                                   const ToneRequest& tones, Finish finish)
+    : finish_(std::move(finish)),
+      profile_(source.profile),
       output_luminance_(rgb_to_xyz(primaries_of(output))[1]),
       tones_(tones),
       own_peak_nits_(peak_nits_of(source)),
@@ -176,11 +177,27 @@ ColourConversion::ColourConversion(const Image& source, const Image& output,
   if (source.premultiplied)
     throw unsupported("premultiplied colours cannot be taken to linear light");
 
-  plan_decoding(source);
-  if (new_primaries) primaries_ = convert_primaries(primaries_of(source), primaries_of(output));
   const Transfer& encoding = *find_transfer(to.transfer);
   encoding_ = encoding_of(output, encoding.curve, 1 / encoding.exponent);
+  if (profile_) {
+    plan_profile(output);
+  } else {
+    plan_decoding(source);
+    if (new_primaries) primaries_ = convert_primaries(primaries_of(source), primaries_of(output));
+  }
   own_ = plan_operations(own_peak_nits_, to_source_rgb_);
+}
+
+void ColourConversion::plan_profile(const Image& output) {
+  const ProfileTable& table = *profile_->table();
+  const auto& [curves, cube] = table.lut.grids;
+  const int dimensions = curves.size != 0 ? 1 : profile_->space() == ProfileSpace::kCmyk ? 4 : 3;
+  ProfileLookup lookup{dimensions == 1 ? curves : cube, dimensions, {}};
+  std::ranges::transform(from_connection_space(primaries_of(output)) * table.to_xyz,
+                         lookup.primaries, mean_with);
+  append(to_light_, ColourOpKind::kProfile).profile = lookup;
+  to_light_.profile_table = table.lut.entries.data();
+  may_map_tones_ = false;
 }
 
 void ColourConversion::plan_decoding(const Image& source) {
@@ -217,7 +234,11 @@ ColourOps ColourConversion::operations(const RunValues& values) const {
 }
 
 std::span<const LutEntry> ColourConversion::lut_entries() const {
-  return lut_ ? lut_->entries : std::span<const LutEntry>();
+  return finish_.lut ? finish_.lut->entries : std::span<const LutEntry>();
+}
+
+std::span<const LutEntry> ColourConversion::profile_entries() const {
+  return profile_ ? profile_->table()->lut.entries : std::span<const LutEntry>();
 }
 
 ColourOps ColourConversion::plan_operations(double peak_nits, const Matrix3& to_source_rgb) const {
@@ -235,7 +256,7 @@ ColourOps ColourConversion::plan_operations(double peak_nits, const Matrix3& to_
   }
   if (!maps_tones || encoding_.curve != Curve::kPower)
     append(ops, ColourOpKind::kInverseEotf).encoding = encoding_;
-  append_lut(ops);
+  append_finish(ops);
   return ops;
 }
 
@@ -254,18 +275,23 @@ ToneMap ColourConversion::plan_tone_map(double peak_nits, const Matrix3& to_outp
   return tone;
 }
 
-void ColourConversion::append_lut(ColourOps& ops) const {
-  if (!lut_) return;
-  append(ops, ColourOpKind::kLut).lut = lut_->grids;
-  ops.lut = lut_->entries.data();
+void ColourConversion::append_finish(ColourOps& ops) const {
+  if (finish_.lut) {
+    append(ops, ColourOpKind::kLut).lut = finish_.lut->grids;
+    ops.lut = finish_.lut->entries.data();
+  }
+  if (finish_.background) append(ops, ColourOpKind::kFlatten).background = *finish_.background;
 }
 
-void encode_sdr_colour(const Image& output, std::array<float, 3>& rgb) {
-  if (!is_hdr(output.tags)) return;
+std::array<float, 3> signals_of(const Rgba& colour, const Image& output) {
+  std::array<float, 3> rgb{};
+  for (size_t i = 0; i < rgb.size(); ++i) rgb[i] = static_cast<float>(colour[i]) / 255;
+  if (!is_hdr(output.tags)) return rgb;
   OnePixel pixel{rgb};
   const Transfer& sdr = *find_transfer(GPUSCALE_TRANSFER_BT709);
   apply_eotf(encoding_of(output, sdr.curve, sdr.exponent), pixel);
   apply_inverse_eotf(encoding_of(output, find_transfer(output.tags.transfer)->curve, 1), pixel);
+  return rgb;
 }
 
 }  // namespace gs

@@ -3,10 +3,12 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "colour/dolby_vision.hpp"
 #include "colour/operations.hpp"
+#include "colour/profile.hpp"
 #include "colour/tone_curves.hpp"
 #include "image/image.hpp"
 
@@ -43,15 +45,20 @@ struct RunValues {
   const DolbyVision* dolby_vision = nullptr;  // which a source that has it must be given
 };
 
+// What is done to the output's own R'G'B'.
+struct Finish {
+  std::shared_ptr<const Lut> lut;
+  std::optional<Background> background;
+};
+
 class ColourConversion {
  public:
-  // Only looks colours up.
-  explicit ColourConversion(std::shared_ptr<const Lut> lut);
+  // Only finishes.
+  explicit ColourConversion(Finish finish);
 
-  // Goes through light, and then through the table if there is one. Throws for a tag that it cannot
-  // convert.
+  // Goes through light first. Throws for a tag that it cannot convert.
   ColourConversion(const Image& source, const Image& output, const ToneRequest& tones,
-                   std::shared_ptr<const Lut> lut);
+                   Finish finish);
 
   // They refer to tables on the host, and to no FrameColour yet.
   ColourOps operations(const RunValues& values = {}) const;
@@ -59,14 +66,17 @@ class ColourConversion {
   // Empty if it has no use for them.
   std::span<const float> pq_table() const { return pq_table_; }
   std::span<const LutEntry> lut_entries() const;
+  std::span<const LutEntry> profile_entries() const;
 
  private:
   void plan_decoding(const Image& source);
   ColourOps plan_operations(double peak_nits, const Matrix3& to_source_rgb) const;
   ToneMap plan_tone_map(double peak_nits, const Matrix3& to_output_rgb) const;
-  void append_lut(ColourOps& ops) const;
+  void plan_profile(const Image& output);
+  void append_finish(ColourOps& ops) const;
 
-  std::shared_ptr<const Lut> lut_;
+  Finish finish_;
+  std::shared_ptr<const Profile> profile_;
   std::span<const float> pq_table_;
   ColourOps to_light_;
   Matrix3 to_source_rgb_ = kIdentity;  // from what the EOTF gives
@@ -80,7 +90,9 @@ class ColourConversion {
   ColourOps own_;
 };
 
-// Gives an SDR colour the signal that shows it in a PQ or HLG picture. Any other leaves it alone.
-void encode_sdr_colour(const Image& output, std::array<float, 3>& rgb);
+using Rgba = std::array<uint8_t, 4>;
+
+// The R'G'B' of a colour that the user names. In PQ and HLG it is shown as an SDR colour.
+std::array<float, 3> signals_of(const Rgba& colour, const Image& output);
 
 }  // namespace gs

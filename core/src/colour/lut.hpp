@@ -55,31 +55,49 @@ GS_INLINE void apply_curves(const LutGrid grid, const LutEntry* entries, Pixels&
   });
 }
 
-// Tetrahedral: goes from a cell's dark corner to its bright one, along the largest fraction first.
+// Goes from a cell's dark corner to its bright one, along the largest fraction first.
+struct Tetrahedron {
+  int dark, second, third, bright;
+  float most, middle, least;
+
+  GS_INLINE float blend(const LutEntry* entries, int first, int channel) const {
+    return (1 - most) * entries[first + dark].rgb[channel] +
+           (most - middle) * entries[first + second].rgb[channel] +
+           (middle - least) * entries[first + third].rgb[channel] +
+           least * entries[first + bright].rgb[channel];
+  }
+};
+
+GS_INLINE Tetrahedron tetrahedron_at(const LutGrid& grid, float r, float g, float b) {
+  const LutGrid::Place red = grid.place_of(0, r);
+  const LutGrid::Place green = grid.place_of(1, g);
+  const LutGrid::Place blue = grid.place_of(2, b);
+  const float most = largest_of(red.fraction, green.fraction, blue.fraction);
+  const float least = real::min(real::min(red.fraction, green.fraction), blue.fraction);
+  const int row = grid.size;
+  const int slice = row * row;
+  const int dark = red.index + green.index * row + blue.index * slice;
+  const int bright = dark + 1 + row + slice;
+  return {dark,
+          dark + (red.fraction == most     ? 1
+                  : green.fraction == most ? row
+                                           : slice),
+          bright - (blue.fraction == least    ? slice
+                    : green.fraction == least ? row
+                                              : 1),
+          bright,
+          most,
+          red.fraction + green.fraction + blue.fraction - most - least,
+          least};
+}
+
 template <class Pixels>
 GS_INLINE void apply_cube(const LutGrid grid, const LutEntry* entries, Pixels& pixels) {
   pixels.each([grid, entries](float& r, float& g, float& b) GS_INLINE_LAMBDA {
-    const LutGrid::Place red = grid.place_of(0, r);
-    const LutGrid::Place green = grid.place_of(1, g);
-    const LutGrid::Place blue = grid.place_of(2, b);
-    const float most = largest_of(red.fraction, green.fraction, blue.fraction);
-    const float least = real::min(real::min(red.fraction, green.fraction), blue.fraction);
-    const float middle = red.fraction + green.fraction + blue.fraction - most - least;
-
-    const int row = grid.size;
-    const int slice = row * row;
-    const int dark = red.index + green.index * row + blue.index * slice;
-    const int bright = dark + 1 + row + slice;
-    const int second = dark + (red.fraction == most ? 1 : green.fraction == most ? row : slice);
-    const int third = bright - (blue.fraction == least ? slice : green.fraction == least ? row : 1);
-    const auto blended = [&](int channel) GS_INLINE_LAMBDA {
-      return (1 - most) * entries[dark].rgb[channel] +
-             (most - middle) * entries[second].rgb[channel] +
-             (middle - least) * entries[third].rgb[channel] + least * entries[bright].rgb[channel];
-    };
-    r = blended(0);
-    g = blended(1);
-    b = blended(2);
+    const Tetrahedron cell = tetrahedron_at(grid, r, g, b);
+    r = cell.blend(entries, 0, 0);
+    g = cell.blend(entries, 0, 1);
+    b = cell.blend(entries, 0, 2);
   });
 }
 

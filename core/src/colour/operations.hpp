@@ -5,6 +5,7 @@
 #include "colour/decoding.hpp"
 #include "colour/eotf.hpp"
 #include "colour/lut.hpp"
+#include "colour/profile_lookup.hpp"
 #include "colour/tone_map.hpp"
 
 namespace gs {
@@ -14,11 +15,17 @@ enum class ColourOpKind : int {
   kReshape,
   kConstantLuminance,
   kEotf,
+  kProfile,
   kToneMap,
   kGamut,
   kClip,
   kInverseEotf,
-  kLut
+  kLut,
+  kFlatten
+};
+
+struct Background {
+  float rgb[3];
 };
 
 struct ColourOp {
@@ -32,6 +39,8 @@ struct ColourOp {
     Gamut gamut;
     float held;
     LutGrids lut;
+    ProfileLookup profile;
+    Background background;
   };
 };
 
@@ -41,13 +50,14 @@ struct FrameColour {
   Reshaping reshaping;
 };
 
-constexpr int kMaxColourOps = 6;
+constexpr int kMaxColourOps = 7;
 
 // From the source's R'G'B' to the output's. The pointers are to the memory of the back end that
 // runs the list.
 struct ColourOps {
   const float* pq_table = nullptr;
   const LutEntry* lut = nullptr;
+  const LutEntry* profile_table = nullptr;
   const FrameColour* frame = nullptr;
   int count = 0;
   ColourOp at[kMaxColourOps];
@@ -79,6 +89,15 @@ GS_INLINE void map_tones(const ToneMap& tone, const FrameColour* frame, Pixels& 
   encode_shares(tone, pixels);
 }
 
+template <class Pixels>
+GS_INLINE void flatten(const Background under, Pixels& pixels) {
+  pixels.each_with_fourth([under](float& r, float& g, float& b, float& alpha) GS_INLINE_LAMBDA {
+    r = under.rgb[0] + alpha * (r - under.rgb[0]);
+    g = under.rgb[1] + alpha * (g - under.rgb[1]);
+    b = under.rgb[2] + alpha * (b - under.rgb[2]);
+  });
+}
+
 // The operations after any tone map, from `first` on.
 template <class Pixels>
 GS_INLINE void encode_mapped_light(const ColourOps& ops, int first, Pixels& pixels) {
@@ -91,6 +110,8 @@ GS_INLINE void encode_mapped_light(const ColourOps& ops, int first, Pixels& pixe
       clip_brightness(op.held, pixels);
     } else if (op.kind == ColourOpKind::kInverseEotf) {
       apply_inverse_eotf(op.encoding, pixels);
+    } else if (op.kind == ColourOpKind::kFlatten) {
+      flatten(op.background, pixels);
     } else {
       if (op.lut.curves.size != 0) apply_curves(op.lut.curves, ops.lut, pixels);
       if (op.lut.cube.size != 0) apply_cube(op.lut.cube, ops.lut + op.lut.cube.first_entry, pixels);
@@ -101,8 +122,11 @@ GS_INLINE void encode_mapped_light(const ColourOps& ops, int first, Pixels& pixe
 template <class Pixels>
 GS_INLINE void apply_colour_ops(const ColourOps& ops, Pixels& pixels) {
   int next = decode_to_light(ops, ops.frame, pixels);
-  if (ops.at[next].kind == ColourOpKind::kToneMap)
+  if (ops.at[next].kind == ColourOpKind::kToneMap) {
     map_tones(ops.at[next++].tone, ops.frame, pixels);
+  } else if (ops.at[0].kind == ColourOpKind::kProfile) {
+    apply_profile(ops.at[next++].profile, ops.profile_table, pixels);
+  }
   encode_mapped_light(ops, next, pixels);
 }
 

@@ -1,6 +1,7 @@
 // What the colour operations are made of. In all of them, `pixels.each(step)` calls step(r, g, b)
 // on each pixel, in place. So every choice is made outside the loops. `each_with_note(step)` adds a
-// fourth value, which one step leaves for the next.
+// fourth value, which one step leaves for the next, and `each_with_fourth(step)` the fourth
+// channel.
 #pragma once
 
 #include "base/real.hpp"

@@ -19,12 +19,16 @@ Matrix3 rgb_to_xyz(const Primaries& primaries) {
   return unscaled * diagonal(inverse(unscaled) * xyz_of(primaries.white));
 }
 
-Matrix3 convert_primaries(const Primaries& from, const Primaries& to) {
+Matrix3 adapt_white(const Vector3& from, const Vector3& to) {
   constexpr Matrix3 kBradford{
       {{0.8951, 0.2664, -0.1614}, {-0.7502, 1.7135, 0.0367}, {0.0389, -0.0685, 1.0296}}};
-  const Matrix3 adapt = inverse(kBradford) * diagonal(kBradford * xyz_of(to.white)) *
-                        inverse(diagonal(kBradford * xyz_of(from.white))) * kBradford;
-  return inverse(rgb_to_xyz(to)) * adapt * rgb_to_xyz(from);
+  return inverse(kBradford) * diagonal(kBradford * to) * inverse(diagonal(kBradford * from)) *
+         kBradford;
+}
+
+Matrix3 convert_primaries(const Primaries& from, const Primaries& to) {
+  return inverse(rgb_to_xyz(to)) * adapt_white(xyz_of(from.white), xyz_of(to.white)) *
+         rgb_to_xyz(from);
 }
 
 LumaShares luma_shares_of(const ColourTags& tags) {

@@ -7,7 +7,10 @@ namespace gs {
 
 Matrix3 rgb_to_xyz(const Primaries& primaries);
 
-// With Bradford's adaptation from one white to the other.
+// Bradford's adaptation, in XYZ.
+Matrix3 adapt_white(const Vector3& from, const Vector3& to);
+
+// With the white adapted.
 Matrix3 convert_primaries(const Primaries& from, const Primaries& to);
 
 // Of the matrix, which may be derived from the primaries. Throws if there are none.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <string_view>
+#include <utility>
 
 #include "base/error.hpp"
 #include "colour/primaries.hpp"
@@ -82,11 +83,22 @@ Signal read_signal(const Image& source, char fourth) {
   return signal;
 }
 
-Signal rgb_signal() {
+Signal rgb_signal(bool is_opaque) {
   Signal signal;
   for (int component = 0; component < kComponents; ++component)
     signal.components[component].weights[component] = 1;
+  if (is_opaque) signal.components[kAlpha] = {{}, 1};
   return signal;
+}
+
+Signal premultiplied_over(const Signal& signal, const std::array<float, 3>& colour) {
+  Signal result = to_rgb(signal);
+  const Affine alpha = std::exchange(result.components[kAlpha], {{}, 1});
+  for (int component = 0; component < 3; ++component) {
+    result.components[component].constant += colour[component] * (1 - alpha.constant);
+    result.components[component].weights[kAlpha] -= colour[component] * alpha.weights[kAlpha];
+  }
+  return result;
 }
 
 Signal to_rgb(const Signal& signal) {

@@ -41,7 +41,10 @@ struct Normalisation {
 Signal read_signal(const Image& source, char fourth);
 
 // The inputs are R', G', B' and alpha.
-Signal rgb_signal();
+Signal rgb_signal(bool is_opaque = false);
+
+// Lays a premultiplied picture on an R'G'B' colour.
+Signal premultiplied_over(const Signal& signal, const std::array<float, 3>& colour);
 
 // These throw if a matrix that they need is not supported.
 Signal to_rgb(const Signal& signal);

@@ -30,13 +30,24 @@ struct RowPixels {
   }
 
   template <class Step>
-  HWY_NOINLINE void each_with_note(const Step step) {
+  void each_with_note(const Step step) {
+    each_with_row<kMaxChannels>(step);
+  }
+
+  template <class Step>
+  void each_with_fourth(const Step step) {
+    each_with_row<3>(step);
+  }
+
+ private:
+  template <ptrdiff_t kRow, class Step>
+  HWY_NOINLINE void each_with_row(const Step step) {
     auto* levels = reinterpret_cast<float*>(channels);
     const ptrdiff_t count = vectors * kVectorLanes;
 #pragma omp simd
     for (ptrdiff_t x = 0; x < count; ++x)
       step(levels[x], levels[x + kTileWidth], levels[x + 2 * kTileWidth],
-           levels[x + kMaxChannels * kTileWidth]);
+           levels[x + kRow * kTileWidth]);
   }
 };
 

@@ -104,8 +104,12 @@ std::string to_text(const Image& image) {
   if (image.format->is_subsampled()) add(chroma_loc_names(), "chroma", image.siting());
   add(range_names(), "range", colour.range);
   if (image.format->family() == Family::kYuv) add(matrix_names(), "matrix", colour.matrix);
-  add(primaries_names(), "primaries", colour.primaries);
-  add(transfer_names(), "transfer", colour.transfer);
+  if (image.profile) {
+    text += image.holds_ink ? ", CMYK" : ", ICC profile";
+  } else {
+    add(primaries_names(), "primaries", colour.primaries);
+    add(transfer_names(), "transfer", colour.transfer);
+  }
   if (image.is_interlaced()) text += ", interlaced";
   if (image.is_one_field()) text += ", one field";
   if (image.dolby_vision) text += ", Dolby Vision";

@@ -2,6 +2,7 @@
 
 #include <gpuscale/gpuscale.h>
 
+#include <memory>
 #include <string>
 
 #include "image/format.hpp"
@@ -44,6 +45,8 @@ struct Orientation {
   bool operator==(const Orientation&) const = default;
 };
 
+class Profile;
+
 // A valid description of a picture.
 struct Image {
   const Format* format = nullptr;
@@ -57,7 +60,10 @@ struct Image {
   AspectRatio sar{};
   Orientation orientation{};
   bool dolby_vision = false;
+  std::shared_ptr<const Profile> profile{};  // in place of the primaries and the transfer
+  bool holds_ink = false;                    // the fourth channel is CMYK's black
 
+  bool has_alpha() const { return format->has('A') && !holds_ink; }
   int plane_count() const { return format->plane_count(); }
   bool has_fields() const { return fields != GPUSCALE_FIELDS_PROGRESSIVE; }
   bool is_one_field() const { return fields >= GPUSCALE_FIELDS_TOP_ONLY; }

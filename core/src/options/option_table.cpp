@@ -45,8 +45,12 @@ constexpr Choice<Flip> kFlips[] = {
     {"hv", {true, true}}};
 constexpr Choice<Fit> kFits[] = {{"stretch", Fit::kStretch},
                                  {"inside", Fit::kInside},
+                                 {"outside", Fit::kOutside},
                                  {"pad", Fit::kPad},
                                  {"cover", Fit::kCover}};
+constexpr Choice<ProfileChoice> kProfileChoices[] = {{"auto", ProfileChoice::kAuto},
+                                                     {"srgb", ProfileChoice::kSrgb},
+                                                     {"ignore", ProfileChoice::kIgnore}};
 constexpr Choice<ToneCurve> kToneCurves[] = {
     {"auto", ToneCurve::kAuto},         {"bt2390", ToneCurve::kBt2390},
     {"hable", ToneCurve::kHable},       {"mobius", ToneCurve::kMobius},
@@ -206,14 +210,18 @@ constexpr Option kFlip{
       return spell_list(numbers);
     }};
 
-constexpr Option kPadColor{
-    "pad_color",
-    [](Options& options, const OptionValue& value) { options.pad_color = parse_colour(value); },
-    [](const Options& options) {
-      const auto& [red, green, blue, alpha] = options.pad_color;
-      return ParsedValue{1.0 * red, 1.0 * green, 1.0 * blue, 1.0 * alpha};
-    },
-    spell_colour};
+ParsedValue colour_value(const std::optional<Rgba>& colour) {
+  if (!colour) return {};
+  const auto& [red, green, blue, alpha] = *colour;
+  return ParsedValue{1.0 * red, 1.0 * green, 1.0 * blue, 1.0 * alpha};
+}
+
+template <auto kField>
+constexpr Option colour_option(const char* name) {
+  return {name,
+          [](Options& options, const OptionValue& value) { options.*kField = parse_colour(value); },
+          [](const Options& options) { return colour_value(options.*kField); }, spell_colour};
+}
 
 constexpr Option kFormat{
     "format",
@@ -244,7 +252,9 @@ constexpr Option kOptions[] = {
     kRotate,
     kFlip,
     choice_option<&Options::fit, kFits>("fit"),
-    kPadColor,
+    switch_option<&Options::enlarge>("enlarge"),
+    colour_option<&Options::pad_color>("pad_color"),
+    colour_option<&Options::background>("background"),
     kFormat,
     tag_option<matrix_names, &Options::tags, &ColourTags::matrix>("matrix"),
     tag_option<range_names, &Options::tags, &ColourTags::range>("range"),
@@ -256,6 +266,7 @@ constexpr Option kOptions[] = {
     tag_option<primaries_names, &Options::in_tags, &ColourTags::primaries>("in_primaries"),
     tag_option<transfer_names, &Options::in_tags, &ColourTags::transfer>("in_transfer"),
     tag_option<chroma_loc_names, &Options::in_chroma_loc>("in_chroma_loc"),
+    choice_option<&Options::profile, kProfileChoices>("profile"),
     choice_option<&Options::tonemap, kToneCurves>("tonemap"),
     number_option<double, &Options::peak, 1, 10000>("peak"),
     kLut,

@@ -34,10 +34,11 @@ SizeRequest parse_size(const OptionValue& value) {
   const auto side = [&](std::string_view text) {
     const int length = parse_number<int>(text).value_or(0);
     if (length != 0 && length >= -GPUSCALE_MAX_SIDE && length <= GPUSCALE_MAX_SIDE) return length;
-    throw value.refusal("WIDTHxHEIGHT, each from 1 to ", GPUSCALE_MAX_SIDE,
+    throw value.refusal("WIDTHxHEIGHT or a square's side, each from 1 to ", GPUSCALE_MAX_SIDE,
                         ", or -1 or -2 to keep the aspect ratio");
   };
   std::string_view rest = value.text;
+  if (parse_number<int>(rest) > 0) return {side(rest), side(rest)};
   const int width = side(take_until(rest, "xX"));
   return {width, side(rest)};
 }

@@ -32,6 +32,10 @@ Kernel Options::kernel() const {
 Image Options::override_tags(Image source) const {
   source.tags = overlay(in_tags, source.tags);
   if (source.format->family() == Family::kRgb) source.tags.matrix = GPUSCALE_MATRIX_UNTAGGED;
+  // Beside HDR's tags, a profile is only there for programs that do not know them.
+  const bool tags_rule = profile == ProfileChoice::kIgnore || in_tags.primaries != 0 ||
+                         in_tags.transfer != 0 || is_hdr(source.tags);
+  if (source.profile && tags_rule && !source.profile->is_essential()) source.profile = nullptr;
   // Its metadata is for the codes of the base layer, as that is tagged.
   const bool is_ipt = source.tags.matrix == GPUSCALE_MATRIX_IPT;
   source.dolby_vision &= source.format->family() == Family::kYuv &&

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "colour/conversion.hpp"
 #include "colour/dither.hpp"
 #include "colour/lut.hpp"
 #include "colour/signal.hpp"
@@ -15,7 +16,8 @@ namespace gs {
 
 enum class BackendChoice { kAuto, kCuda, kCpu };
 enum class PathChoice { kAuto, kTensor, kGeneral };
-enum class Fit { kStretch, kInside, kPad, kCover };
+enum class Fit { kStretch, kInside, kOutside, kPad, kCover };
+enum class ProfileChoice { kAuto, kSrgb, kIgnore };
 
 // In source pixels. Without a corner it lies in the middle.
 struct CropRequest {
@@ -32,8 +34,6 @@ struct Flip {
 
   bool operator==(const Flip&) const = default;
 };
-
-using Rgba = std::array<uint8_t, 4>;
 
 // A negative side is derived from the other one, as a multiple of its magnitude.
 struct SizeRequest {
@@ -69,12 +69,15 @@ struct Options {
   int quarter_turns = 0;
   Flip flip;
   Fit fit = Fit::kStretch;
+  bool enlarge = true;
   Rgba pad_color{0, 0, 0, 255};
+  std::optional<Rgba> background;
 
   const Format* format = nullptr;
   ColourTags tags, in_tags;
   gpuscale_chroma_loc chroma_loc = GPUSCALE_CHROMA_LOC_UNTAGGED;
   gpuscale_chroma_loc in_chroma_loc = GPUSCALE_CHROMA_LOC_UNTAGGED;
+  ProfileChoice profile = ProfileChoice::kAuto;
   std::optional<ToneCurve> tonemap;
   std::optional<double> peak;
   std::shared_ptr<const Lut> lut;

@@ -19,26 +19,52 @@ double settle_side(int request, double derived, int chroma_step) {
   return request > 0 ? request : nearest_multiple(derived, std::lcm(-request, chroma_step));
 }
 
-SizeRequest derive_size(const View& view, const Format& format, const Options& options) {
-  const double natural_width =
-      view.width() * (options.fit == Fit::kStretch ? 1 : view.pixel_aspect);
-  const double factor = options.factor.value_or(1);
-  const bool unscaled = !options.size && factor == 1 && natural_width == view.width();
+double natural_width_of(const View& view, const Options& options) {
+  return view.width() * (options.fit == Fit::kStretch ? 1 : view.pixel_aspect);
+}
+
+// Without a size, it goes by the factor.
+SizeRequest scaled_size(const View& view, const Format& format, const Options& options,
+                        std::optional<SizeRequest> asked, double factor) {
+  const double natural_width = natural_width_of(view, options);
+  const bool unscaled = !asked && factor == 1 && natural_width == view.width();
   const SizeRequest steps =
       unscaled ? SizeRequest{1, 1} : SizeRequest{format.chroma_step_x, format.chroma_step_y};
 
-  const SizeRequest request = options.size.value_or(SizeRequest{-1, -1});
+  SizeRequest request = asked.value_or(SizeRequest{-1, -1});
+  const bool is_box = request.width > 0 && request.height > 0;
+  if (is_box && options.fit == Fit::kOutside)
+    (request.height * view.displayed_aspect() > request.width ? request.width : request.height) =
+        -1;
   double width = natural_width * factor;
   double height = view.height() * factor;
   if (request.width > 0) height = height * request.width / natural_width;
   if (request.height > 0) width = width * request.height / view.height();
   width = settle_side(request.width, width, steps.width);
   height = settle_side(request.height, height, steps.height);
-
   check_size("output", width, height);
+
   const SizeRequest size{static_cast<int>(width), static_cast<int>(height)};
-  const bool is_box = options.fit == Fit::kInside && request.width > 0 && request.height > 0;
-  return is_box ? fit_inside(size, view.displayed_aspect(), steps) : size;
+  if (is_box && options.fit == Fit::kOutside)
+    return {std::max(size.width, asked->width), std::max(size.height, asked->height)};
+  return is_box && options.fit == Fit::kInside ? fit_inside(size, view.displayed_aspect(), steps)
+                                               : size;
+}
+
+SizeRequest derive_size(const View& view, const Format& format, const Options& options) {
+  const SizeRequest size =
+      scaled_size(view, format, options, options.size, options.factor.value_or(1));
+  if (options.enlarge || options.fit == Fit::kPad) return size;
+  const SizeRequest own = scaled_size(view, format, options, std::nullopt, 1);
+  if (options.fit == Fit::kCover)
+    return {std::min(size.width, own.width), std::min(size.height, own.height)};
+  return size.width > own.width || size.height > own.height ? own : size;
+}
+
+bool carries_profile(const Image& source, const Format& format, const Options& options) {
+  const ColourTags asked = asked_tags(options, format);
+  return source.profile && !source.profile->is_essential() && source.profile->suits(format) &&
+         asked.primaries == 0 && asked.transfer == 0 && !options.lut;
 }
 
 // The simplest fraction that is `value` but for rounding, from its continued fraction.
@@ -57,8 +83,9 @@ AspectRatio to_ratio(double value) {
 }
 
 // Packed YUV cannot be written, and planar holds the same samples.
-const Format& default_format(const Format& source) {
-  return source.is_writable() ? source : find_format("yuv422p");
+const Format& default_format(const Image& source) {
+  if (source.holds_ink) return find_format(source.format->sample.depth > 8 ? "rgb48" : "rgb24");
+  return readable(*source.format).is_writable() ? *source.format : find_format("yuv422p");
 }
 
 gpuscale_chroma_loc derive_siting(const Image& source, const Image& output) {
@@ -86,10 +113,9 @@ gpuscale_fields derive_fields(const Image& source, const Options& options) {
                                                     : GPUSCALE_FIELDS_TOP_FIRST;
 }
 
-Image derive_output(const Image& source, const Options& options) {
+Image derive_output(Image source, const Options& options) {
   const View view = view_of(source, options);
-  const Format& format =
-      options.format != nullptr ? *options.format : default_format(readable(*source.format));
+  const Format& format = options.format != nullptr ? *options.format : default_format(source);
   const SizeRequest size = derive_size(view, format, options);
   if (options.tags.range == GPUSCALE_RANGE_LIMITED && (format.jpeg || format.sample.is_float())) {
     throw invalid_argument(format.name,
@@ -99,6 +125,11 @@ Image derive_output(const Image& source, const Options& options) {
   Image output{&format, size.width, size.height, options.chroma_loc, asked_tags(options, format)};
   if (output.chroma_loc == GPUSCALE_CHROMA_LOC_UNTAGGED)
     output.chroma_loc = derive_siting(source, output);
+  if (carries_profile(source, format, options)) {
+    output.profile = source.profile;
+  } else if (source.profile) {
+    source = tagged_as_srgb(source);
+  }
   output.tags = true_tags(source, output);
   if (!changes_colour_space(source.colour(), settle_colour(source, output)))
     output.peak_nits = source.peak_nits;

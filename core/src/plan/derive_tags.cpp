@@ -26,12 +26,21 @@ int default_matrix(const Image& source, const Image& output) {
 }  // namespace
 
 ColourTags asked_tags(const Options& options, const Format& format) {
-  if (!options.tonemap) return options.tags;
+  const ColourTags srgb{0, 0, GPUSCALE_PRIMARIES_BT709, GPUSCALE_TRANSFER_SRGB};
+  const ColourTags named =
+      options.profile == ProfileChoice::kSrgb ? overlay(options.tags, srgb) : options.tags;
+  if (!options.tonemap) return named;
   const bool video = format.family() == Family::kYuv && !format.jpeg;
   const bool wide = options.tags.primaries == GPUSCALE_PRIMARIES_BT2020;
-  return overlay(options.tags, {wide ? GPUSCALE_MATRIX_BT2020 : GPUSCALE_MATRIX_BT709,
-                                video ? GPUSCALE_RANGE_LIMITED : GPUSCALE_RANGE_UNTAGGED,
-                                GPUSCALE_PRIMARIES_BT709, GPUSCALE_TRANSFER_BT709});
+  return overlay(named, {wide ? GPUSCALE_MATRIX_BT2020 : GPUSCALE_MATRIX_BT709,
+                         video ? GPUSCALE_RANGE_LIMITED : GPUSCALE_RANGE_UNTAGGED,
+                         GPUSCALE_PRIMARIES_BT709, GPUSCALE_TRANSFER_BT709});
+}
+
+Image tagged_as_srgb(Image source) {
+  source.tags.primaries = GPUSCALE_PRIMARIES_BT709;
+  source.tags.transfer = GPUSCALE_TRANSFER_SRGB;
+  return source;
 }
 
 ColourTags settle_colour(const Image& source, const Image& output) {

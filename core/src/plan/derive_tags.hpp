@@ -16,4 +16,7 @@ ColourTags settle_colour(const Image& source, const Image& output);
 // wrong, unless the output would then be guessed to be something else.
 ColourTags true_tags(const Image& source, Image output);
 
+// A source whose profile is not carried gives its output the defaults of sRGB.
+Image tagged_as_srgb(Image source);
+
 }  // namespace gs

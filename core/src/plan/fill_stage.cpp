@@ -17,9 +17,7 @@ namespace {
 using Levels = std::array<double, kComponents>;
 
 Levels levels_of(const Rgba& colour, const Image& output) {
-  std::array<float, 3> rgb{};
-  for (size_t i = 0; i < rgb.size(); ++i) rgb[i] = static_cast<float>(colour[i]) / 255;
-  encode_sdr_colour(output, rgb);
+  const std::array<float, 3> rgb = signals_of(colour, output);
   const double alpha = output.format->has('A') ? colour[kAlpha] / 255.0 : 1;
   const double gain = output.premultiplied ? alpha : 1;
   return {rgb[0] * gain, rgb[1] * gain, rgb[2] * gain, alpha};

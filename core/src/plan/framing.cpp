@@ -92,7 +92,13 @@ Framing frame_picture(const Image& source, const Image& output, const Options& o
   } else if (options.fit == Fit::kPad) {
     const SizeRequest steps{output.format->chroma_step_x,
                             output.format->chroma_step_y * (source.is_interlaced() ? 2 : 1)};
-    const SizeRequest size = fit_inside({output.width, output.height}, aspect, steps);
+    SizeRequest size = fit_inside({output.width, output.height}, aspect, steps);
+    if (!options.enlarge && size.height > view.height()) {
+      size = {
+          std::min(size.width,
+                   static_cast<int>(nearest_multiple(view.height() * aspect, steps.width))),
+          std::min(size.height, static_cast<int>(nearest_multiple(view.height(), steps.height)))};
+    }
     framing.columns = centred(size.width, output.width, steps.width);
     framing.rows = centred(size.height, output.height, steps.height);
   }

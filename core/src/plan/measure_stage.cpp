@@ -34,7 +34,7 @@ void add_probes(const Image& source, SampleGrid& grid) {
 }  // namespace
 
 MeasureStage make_measure_stage(const Recipe& recipe) {
-  MeasureStage stage{{}, ColourConversion(recipe.source, recipe.output, recipe.tones, nullptr)};
+  MeasureStage stage{{}, ColourConversion(recipe.source, recipe.output, recipe.tones, {})};
   if (!recipe.measures()) return stage;
   SampleGrid& grid = stage.grid;
   grid.across = pixels_of(recipe.readable.x, recipe.source.width);

@@ -14,7 +14,8 @@ Format intermediate_format(const Recipe& recipe) {
     format.layers = planes_of({alpha ? "YA" : "Y"});
   } else if (recipe.filters_linear_light || source.family() == Family::kRgb) {
     format.layers = alpha ? planes_of({"RGBA"}) : planes_of({"R", "G", "B"});
-    if (source.has('X') && recipe.output.format->has('X')) format.layers.push_back({"X", 3});
+    if (source.has('X') && !recipe.source.holds_ink && recipe.output.format->has('X'))
+      format.layers.push_back({"X", 3});
   } else {
     format.layers = source.is_subsampled() ? planes_of({"YA", "UV_W"}) : planes_of({"YUVA"});
     format.chroma_step_x = source.chroma_step_x;
@@ -33,6 +34,11 @@ void add_stages_through_floats(Plan& plan) {
   floats.peak_nits = peak_nits_of(whole.source);
   floats.dolby_vision = false;
   if (whole.filters_linear_light) floats.tags.transfer = GPUSCALE_TRANSFER_LINEAR;
+  if (whole.filters_linear_light && floats.profile) {
+    floats.tags.primaries = whole.output.tags.primaries;
+    floats.profile = nullptr;
+    floats.holds_ink = false;
+  }
   plan.intermediate = floats;
 
   const View unchanged{{0, static_cast<double>(floats.width)},

@@ -1,6 +1,7 @@
 #include "plan/recipe.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "colour/conversion.hpp"
 #include "plan/derive_output.hpp"
@@ -17,8 +18,8 @@ Dither choose_dither(const SampleFormat& source, const SampleFormat& output,
                                                                            : Dither::kNone);
 }
 
-double least_alpha(const Image& source, const Image& output) {
-  if (!source.format->has('A') || !output.format->has('A') || source.premultiplied) return 0;
+double least_alpha(const Image& source, bool uses_alpha) {
+  if (!source.has_alpha() || !uses_alpha || source.premultiplied) return 0;
   const SampleFormat& sample = source.format->sample;
   return sample.is_float() ? 0x1p-24 : double{kLeastAlphaCodes} / sample.max_code();
 }
@@ -36,7 +37,7 @@ void check_pictures(const Image& source, const Image& output, const Options& opt
         "Dolby Vision profile 5 (IPT) needs each frame's metadata, which is missing or cannot be "
         "read");
   }
-  if (output.premultiplied && source.format->has('A') && !source.premultiplied) {
+  if (output.premultiplied && source.has_alpha() && !source.premultiplied) {
     throw unsupported("colours cannot be premultiplied by alpha");
   }
 }
@@ -46,16 +47,44 @@ bool decodes_nonlinear_matrix(const Image& source, const Image& output, const Op
          (source.tags.matrix != output.tags.matrix || options.lut);
 }
 
+// Leaves the source its profile only if the colours go through that.
+void settle_profile(Image& source, Image& output) {
+  const bool is_carried = output.profile == source.profile;
+  if (output.profile && (!is_carried || output.profile->is_essential()))
+    throw unsupported("colours cannot be converted to an ICC profile, nor stay in Lab or CMYK");
+  output.profile = nullptr;
+  if (is_carried) source.profile = nullptr;
+  if (!source.profile) return;
+
+  source = tagged_as_srgb(source);
+  if (source.profile->table() != nullptr) return;
+  if (source.profile->is_essential()) throw unsupported("its ICC profile is broken");
+  source.profile = nullptr;
+}
+
+// Bars that are not opaque lie on the background too.
+Rgba settle_pad_color(const Image& output, const Options& options) {
+  Rgba colour = options.pad_color;
+  if (output.has_alpha() || !options.background) return colour;
+  for (int i = 0; i < 3; ++i) {
+    colour[i] = static_cast<uint8_t>(
+        std::lround(std::lerp((*options.background)[i], colour[i], colour[kAlpha] / 255.0)));
+  }
+  return colour;
+}
+
 Recipe settle(Image source, Image output, const Options& options) {
   check_pictures(source, output, options);
   // Without their alpha, premultiplied colours are simply the picture over black.
-  source.premultiplied &= output.format->has('A');
-  output.premultiplied |= source.premultiplied;
+  const bool flattens = options.background && source.has_alpha() && !output.has_alpha();
+  source.premultiplied &= output.has_alpha() || flattens;
+  output.premultiplied |= source.premultiplied && !flattens;
+  settle_profile(source, output);
   output.tags = settle_colour(source, output);
   output.peak_nits = 0;  // it plays no part, and must not tell two recipes apart
   output.dolby_vision = false;
   source.tags = source.colour();
-  const bool changes_light = changes_colour_space(source.tags, output.tags) ||
+  const bool changes_light = changes_colour_space(source.tags, output.tags) || source.profile ||
                              decodes_nonlinear_matrix(source, output, options);
   source.dolby_vision &= changes_light;  // otherwise its metadata still holds for the output
   if (source.dolby_vision) {
@@ -73,14 +102,15 @@ Recipe settle(Image source, Image output, const Options& options) {
       .converts_colour = changes_light || is_tone_mapped(source, output),
       .kernel = options.kernel(),
       .antiring = options.antiring,
-      .least_alpha = least_alpha(source, output),
+      .least_alpha = least_alpha(source, output.has_alpha() || flattens),
       .filters_linear_light = options.linear && source.tags.transfer != GPUSCALE_TRANSFER_LINEAR,
       .takes_peak = !options.peak && has_absolute_light(source),
       .tones = ToneRequest::settle(source, output, options.tonemap.value_or(ToneCurve::kAuto),
                                    options.peak.value_or(0)),
       .lut = options.lut,
       .dither = choose_dither(source.format->sample, output.format->sample, options),
-      .pad_color = options.pad_color,
+      .pad_color = settle_pad_color(output, options),
+      .background = flattens ? options.background : std::nullopt,
       .normalisation = options.normalisation};
 }
 

@@ -23,6 +23,7 @@ struct Recipe {
   std::shared_ptr<const Lut> lut{};
   Dither dither = Dither::kNone;
   Rgba pad_color{};
+  std::optional<Rgba> background{};  // if the source's alpha is flattened onto it
   Normalisation normalisation{};
 
   bool has_bars() const {

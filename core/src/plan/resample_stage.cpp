@@ -40,9 +40,28 @@ Recode to_recode(const Affine& code) {
 }
 
 std::optional<ColourConversion> conversion_of(const Recipe& recipe) {
+  Finish finish{recipe.lut, {}};
+  if (recipe.background && !recipe.source.premultiplied) {
+    const auto [red, green, blue] = signals_of(*recipe.background, recipe.output);
+    finish.background = {{red, green, blue}};
+  }
   if (recipe.converts_colour)
-    return ColourConversion(recipe.source, recipe.output, recipe.tones, recipe.lut);
-  return recipe.lut ? std::optional(ColourConversion(recipe.lut)) : std::nullopt;
+    return ColourConversion(recipe.source, recipe.output, recipe.tones, finish);
+  return finish.lut || finish.background ? std::optional(ColourConversion(finish)) : std::nullopt;
+}
+
+// Whether the colour operations use the fourth channel up.
+bool spends_fourth(const Recipe& recipe) {
+  return recipe.source.holds_ink || (recipe.background && !recipe.source.premultiplied);
+}
+
+Signal signal_read_by(const Recipe& recipe) {
+  const Image& source = recipe.source;
+  const bool takes_alpha =
+      source.holds_ink ? source.format->has('A') : recipe.output.has_alpha() || recipe.background;
+  const Signal signal = read_signal(source, takes_alpha ? 'A' : 'X');
+  if (!recipe.background || !source.premultiplied) return signal;
+  return premultiplied_over(signal, signals_of(*recipe.background, source));
 }
 
 class StagePlanner {
@@ -52,8 +71,9 @@ class StagePlanner {
         source_(recipe.source),
         output_(recipe.output),
         stage_{recipe, {}, conversion_of(recipe), dither_pattern(recipe.dither), {}},
-        read_(read_signal(source_, output_.format->has('A') ? 'A' : 'X')),
-        written_(convert_signal(stage_.colour ? rgb_signal() : read_, output_)) {}
+        read_(signal_read_by(recipe)),
+        written_(
+            convert_signal(stage_.colour ? rgb_signal(spends_fourth(recipe)) : read_, output_)) {}
 
   ResampleStage build() && {
     for (const Layers& layers : group_layers(output_)) stage_.passes.push_back(make_pass(layers));
@@ -75,7 +95,7 @@ class StagePlanner {
       const bool needs_alpha =
           std::ranges::any_of(pass.recodes, [](const Recode& recode) { return recode.alpha != 0; });
       channels = for_colour_ops(read_, source_).components;
-      if (!needs_alpha) channels[kAlpha] = {};
+      if (!needs_alpha && !spends_fourth(recipe_)) channels[kAlpha] = {};
     }
 
     for (out_channel = 0; out_channel < kMaxChannels; ++out_channel)

@@ -26,6 +26,12 @@ struct PixelQuads {
     for (int i = 0; i < kPixels; ++i) step(at[0][i], at[1][i], at[2][i], notes[i]);
   }
 
+  template <class Step>
+  GS_INLINE void each_with_fourth(Step step) {
+#pragma unroll
+    for (int i = 0; i < kPixels; ++i) step(at[0][i], at[1][i], at[2][i], at[3][i]);
+  }
+
   // In both, the quads start at (x, y), and may reach past the picture.
 
   // `apply_colour(*this)` runs the colour operations.

@@ -70,6 +70,7 @@ inline void add_colour_ops(const std::optional<ColourConversion>& colour, Tables
   in_params = colour->operations();
   tables.add(colour->pq_table(), in_params.pq_table);
   tables.add(colour->lut_entries(), in_params.lut);
+  tables.add(colour->profile_entries(), in_params.profile_table);
 }
 
 // For a run's own operations, which refer to the same tables as the stage's.
@@ -77,7 +78,9 @@ inline void replace_colour_ops(ColourOps& in_params, const ColourOps* of_run) {
   if (of_run == nullptr) return;
   const float* pq_table = in_params.pq_table;
   const LutEntry* lut = in_params.lut;
+  const LutEntry* profile_table = in_params.profile_table;
   in_params = *of_run;
+  in_params.profile_table = profile_table;
   in_params.pq_table = pq_table;
   in_params.lut = lut;
 }

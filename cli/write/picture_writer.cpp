@@ -1,0 +1,41 @@
+#include "write/picture_writer.hpp"
+
+#include <algorithm>
+
+#include "still/still_file.hpp"
+#include "write/film_writer.hpp"
+
+namespace gpuscale::cli {
+
+std::unique_ptr<StillWriter> open_still_writer(const Container& container,
+                                               const EncoderSettings& settings,
+                                               std::optional<int> play_count) {
+  return container.still()->open(
+      {settings.quality, settings.options, play_count.has_value(), play_count.value_or(0)});
+}
+
+void finish_still(StillWriter& writer, PendingFile& file) {
+  const std::string whole = writer.finish();
+  for (auto rest = bytes_of(whole); !rest.empty();) {
+    const size_t count = std::min<size_t>(rest.size(), INT_MAX);
+    avio_write(file.io(), rest.data(), static_cast<int>(count));
+    rest = rest.subspan(count);
+  }
+  file.close();
+}
+
+void write_picture(PendingFile& file, const Container& container, const EncoderSettings& settings,
+                   Frame frame) {
+  if (container.still() != nullptr) {
+    const auto writer = open_still_writer(container, settings);
+    writer->add(*frame);
+    return finish_still(*writer, file);
+  }
+  const Contents nothing_else;
+  FilmWriter writer(file, container, settings, nothing_else);
+  frame->pts = 0;
+  writer.write(std::move(frame));
+  writer.finish();
+}
+
+}  // namespace gpuscale::cli
