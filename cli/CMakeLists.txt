@@ -73,6 +73,7 @@ add_executable(gpuscale_cli
   still/cmyk_jpeg_reader.cpp
   still/description.cpp
   still/heif_reader.cpp
+  still/icon_reader.cpp
   still/jpeg_metadata.cpp
   still/jpeg_writer.cpp
   still/jxl_reader.cpp

@@ -2,6 +2,7 @@ extern "C" {
 #include <libavutil/cpu.h>
 }
 
+#include <cstdio>
 #include <exception>
 #include <iostream>
 
@@ -18,6 +19,12 @@ constexpr int kExitSuccess = 0;
 constexpr int kExitFailure = 1;
 constexpr int kExitUsage = 2;
 
+// libjxl and dav1d print their complaints there, with no way to stop them. std::cerr keeps the
+// real one.
+void mute_stdio_errors() {
+  if (FILE* nowhere = fopencookie(nullptr, "w", {})) stderr = nowhere;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -25,6 +32,7 @@ int main(int argc, char** argv) {
   Console console;
   try {
     occupy_standard_descriptors();
+    mute_stdio_errors();
     capture_av_log();
     av_cpu_force_count(gpuscale_core_count());
     const Settings settings = parse_arguments(argc, argv);

@@ -51,6 +51,8 @@ void forget_logged_cause() { logged_cause.clear(); }
 int check(int result, std::string_view failure) {
   std::string cause = std::exchange(logged_cause, {});
   if (result >= 0) return result;
+  if (cause.empty() && result == AVERROR_PATCHWELCOME)
+    cause = "it uses a feature that is not supported";
   if (cause.empty()) {
     std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
     cause = av_make_error_string(text.data(), text.size(), result);

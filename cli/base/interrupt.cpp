@@ -55,8 +55,7 @@ void note_interrupt(int signal) {
     static const auto said = std::async(std::launch::async, duties().last_words);
     said.wait_for(kGrace / 4.0);
   }
-  std::fputs(isatty(STDERR_FILENO) != 0 ? "\ngpuscale: interrupted\n" : "gpuscale: interrupted\n",
-             stderr);
+  dprintf(STDERR_FILENO, "%sgpuscale: interrupted\n", isatty(STDERR_FILENO) != 0 ? "\n" : "");
   std::_Exit(EXIT_FAILURE);
 }
 

@@ -62,7 +62,7 @@ bool matches_any(const std::vector<std::string>& patterns, const fs::path& below
 // whatever it holds, so that a broken one is reported.
 bool is_picture_or_video(const fs::path& path) {
   constexpr const char* kExtensions =
-      "jpg,jpeg,png,webp,tif,tiff,ppm,pgm,bmp,gif,exr,heic,heif,hif,avif,jxl,"
+      "jpg,jpeg,png,webp,tif,tiff,ppm,pgm,bmp,gif,exr,heic,heif,hif,avif,jxl,ico,"
       "mp4,m4v,mov,mkv,webm,avi,ts,mts,m2ts,mpg,mpeg,wmv,flv,y4m";
   if (av_match_ext(plain_name(path).c_str(), kExtensions) != 0) return true;
   try {
@@ -148,7 +148,8 @@ class Search {
 fs::path InputPath::folder() const { return fs::path(path.substr(0, below)).parent_path(); }
 
 bool may_need_gpu(const fs::path& path) {
-  return av_match_ext(plain_name(path).c_str(), "png,tif,tiff,webp,heic,heif,hif,avif,jxl") == 0;
+  return av_match_ext(plain_name(path).c_str(), "png,tif,tiff,webp,heic,heif,hif,avif,jxl,ico") ==
+         0;
 }
 
 std::vector<InputPath> list_inputs(const Settings& settings, const fs::path& outputs,

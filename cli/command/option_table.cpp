@@ -164,7 +164,7 @@ void add_core_option(Table& table, const std::string& name, const std::string& h
         "auto (default: carry the colours' description, or convert them where the type has no "
         "place for it), srgb or ignore";
   } else if (name == "lenient") {
-    entry.help = "keep what there is of a film that is cut short, or of a damaged JPEG";
+    entry.help = "keep what there is of a film that is cut short, or of a damaged picture";
   } else if (name == "max_pixels") {
     entry.help = "refuse a picture with more pixels than this (default 536870912)";
   } else if (name == "device") {

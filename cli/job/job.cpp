@@ -89,7 +89,7 @@ FieldPolicy Job::field_policy(const AVFrame& first) const {
 }
 
 OutputRequest Job::request_for(const Options& rung, const AVFrame& first) const {
-  return {rung, settings().scaling, container(), settings().encoder, first};
+  return {rung, settings().scaling, container(), settings().encoder, first, input_->is_picture()};
 }
 
 std::vector<OutputSpec> Job::specify_outputs(const VideoReader& reader, const AVFrame& first,

@@ -7,6 +7,7 @@
 #include "fields/field_stage.hpp"
 #include "job/explanation.hpp"
 #include "read/video_reader.hpp"
+#include "still/description.hpp"
 #include "timing/frame_selector.hpp"
 #include "write/picture_writer.hpp"
 
@@ -94,7 +95,20 @@ class PictureJob {
     if (job_.record().frames == 0) job_.fail_for_lack_of_frames();
   }
 
-  void scale(const AVFrame& source, const Use& use) {
+  // Viewers clip the colours that sRGB lacks. So does the core from a profile, but not from tags.
+  [[nodiscard]] Frame described_for_viewers(const AVFrame& decoded) const {
+    Frame frame = copy_of(decoded);
+    const bool goes_to_srgb =
+        !job_.container().holds_profile() || word_of(job_.input().options(), "profile") == "srgb";
+    if (job_.input().still() != nullptr && goes_to_srgb &&
+        frame->color_trc == AVCOL_TRC_IEC61966_2_1)
+      attach_profile(*frame, profile_for(decoded));
+    return frame;
+  }
+
+  void scale(const AVFrame& decoded, const Use& use) {
+    const Frame described = described_for_viewers(decoded);
+    const AVFrame& source = *described;
     std::string explanation;
     for (const OutputSpec& spec : job_.specify_outputs(reader_, source, resources_)) {
       Scaler scaler(resources_, spec);

@@ -85,18 +85,6 @@ void StreamMap::choose_programme(std::optional<int> wanted, const std::string& n
 }
 
 int StreamMap::best_video() const {
-  const std::span streams(file_.streams, file_.nb_streams);
-  if (is_type(file_, "ico") && !streams.empty()) {
-    return (*std::ranges::max_element(
-                streams, {},
-                [](const AVStream* icon) {
-                  const AVCodecParameters& picture = *icon->codecpar;
-                  const int bits =
-                      picture.codec_id == AV_CODEC_ID_PNG ? 32 : picture.bits_per_coded_sample;
-                  return std::pair(int64_t{picture.width} * picture.height, bits);
-                }))
-        ->index;
-  }
   if (!programme_) return av_find_best_stream(&file_, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
   int best = -1;
   int64_t most_pixels = -1;

@@ -52,13 +52,17 @@ Options at_size_of(Options options, const gpuscale_image& size) {
 }
 
 // A picture has square pixels, and may have odd sides whatever its chroma.
-Options for_a_picture(Options options, const gpuscale_image& source) {
+Options for_a_picture(Options options, const gpuscale_image& source, bool is_from_a_still) {
   if (fit_derives_size(options)) {
     const gpuscale_image size = derive_output(source, Options(options).set("format", "rgb24"));
     return at_size_of(options.unset("fit"), size);
   }
   if (source.sar_num == source.sar_den || source.sar_num == 0 || fit_fixes_size(options))
     return options;
+  // A film keeps its lines, as in a player. A scan keeps the finer of its two densities.
+  if (const gpuscale_image plain = derive_output(source, options);
+      is_from_a_still && !options.has("size") && plain.sar_num < plain.sar_den)
+    options.unset("factor").set_numbers("size", {1.0 * plain.width, -1});
   const gpuscale_image size = derive_output(source, Options(options).set("fit", "pad"));
   return at_size_of(options, size);
 }
@@ -66,7 +70,9 @@ Options for_a_picture(Options options, const gpuscale_image& source) {
 // The rung's options, as --no-enlarge, a display matrix that stays and the output's type make them.
 Options geometry_of(const OutputRequest& request, const gpuscale_image& source) {
   const auto for_type = [&](const Options& options) {
-    return request.container.is_shown_as_a_picture() ? for_a_picture(options, source) : options;
+    return request.container.is_shown_as_a_picture()
+               ? for_a_picture(options, source, request.is_from_a_still)
+               : options;
   };
   Options asked =
       source.orientation != 0 ? request.rung : with_stored_turns(request.rung, request.first);

@@ -46,6 +46,7 @@ struct OutputRequest {
   const Container& container;
   const EncoderSettings& encoder;
   const AVFrame& first;
+  bool is_from_a_still;
 };
 
 // `stream_layout` is what software decodes the input to, so that a file comes out the same whether

@@ -137,6 +137,13 @@ class AvifReader final : public StillReader {
 }  // namespace
 
 std::unique_ptr<StillReader> open_avif(StillSource source) {
+#if AVIF_VERSION < 1010000
+  // These versions take a grid's tiles in the order of their numbers, and miss their own alphas.
+  const std::string_view file = source.file.contents();
+  if (file.substr(0, file.find("mdat")).find(std::string_view("\0\0grid", 6)) !=
+      std::string_view::npos)
+    return open_heif(std::move(source));
+#endif
   return std::make_unique<AvifReader>(std::move(source));
 }
 

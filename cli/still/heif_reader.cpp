@@ -115,6 +115,8 @@ class HeifReader final : public StillReader {
     std::vector<heif_item_id> ids(heif_context_get_number_of_top_level_images(context_.get()));
     heif_context_get_list_of_top_level_image_IDs(context_.get(), ids.data(),
                                                  static_cast<int>(ids.size()));
+    // Older writers of AVIF do not hide a grid's tiles.
+    if (source_.file.contents().substr(8, 4) == "avif") ids.clear();
     std::erase(ids, primary);
     ids.insert(ids.begin(), primary);
     for (const heif_item_id id : ids) {

@@ -27,6 +27,7 @@ OpenStill find_still_reader(std::string_view start) {
     if (start.starts_with(mark)) return open_tiff;
   }
   if (start.starts_with("\xff\x0a") || start.starts_with("\0\0\0\x0cJXL "sv)) return open_jxl;
+  if (is_icon(start)) return open_icon;
   if (has_brand(start, "avif") || has_brand(start, "avis")) return open_avif;
   const bool is_heif =
       has_brand(start, "heic") || has_brand(start, "heix") || has_brand(start, "mif1");

@@ -71,8 +71,11 @@ constexpr size_t kStillSignatureBytes = 64;
 // Null unless the file's first bytes are those of a still. JPEG is the core's.
 OpenStill find_still_reader(std::string_view start);
 
+bool is_icon(std::string_view start);
+
 std::unique_ptr<StillReader> open_avif(StillSource source);
 std::unique_ptr<StillReader> open_heif(StillSource source);
+std::unique_ptr<StillReader> open_icon(StillSource source);
 std::unique_ptr<StillReader> open_jxl(StillSource source);
 std::unique_ptr<StillReader> open_png(StillSource source);
 std::unique_ptr<StillReader> open_tiff(StillSource source);

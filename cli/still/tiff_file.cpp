@@ -32,7 +32,14 @@ void TiffFile::open(const char* mode) {
   const Owned<TIFFOpenOptions, TIFFOpenOptionsFree> options(allocated(TIFFOpenOptionsAlloc()));
   TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), kMostBytesAtOnce);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_first, &error_);
-  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keep_first, &warning_);
+  TIFFOpenOptionsSetWarningHandlerExtR(
+      options.get(),
+      [](TIFF* tiff, void* opaque, const char* module, const char* format, va_list arguments) {
+        auto& self = *static_cast<TiffFile*>(opaque);
+        self.has_unlisted_samples_ |= std::string_view(format).starts_with("Sum of Photometric");
+        return keep_first(tiff, &self.warning_, module, format, arguments);
+      },
+      this);
   tiff_.reset(TIFFClientOpenExt(
       "", mode, this,
       [](void* self, void* data, tmsize_t count) {

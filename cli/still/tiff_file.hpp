@@ -25,6 +25,9 @@ class TiffFile {
   std::string take_error() { return std::exchange(error_, {}); }
   std::string take_warning() { return std::exchange(warning_, {}); }
 
+  // Whether libtiff had to make up an ExtraSamples tag, which it tells only by a warning.
+  [[nodiscard]] bool has_unlisted_samples() const { return has_unlisted_samples_; }
+
   // The tag's own value, or its default, or else `absent`.
   template <class Value>
   [[nodiscard]] Value field(uint32_t tag, Value absent = {}) const {
@@ -48,6 +51,7 @@ class TiffFile {
   int64_t position_ = 0;
   std::string error_;
   std::string warning_;
+  bool has_unlisted_samples_ = false;
   Owned<TIFF, TIFFClose> tiff_;
 };
 

@@ -39,6 +39,7 @@ TiffPage::TiffPage(TiffFile& tiff, const StillSource& source)
               format == SAMPLEFORMAT_IEEEFP, format == SAMPLEFORMAT_INT};
   choose_colours();
   if (colours_ == Colours::kByLibtiff) return;
+  if (colours_ == Colours::kLab) samples_.is_signed = false;  // its standard says which are
   if (format > SAMPLEFORMAT_VOID) source.refuse("a TIFF of complex numbers");
   if (!samples_.can_unpack() ||
       (samples_.is_float && colours_ != Colours::kGrey && colours_ != Colours::kRgb) ||
@@ -87,14 +88,16 @@ void TiffPage::choose_colours() {
   }
 }
 
-// A channel that is not named as alpha is a saved selection, a spot colour or infrared.
+// A channel that is listed, but not as alpha, is a saved selection, a spot colour or infrared.
 void TiffPage::find_alpha() {
   uint16_t count = 0;
   const uint16_t* kinds = nullptr;
   TIFFGetFieldDefaulted(tiff_.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds);
   for (int index = 0; index < count && !alpha_sample_; ++index) {
     const int sample = all_samples_ - count + index;
-    if (kinds[index] == EXTRASAMPLE_UNSPECIFIED || sample < colour_count()) continue;
+    const bool is_alpha =
+        kinds[index] != EXTRASAMPLE_UNSPECIFIED || (count == 1 && tiff_.has_unlisted_samples());
+    if (!is_alpha || sample < colour_count()) continue;
     alpha_sample_ = sample;
     is_premultiplied_ = kinds[index] == EXTRASAMPLE_ASSOCALPHA;
   }

@@ -70,7 +70,9 @@ class TiffReader final : public StillReader {
       if (TIFFLastDirectory(tiff_.get()) != 0) break;
       if (seen == kMostPages) source_.refuse("a TIFF of more than 65535 pages");
       if (TIFFReadDirectory(tiff_.get()) != 0) continue;
-      source_.end_early("a page cannot be read (" + tiff_.take_error() + ')');
+      const std::string cause = tiff_.take_error();
+      // With no error, the list of pages goes round in a circle.
+      if (!cause.empty()) source_.end_early("a page cannot be read (" + cause + ')');
       break;
     }
     if (offsets_.empty() || is_canon_raw) source_.refuse("a camera's raw file");

@@ -50,6 +50,8 @@ class WebpReader final : public StillReader {
     header_.delays.empty() ? decode_picture(*frame) : decode_next_frame(*frame);
     attach_colours(*frame, 0, 0, chunk("ICCP"));
     attach_exif(*frame, chunk("EXIF"));
+    if (exif_of(*frame).empty() && !chunk("EXIF").empty())
+      source_.note_damage("its EXIF data cannot be read");
     attach_xmp(*frame, chunk("XMP "));
     attach_orientation(*frame, exif_orientation_of(*frame));
     return frame;

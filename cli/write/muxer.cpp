@@ -140,6 +140,14 @@ void Muxer::write(Packet packet) {
   Clock& clock = clocks_.at(packet->stream_index);
   rescale(*packet, *clock.stream, clock.next_sample);
   packet->stream_index = clock.stream->index;
+  // That muxer would give the last frame the delay of the one before.
+  if (context_->oformat->name == std::string_view("apng"))
+    check(av_opt_set_q(
+              context_->priv_data, "final_delay",
+              av_d2q(std::min(packet->duration * av_q2d(packet->time_base), 1.0 * UINT16_MAX),
+                     UINT16_MAX),
+              0),
+          failure_);
   // Muxers refuse a time that stands still, as joined recordings and overlapping subtitles have.
   if (packet->dts != AV_NOPTS_VALUE) {
     const int64_t gap = clock.latest_dts != AV_NOPTS_VALUE

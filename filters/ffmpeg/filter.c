@@ -29,13 +29,13 @@ static int spell_out_size(char** text) {
   return *text ? 0 : AVERROR(ENOMEM);
 }
 
-// As in `scale=1280x720`, a lone first argument may be a whole size.
+// As in `scale=1280x720`, a lone first argument may be a whole size. One number is a width.
 static int take_whole_size(AVFilterContext* context) {
   struct GpuscaleFilter* filter = context->priv;
   struct GpuscaleSizeRules* rules = &filter->size_rules;
   int error = spell_out_size(rules->width && !rules->height ? &rules->width : &filter->typed.size);
   if (error >= 0) error = gpuscale_av_check(context, gpuscale_options_create(&filter->given));
-  if (error >= 0 && rules->width && !rules->height &&
+  if (error >= 0 && rules->width && !rules->height && strchr(rules->width, 'x') &&
       gpuscale_options_set(filter->given, "size", rules->width) == GPUSCALE_OK) {
     FFSWAP(char*, rules->width, filter->typed.size);
   }

@@ -64,7 +64,7 @@ TEST(OptionValues, NumbersLoseNothing) {
 }
 
 TEST(OptionValues, BadNumbersAreRefusedAndChangeNothing) {
-  const std::pair<const char*, Numbers> cases[] = {{"size", {640}},
+  const std::pair<const char*, Numbers> cases[] = {{"size", {640, 480, 3}},
                                                    {"size", {64.5, 48}},
                                                    {"crop", {8, 8, 1}},
                                                    {"crop", {NAN, 8}},

@@ -104,6 +104,25 @@ TEST(OutputSize, AnyOtherFitGivesSquarePixels) {
   EXPECT_EQ(framed("nv12 sar=32/27", 720, 480, "size=333x77 fit=cover"), "333x77 1/1");
 }
 
+TEST(OutputSize, OneNumberIsASquare) {
+  EXPECT_EQ(framed("rgb24", 400, 300, "size=64"), framed("rgb24", 400, 300, "size=64x64"));
+  EXPECT_EQ(framed("rgb24", 400, 300, "size=300 fit=inside"), "300x225 1/1");
+}
+
+TEST(OutputSize, OutsideGivesTheShortestSideTheSize) {
+  EXPECT_EQ(framed("rgb24", 400, 300, "size=256 fit=outside"), "341x256 1/1");
+  EXPECT_EQ(framed("rgb24", 300, 400, "size=256 fit=outside"), "256x341 1/1");
+  EXPECT_EQ(framed("rgb24", 400, 300, "size=800x100 fit=outside"), "800x600 1/1");
+}
+
+TEST(OutputSize, WithoutEnlargingASmallPictureKeepsItsScale) {
+  EXPECT_EQ(framed("rgb24", 400, 300, "size=512 fit=inside enlarge=0"), "400x300 1/1");
+  EXPECT_EQ(framed("rgb24", 400, 300, "size=350 fit=outside enlarge=0"), "400x300 1/1");
+  EXPECT_EQ(framed("rgb24", 400, 300, "size=350 fit=cover enlarge=0"), "350x300 1/1");
+  EXPECT_EQ(framed("rgb24", 400, 300, "size=512 fit=pad enlarge=0"), "512x512 1/1");
+  EXPECT_EQ(framed("rgb24", 400, 300, "size=200 fit=cover enlarge=0"), "200x200 1/1");
+}
+
 TEST(OutputSize, InsideNeverExceedsTheSize) {
   for (int height = 90; height <= 110; ++height) {
     const Description output = Job::derived({"nv12", 100, height}, "size=51x51 fit=inside").output;

@@ -28,6 +28,7 @@ add_executable(gpuscale_host_tests
   harness/jpeg_test.cpp
   harness/mpeg2.cpp
   harness/route.cpp
+  harness/still_test.cpp
   cli_broadcast_test.cpp
   cli_clock_test.cpp
   cli_colour_test.cpp
@@ -60,6 +61,12 @@ add_executable(gpuscale_host_tests
   lut_test.cpp
   mjpeg_api_test.cpp
   mjpeg_decoder_test.cpp
+  still_colour_test.cpp
+  still_damage_test.cpp
+  still_library_test.cpp
+  still_metadata_test.cpp
+  still_reading_test.cpp
+  still_writing_test.cpp
   zscale_test.cpp)
 target_link_libraries(gpuscale_host_tests PRIVATE
   gpuscale_host_harness FFmpeg::avcodec FFmpeg::avutil GTest::gmock_main

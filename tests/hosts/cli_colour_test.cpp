@@ -49,7 +49,7 @@ TEST_F(CliColour, JpegAndWebpGetTheirFixedMatrixRangeAndSiting) {
   const std::string convert =
       "-i in.mp4 -vf cuda_colorspace=matrix=bt601:chroma_loc=center:backend=cpu:range=";
   scale("in.mp4 -o out.webp");
-  ffmpeg(convert + "limited -threads 1 -quality 85 direct.webp");
+  ffmpeg(convert + "limited -threads 1 -c:v libwebp -quality 85 direct.webp");
   EXPECT_EQ(frame_sums("out.webp"), frame_sums("direct.webp"));
 
   // At this quality only the transform rounds.

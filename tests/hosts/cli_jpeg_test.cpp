@@ -62,7 +62,7 @@ TEST_P(CliJpeg, ConvertsToLibjpegsRgb) {
                                                           {.coding = JpegCoding::kProgressive},
                                                           {.coding = JpegCoding::kArithmetic}}) {
     put("in.jpg", make_jpeg(recipe));
-    convert("in.jpg --format rgb24 -o out.ppm",
+    convert("in.jpg --profile ignore --format rgb24 -o out.ppm",
             recipe.coding == JpegCoding::kBaseline ? "gpu" : "hybrid");
     EXPECT_TRUE(get("out.ppm") == libjpeg_ppm(get("in.jpg")))
         << "colour " << static_cast<int>(recipe.colour) << ", " << recipe.across << 'x'
@@ -103,7 +103,7 @@ TEST_P(CliJpeg, IsSrgbWhetherScaledOrNot) {
 
 TEST_P(CliJpeg, PlanesThatMakeNoFormatAreScaledAsRgb) {
   put("in.jpg", make_jpeg({.colour = GPUSCALE_JPEG_CMYK}));
-  convert("in.jpg --factor 2 -o out.png");
+  convert("in.jpg --profile ignore --factor 2 -o out.png");
   expect_scaled(decode("out.png", {"rgb24", 128, 96}),
                 {picture_of(libjpeg_rgb(get("in.jpg")), {"rgb24", 64, 48})});
 }
@@ -164,10 +164,9 @@ TEST_P(CliJpeg, AnySizeKeepsThePixelsSquare) {
     convert("in.jpg " + options + " -o " + file);
     return probe(file, "stream=sample_aspect_ratio").at(0);
   };
-  for (const std::string file : {"out.jpg", "out.png"}) {
-    EXPECT_EQ(pixel_shape("--factor 0.5", file), "sample_aspect_ratio=1:1");
-    EXPECT_EQ(pixel_shape("--size 40x-1", file), "sample_aspect_ratio=1:1");
-    EXPECT_EQ(pixel_shape("--size 75x74", file), "sample_aspect_ratio=1:1");
+  for (const char* options : {"--factor 0.5", "--size 40x-1", "--size 75x74"}) {
+    EXPECT_EQ(pixel_shape(options, "out.jpg"), "sample_aspect_ratio=1:1");
+    EXPECT_EQ(pixel_shape(options, "out.png"), "sample_aspect_ratio=N/A");  // no pHYs is square
   }
 }
 
@@ -180,21 +179,10 @@ TEST_P(CliJpeg, TheProfileIsCarriedToTheOutput) {
   }
 }
 
-TEST_P(CliJpeg, ConvertingPastAProfileGetsAWarning) {
-  put("in.jpg", make_jpeg({.icc = make_icc_profile("RGB ")}));
-  const std::string warning = "ICC profile is not interpreted";
-  EXPECT_EQ(count_lines_with(run_cli("in.jpg --primaries p3 -o out.png").err, warning), 1);
-  convert("in.jpg --factor 0.5 --transfer srgb -o out.png");
-
-  const std::string filter = "-i in.jpg -f null -vf cuda_colorspace=backend=cpu:transfer=";
-  EXPECT_EQ(count_lines_with(ffmpeg(filter + "linear -").err, warning), 1);
-  EXPECT_EQ(count_lines_with(ffmpeg(filter + "srgb -").err, warning), 0);
-}
-
 TEST_P(CliJpeg, AProfileForOtherChannelsIsLeftOut) {
   const std::string cmyk = make_icc_profile("CMYK");
   put("cmyk.jpg", make_jpeg({.colour = GPUSCALE_JPEG_CMYK, .icc = cmyk}));
-  convert("cmyk.jpg -o out.png");
+  gpuscale("cmyk.jpg -o out.png --backend " + backend());
   EXPECT_FALSE(has_profile("out.png", cmyk));
 
   const std::string gray = make_icc_profile("GRAY");
@@ -294,7 +282,9 @@ TEST_P(CliJpeg, EveryCorpusFileThatLibjpegOpensIsExact) {
        std::filesystem::directory_iterator(std::filesystem::path(corpus) / "jpeg")) {
     const std::string name = fetch(entry.path());
     const Outcome outcome = try_gpuscale(
-        name + " --overwrite --no-autorotate --format rgb24 -o out.ppm --backend " + backend());
+        name +
+        " --overwrite --no-autorotate --profile ignore --format rgb24 -o out.ppm --backend " +
+        backend());
     // Neither decoder takes a height that comes after the scan.
     EXPECT_EQ(outcome.exit_code, name.ends_with("_dnl.jpg") ? 1 : 0) << outcome;
     std::string expected;

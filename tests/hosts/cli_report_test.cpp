@@ -2,6 +2,8 @@
 #include <gpuscale/gpuscale.hpp>
 #include <nlohmann/json.hpp>
 
+#include <map>
+
 #include "hosts/harness/cli_test.hpp"
 #include "hosts/harness/clips.hpp"
 #include "support/gpu.hpp"
@@ -18,7 +20,10 @@ TEST_F(CliAbout, HelpAndTheManPageHaveEachCoreOptionAndExamples) {
   for (const std::string& line : split(gpuscale("--help").out, '\n')) {
     for (const std::string& word : split(line, ' ')) help += word + ' ';
   }
-#define EXPECT_LISTED(name, text) EXPECT_THAT(help, HasSubstr(text));
+  const std::map<std::string, std::string> own_words = {
+      {"enlarge", "--no-enlarge"}, {"background", "--background"}, {"profile", "--profile"}};
+#define EXPECT_LISTED(name, text) \
+  EXPECT_THAT(help, HasSubstr(own_words.contains(#name) ? own_words.at(#name) : (text)));
   GPUSCALE_FOR_EACH_OPTION(EXPECT_LISTED)
 #undef EXPECT_LISTED
   EXPECT_THAT(help, HasSubstr("--pad-color"));
@@ -36,7 +41,7 @@ TEST_F(CliAbout, BashCompletesOptionsAndValues) {
         .out;
   };
   EXPECT_EQ(complete("in.mp4 --sk"), "--skip-existing");
-  EXPECT_EQ(complete("--fit ''"), "cover inside pad stretch");
+  EXPECT_EQ(complete("--fit ''"), "cover inside outside pad stretch");
   EXPECT_EQ(complete("--kernel spline"), "spline16 spline36 spline64");
   EXPECT_EQ(complete("--format nv1"), "nv12 nv16");
   EXPECT_EQ(complete("-o out"), "");

@@ -21,6 +21,8 @@ enter_new() {
   cd "$1"
 }
 
+ffmpeg_libraries='av(codec|device|filter|format|util)|sw(resample|scale)'
+
 # expect_scaler PROGRAM: it is the sample scale_picture.
 expect_scaler() {
   [[ $(printf 'P6 1 1 255\nabc' | "$1" 2x1) == $'P6 2 1 255\nabcabc' ]] || fail "$1 did not scale"
@@ -42,7 +44,7 @@ run_main_job() {
   local file
   # Named by their real paths, from which the loader works out $ORIGIN.
   while IFS= read -r -d '' file; do
-    if ldd "$file" | grep -E 'not found|lib(gpuscale|av[a-z]+|sw[a-z]+)\.so' | grep -vF "=> $installed/"; then
+    if ldd "$file" | grep -E "not found|lib(gpuscale|$ffmpeg_libraries)\.so" | grep -vF "=> $installed/"; then
       fail "$file needs libraries from outside the installed tree"
     fi
   done < <(find "$installed/bin" "$lib" -type f \( -executable -o -name '*.so*' \) -print0)
@@ -135,7 +137,7 @@ check_deb() {
   grep -x ./usr/bin/gpuscale-ffmpeg files
   if grep -v gpuscale files; then fail "another package could own these"; fi
   dpkg-deb --field gpuscale_*.deb Depends | tee depends | grep libx264
-  if grep -E 'lib(av|sw)' depends; then fail "it depends on another FFmpeg"; fi
+  if grep -E "lib($ffmpeg_libraries)" depends; then fail "it depends on another FFmpeg"; fi
 }
 
 run_bundled_tests() {

@@ -21,6 +21,7 @@ else()
   target_sources(gpuscale_reference PRIVATE cuda_absent.cpp)
 endif()
 
-add_library(gpuscale_test_support STATIC gpu.cpp)
-target_link_libraries(gpuscale_test_support PUBLIC gpuscale_reference GTest::gtest)
+add_library(gpuscale_test_support STATIC gpu.cpp profiles.cpp)
+target_link_libraries(gpuscale_test_support PUBLIC gpuscale_reference GTest::gtest
+                      PRIVATE PkgConfig::lcms2)
 gpuscale_compile_quickly(gpuscale_test_support)

@@ -81,6 +81,20 @@ std::optional<std::string> find_mismatch(const BasicPicture<Actual>& actual,
   return report.str();
 }
 
+double mean_difference(const Picture& actual, const Picture& expected) {
+  if (actual.description.width != expected.description.width ||
+      actual.description.height != expected.description.height)
+    return INFINITY;
+  double sum = 0;
+  double count = 0;
+  for (size_t channel = 0; channel < actual.channels.size(); ++channel) {
+    const std::vector<float>& samples = actual.channels[channel].samples;
+    for (size_t i = 0; i < samples.size(); ++i, ++count)
+      sum += std::abs(samples[i] - expected.channels.at(channel).samples.at(i));
+  }
+  return sum / count;
+}
+
 template std::optional<std::string> find_mismatch(const Picture&, const Picture&, double);
 template std::optional<std::string> find_mismatch(const Picture&, const ExactPicture&, double);
 template std::optional<std::string> find_mismatch(const ExactPicture&, const ExactPicture&, double);

@@ -21,4 +21,7 @@ template <class Actual, class Expected>
 std::optional<std::string> find_mismatch(const BasicPicture<Actual>& actual,
                                          const BasicPicture<Expected>& expected, double bound = 0);
 
+// In codes, over all samples. It is infinite if the sizes differ.
+double mean_difference(const Picture& actual, const Picture& expected);
+
 }  // namespace gpuscale::test
