@@ -21,14 +21,14 @@ warm_up() {
   ffmpeg -hwaccel cuda -hwaccel_output_format cuda -i "$1" -frames:v 1 -vf scale_cuda=1280:720 -f null -
 }
 
-# copy_photos COUNT FOLDER JPEG...: fills the folder with copies of the files, in turn.
+# copy_photos COUNT FOLDER FILE...: fills the folder with copies of the files, in turn.
 copy_photos() {
   local count=$1 photos=$2 index
   shift 2
   mkdir "$photos"
   for ((index = 0; index < count; ++index)); do
     local turn=$((index % $# + 1))
-    printf '%s\0%s\0' "${!turn}" "$photos/$index.jpg"
+    printf '%s\0%s\0' "${!turn}" "$photos/$index.${!turn##*.}"
   done | xargs -0 -n 2 -P "$(nproc)" cp --
 }
 
@@ -46,4 +46,30 @@ time_row() {
   first_seconds=${first_seconds:-${times%% *}}
   awk -v label="$label" -v units="$units" -v first="$first_seconds" \
     '{ printf "| %s | %.2f | %.0f | %.1f | %.2f |\n", label, $1, units / $1, $2 + $3, first / $1 }' <<<"$times"
+}
+
+# run_vips COUNT: one process on each core, started only once, with gpuscale's JPEG settings.
+run_vips() {
+  find "$folder/photos" -type f -print0 |
+    VIPS_CONCURRENCY=1 xargs -0 -P "$(nproc)" -n $((($1 - 1) / $(nproc) + 1)) \
+      vipsthumbnail --size 512x512 -o "$folder/vips/%s.jpg[Q=85,optimize_coding,strip]"
+}
+
+# time_thumbnails COUNT FILE...: prints a table for that many copies of the files.
+time_thumbnails() {
+  local count=$1 first_seconds='' tool
+  shift
+  copy_photos "$count" "$folder/photos" "$@"
+  mkdir "$folder/vips"
+  print_heading Files
+  time_row "\`vipsthumbnail\` on $(nproc) cores" "$count" run_vips "$count"
+  time_row "\`gpuscale\`" "$count" \
+    gpuscale "$folder/photos" --size 512x512 --fit inside -o "$folder/gpuscale/{name}.jpg"
+  for tool in vips gpuscale; do
+    (($(find "$folder/$tool" -name '*.jpg' | wc -l) == count)) || {
+      echo "$tool did not write every thumbnail" >&2
+      exit 1
+    }
+  done
+  rm -r "$folder"/{photos,vips,gpuscale}
 }
