@@ -16,10 +16,6 @@ auto sets(bool Settings::*member) {
   return [=](Settings& settings, Text) { settings.*member = true; };
 }
 
-auto sets_encoder_option(const char* name) {
-  return [=](Settings& settings, Text) { settings.encoder.options[name] = std::string("1"); };
-}
-
 auto on_existing(OnExisting choice) {
   return [=](Settings& settings, Text) {
     if (settings.on_existing != OnExisting::kRefuse && settings.on_existing != choice) {
@@ -126,9 +122,10 @@ void add_video_options(Table& table) {
         [](Settings& settings, Text text) {
           settings.encoder.quality = parse_whole(text, 1, 100);
         }},
-       {group, "--progressive", "", "write a progressive JPEG", sets_encoder_option("progressive")},
+       {group, "--progressive", "", "write a progressive JPEG",
+        [](Settings& settings, Text) { settings.encoder.is_progressive = true; }},
        {group, "--lossless", "", "write a WebP or an AVIF that loses nothing",
-        sets_encoder_option("lossless")},
+        [](Settings& settings, Text) { settings.encoder.options["lossless"] = std::string("1"); }},
        {group, "--encoder-option", "NAME=VALUE",
         "an option for the encoder, such as preset=fast or crf=23; may be repeated",
         add_encoder_option, "-x"},

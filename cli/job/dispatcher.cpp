@@ -30,8 +30,11 @@ Dispatcher::Dispatcher(Job& job, ThreadResources& resources, const std::vector<O
   if (slots) {
     convert_rate_by(*slots);
   } else {
-    cadence_.emplace(job.input().video().frame_rate, frames_to_see(specs),
-                     [this](Moment moment) { add_timed(std::move(moment)); });
+    // An animation's delays are meant as they are, and this rate has each of them exactly.
+    const bool keeps_delays = job.input().is_animation() && job.container().is_animation();
+    cadence_.emplace(
+        keeps_delays ? av_inv_q(job.input().video().time_base) : job.input().video().frame_rate,
+        frames_to_see(specs), [this](Moment moment) { add_timed(std::move(moment)); });
   }
   if (job.container().is_nothing()) return;
   for (const OutputSpec& spec : specs) {

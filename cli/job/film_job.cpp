@@ -101,10 +101,19 @@ class FilmJob {
       dispatcher.end();
     });
     throw_if_interrupted();
+    check_animation_is_whole();
     dispatcher.commit();
   }
 
  private:
+  // No later keyframe mends a lost part of one.
+  void check_animation_is_whole() {
+    Input& input = job_.input();
+    if (!input.play_count()) return;
+    const std::string fault = input.damage().take();
+    fault.empty() || spares_pixels(fault) ? input.damage().note(fault) : input.end_early(fault);
+  }
+
   // A software decoder has threads of its own, so by default only NVDEC gets more workers.
   [[nodiscard]] int wanted_workers(const AVFrame& first) const {
     if (job_.settings().decoders != 0) return job_.settings().decoders;

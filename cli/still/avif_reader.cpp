@@ -61,6 +61,7 @@ class AvifReader final : public StillReader {
     const auto bytes = bytes_of(source_.file.contents());
     check(avifDecoderSetIOMemory(decoder_.get(), bytes.data(), bytes.size()));
     check(avifDecoderParse(decoder_.get()));
+    check_boxes_are_filled();
     const avifImage& image = *decoder_->image;
     header_.library = "libavif";
     set_size(image.width, image.height);

@@ -63,6 +63,8 @@ class AvifWriter final : public StillWriter {
     encoder_->minQuantizerAlpha = encoder_->maxQuantizerAlpha = AVIF_QUANTIZER_LOSSLESS;
     encoder_->speed =
         static_cast<int>(settings.number("speed", 7, AVIF_SPEED_SLOWEST, AVIF_SPEED_FASTEST));
+    // Above 6, libaom takes its real-time path for a sequence, and that crashes on alpha.
+    if (is_animated_) encoder_->speed = std::min(encoder_->speed, 6);
     encoder_->timescale = 1000;
 #if AVIF_VERSION_MAJOR >= 1
     encoder_->repetitionCount = settings.play_count - 1;

@@ -41,8 +41,7 @@ class CmykJpegReader final : public StillReader {
   }
 
   void decode(AVFrame& frame) {
-    constexpr int kMostScans =
-        100;  // each of a progressive file's may take the whole picture's time
+    constexpr int kMostScans = 100;  // each may take the whole picture's time
     const auto file = bytes_of(source_.file.contents());
     Libjpeg<jpeg_decompress_struct> jpeg(source_.name + " is cut short or corrupt");
     jpeg_progress_mgr progress{};
@@ -65,7 +64,7 @@ class CmykJpegReader final : public StillReader {
       uint8_t* row = frame.data[0] + y * frame.linesize[0];
       jpeg.call([&](j_decompress_ptr info) { jpeg_read_scanlines(info, &row, 1); });
       // Photoshop stores the inks inverted, and every other program follows it.
-      std::transform(row, row + ptrdiff_t{4} * frame.width, row, std::bit_not<uint8_t>());
+      std::transform(row, row + ptrdiff_t{4} * frame.width, row, std::bit_not());
     }
     if (const std::string fault = jpeg.take_warning(); !fault.empty()) source_.end_early(fault);
   }

@@ -67,6 +67,7 @@ class HeifReader final : public StillReader {
     check(heif_context_read_from_memory_without_copy(context_.get(), bytes.data(), bytes.size(),
                                                      nullptr));
     list_pages();
+    check_boxes_are_filled();
     const heif_image_handle* first = pages_.front().get();
     const bool has_alpha = heif_image_handle_has_alpha_channel(first) != 0;
     header_.library = "libheif";

@@ -78,7 +78,7 @@ class McuRow {
 class JpegWriter final : public StillWriter {
  public:
   explicit JpegWriter(const StillSettings& settings)
-      : quality_(settings.quality), is_progressive_(settings.is_on("progressive")) {}
+      : quality_(settings.quality), is_progressive_(settings.is_progressive) {}
 
   void add(const AVFrame& frame) override {
     jpeg_.call([&](j_compress_ptr info) {
@@ -137,7 +137,7 @@ const StillType& jpeg_type() {
       "libjpeg",
       {AV_PIX_FMT_GRAY8, AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUV422P, AV_PIX_FMT_YUV444P,
        AV_PIX_FMT_YUVJ420P, AV_PIX_FMT_YUVJ422P, AV_PIX_FMT_YUVJ444P},
-      {"progressive"},
+      {},
       make_still_writer<JpegWriter>};
   return type;
 }

@@ -105,6 +105,12 @@ void add_missing(AVFrame& frame, const Exiv2::XmpData& others) {
 void add_iptc(AVFrame& frame, const Exiv2::IptcData& iptc) {
   Exiv2::XmpData converted;
   Exiv2::copyIptcToXmp(iptc, converted);
+  // Exiv2 leaves these two out.
+  const auto date = iptc.findKey(Exiv2::IptcKey("Iptc.Application2.DateCreated"));
+  const auto time = iptc.findKey(Exiv2::IptcKey("Iptc.Application2.TimeCreated"));
+  if (date != iptc.end())
+    converted["Xmp.photoshop.DateCreated"] =
+        date->toString() + (time != iptc.end() ? 'T' + time->toString() : "");
   add_missing(frame, converted);
 }
 

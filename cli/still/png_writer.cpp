@@ -118,7 +118,7 @@ const StillType& png_type() {
       "libspng",
       {AV_PIX_FMT_RGB24, AV_PIX_FMT_RGBA, AV_PIX_FMT_RGB48, AV_PIX_FMT_RGBA64, AV_PIX_FMT_GRAY8,
        AV_PIX_FMT_YA8, AV_PIX_FMT_GRAY16, AV_PIX_FMT_YA16},
-      {"compression_level", "pred", "dpi", "dpm"},
+      {"compression_level", "pred", "dpi", "dpm", "lossless"},
       make_still_writer<PngWriter>};
   return type;
 }

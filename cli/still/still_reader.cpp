@@ -54,6 +54,14 @@ void StillReader::set_size(int64_t width, int64_t height) {
   header_.height = static_cast<int>(height);
 }
 
+void StillReader::check_boxes_are_filled() {
+  constexpr size_t kMostPadding = 64;
+  const std::string_view file = source_.file.contents();
+  const std::string_view written = file.substr(0, file.find_last_not_of('\0') + 1);
+  if (file.size() - written.size() > kMostPadding && !written.ends_with("free"))
+    source_.end_early("it ends in zeros, as an unfinished download does");
+}
+
 Frame StillReader::new_frame(FramePool& pool, AVPixelFormat layout, int64_t width,
                              int64_t height) const {
   // The limits were checked against the header.

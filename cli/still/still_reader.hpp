@@ -59,6 +59,9 @@ class StillReader {
   // If the source is lenient it is blank, since a pool's memory holds an earlier picture.
   Frame new_frame(FramePool& pool, AVPixelFormat layout, int64_t width, int64_t height) const;
 
+  // For HEIF and AVIF, whose decoders make a picture even of zeros.
+  void check_boxes_are_filled();
+
   StillSource source_;
   StillHeader header_;
 };

@@ -40,7 +40,11 @@ std::unique_ptr<StillWriter> StillType::open(const StillSettings& settings) cons
   for (const auto& [name, value] : settings.options) {
     if (std::ranges::count(options, name) != 0) continue;
     std::string message = library;
-    message.append(" has no option ").append(name).append("=").append(value).append(", only:");
+    message.append(" has no option ")
+        .append(name)
+        .append("=")
+        .append(value)
+        .append(options.empty() ? "" : ", only:");
     for (const std::string_view option : options) (message += ' ') += option;
     throw UsageError(message);
   }

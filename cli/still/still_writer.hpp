@@ -14,6 +14,7 @@ namespace gpuscale::cli {
 // Each function throws UsageError for a value that does not suit.
 struct StillSettings {
   int quality = 85;
+  bool is_progressive = false;
   std::map<std::string, std::string> options;  // by FFmpeg's names, where it has them
   bool has_many_frames = false;                // or pages
   int play_count = 0;                          // 0 is for ever

@@ -42,9 +42,12 @@ TiffPage::TiffPage(TiffFile& tiff, const StillSource& source)
   if (colours_ == Colours::kLab) samples_.is_signed = false;  // its standard says which are
   if (format > SAMPLEFORMAT_VOID) source.refuse("a TIFF of complex numbers");
   if (!samples_.can_unpack() ||
-      (samples_.is_float && colours_ != Colours::kGrey && colours_ != Colours::kRgb) ||
+      (samples_.is_float && (colours_ == Colours::kCmyk || colours_ == Colours::kPalette)) ||
       (colours_ == Colours::kPalette && samples_.bits > 16))
-    source.refuse("a TIFF of this kind with " + std::to_string(samples_.bits) +
+    source.refuse(std::string(colours_ == Colours::kCmyk      ? "a CMYK"
+                              : colours_ == Colours::kPalette ? "a palette"
+                                                              : "a") +
+                  " TIFF of " + std::to_string(samples_.bits) +
                   (samples_.is_float ? "-bit floats" : "-bit samples"));
   if (all_samples_ < colour_count()) source.fail("it has too few samples in a pixel");
   find_alpha();
@@ -113,7 +116,7 @@ AVPixelFormat TiffPage::layout() const {
   const bool is_deep = samples_.bits > 8;
   if (colours_ == Colours::kByLibtiff) return AV_PIX_FMT_RGB0;
   if (colours_ == Colours::kCmyk) return is_deep ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGB0;
-  if (samples_.is_float)
+  if (samples_.is_float && colours_ != Colours::kLab)
     return has_alpha()                  ? AV_PIX_FMT_RGBAF32
            : colours_ == Colours::kGrey ? AV_PIX_FMT_GRAYF32
                                         : AV_PIX_FMT_RGBF32;
@@ -146,11 +149,19 @@ std::vector<TiffChannel> TiffPage::channels_for(AVFrame& frame, AVFrame* alpha_o
         channels.emplace_back(TiffChannel{colour_count() == 1 ? 0 : channel, &frame, channel});
     if (photometric_ == PHOTOMETRIC_MINISWHITE) each.coding = Coding::kInverted;
     if (photometric_ == PHOTOMETRIC_CIELAB && channel > 0) each.coding = Coding::kLabChroma;
+    if (colours_ == Colours::kLab && samples_.is_float) {
+      each.lowest = channel == 0 ? 0 : -128;
+      each.highest = channel == 0 ? 100 : 127;
+    }
     if (colours_ == Colours::kPalette) each.palette = palette_of(channel);
   }
   if (alpha_sample_)
     channels.push_back(colours == 4 ? TiffChannel{*alpha_sample_, alpha_of_inks, 0}
                                     : TiffChannel{*alpha_sample_, &frame, colours});
+  // Only libvips writes Lab as floats or as signed words, and its alpha goes to 255 in both.
+  if (alpha_sample_ && colours_ == Colours::kLab && samples_.bits > 8 &&
+      tiff_.field<uint16_t>(TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT)
+    channels.back().highest = UINT8_MAX;
   return channels;
 }
 

@@ -83,6 +83,14 @@ void unpack_integers(const TiffSamples& samples, const uint8_t* row, int sample,
 
 void unpack_tiff_row(const TiffSamples& samples, const uint8_t* row, int sample, int width,
                      const TiffChannel& to, int x, int y) {
+  if (to.lowest != to.highest)
+    return store_each<uint16_t>(width, to, x, y, [&](size_t index) {
+      const size_t at = index * samples.count + sample;
+      const float value = samples.is_float ? float_at(row, at, samples.bits)
+                                           : static_cast<float>(code_at(row, at, samples.bits));
+      return std::lround(std::clamp((value - to.lowest) / (to.highest - to.lowest), 0.0F, 1.0F) *
+                         UINT16_MAX);
+    });
   if (!samples.is_float)
     return (samples.bits > 8 ? unpack_integers<uint16_t>
                              : unpack_integers<uint8_t>)(samples, row, sample, width, to, x, y);

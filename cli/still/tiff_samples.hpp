@@ -32,6 +32,10 @@ struct TiffChannel {
   int channel = 0;
   Coding coding = Coding::kPlain;
   std::vector<uint16_t> palette{};  // of this channel, in the frame's codes
+
+  // Where they differ, these values become the lowest and the highest code of 16 bits.
+  float lowest = 0;
+  float highest = 0;
 };
 
 // From a row of `width` pixels, to the frame's at (x, y). `sample` counts within the row's plane.

@@ -86,8 +86,10 @@ class TiffWriter final : public StillWriter {
 }  // namespace
 
 const StillType& tiff_type() {
-  static const StillType type{
-      "libtiff", png_type().layouts, {"compression_algo", "dpi"}, make_still_writer<TiffWriter>};
+  static const StillType type{"libtiff",
+                              png_type().layouts,
+                              {"compression_algo", "dpi", "lossless"},
+                              make_still_writer<TiffWriter>};
   return type;
 }
 

@@ -74,8 +74,12 @@ class WebpReader final : public StillReader {
   void read_delays() {
     WebPIterator frame{};
     if (WebPDemuxGetFrame(chunks_.get(), 1, &frame) == 0) source_.fail("it has no frame");
+    // libwebp's own writer flags no alpha where only the canvas shows.
+    if (frame.width < header_.width || frame.height < header_.height)
+      header_.layout = AV_PIX_FMT_RGBA;
     do {
       header_.delays.push_back(frame.duration);
+      if (frame.dispose_method == WEBP_MUX_DISPOSE_BACKGROUND) header_.layout = AV_PIX_FMT_RGBA;
     } while (WebPDemuxNextFrame(&frame) != 0);
     header_.play_count = static_cast<int>(WebPDemuxGetI(chunks_.get(), WEBP_FF_LOOP_COUNT));
   }

@@ -80,6 +80,15 @@ class WebpWriter final : public StillWriter {
   }
 
   std::string finish() override {
+    constexpr size_t kFlagsOffset = 20;
+    std::string file = assemble_file();
+    // libwebp leaves the flag out where only the canvas shows, and some readers then show black.
+    if (animation_has_alpha_ && file.find("VP8X") == 12) file[kFlagsOffset] |= ALPHA_FLAG;
+    return file;
+  }
+
+ private:
+  std::string assemble_file() {
     if (animation_) {
       check(WebPAnimEncoderAdd(animation_.get(), nullptr, end_time_, nullptr) != 0);
       coded_ = assemble(WebPAnimEncoderAssemble, animation_.get());
@@ -95,7 +104,6 @@ class WebpWriter final : public StillWriter {
     return assemble(WebPMuxAssemble, mux.get());
   }
 
- private:
   template <class Function, class Parts>
   static std::string assemble(Function function, Parts* parts) {
     WebPData whole{};
@@ -122,6 +130,8 @@ class WebpWriter final : public StillWriter {
       options.anim_params = {0, play_count};
       animation_.reset(allocated(WebPAnimEncoderNew(frame.width, frame.height, &options)));
     }
+    animation_has_alpha_ |= WebPPictureHasTransparency(&picture) != 0 &&
+                            has_flag(layout_of(frame), AV_PIX_FMT_FLAG_ALPHA);
     check(end_in_milliseconds(frame) <= INT32_MAX, "the animation is too long");
     end_time_ = static_cast<int>(end_in_milliseconds(frame));
     const bool went_well =
@@ -134,6 +144,7 @@ class WebpWriter final : public StillWriter {
   std::optional<int> play_count_;  // empty for one picture
   std::map<std::string, std::string> chunks_;
   Owned<WebPAnimEncoder, WebPAnimEncoderDelete> animation_;
+  bool animation_has_alpha_ = false;
   int end_time_ = 0;
   std::string coded_;
 };

@@ -2,6 +2,7 @@
 
 extern "C" {
 #include <libavutil/bswap.h>
+#include <libavutil/opt.h>
 }
 
 #include <algorithm>
@@ -48,6 +49,21 @@ void premultiply(AVFrame& frame) {
 constexpr const char* kToPalette =
     "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1";
 
+// FFmpeg clears only after a frame that is itself transparent, so an opaque one would show through
+// the next.
+void clear_after_gif_frame(AVPacket& frame) {
+  constexpr int kDisposalBits = 7 << 2;
+  constexpr int kToBackground = 2 << 2;
+  constexpr int kHasTransparent = 1;
+  check(av_packet_make_writable(&frame), "cannot copy a frame");
+  uint8_t* control = frame.data;
+  // The first comes after the file's header, and perhaps a palette.
+  if (control[0] == 'G') control += 13 + (control[10] >= 0x80 ? 3 * AVPALETTE_COUNT : 0);
+  // Some readers clear to a colour unless the frame has a transparent one. palettegen's is last.
+  if ((control[3] & kHasTransparent) == 0) control[6] = AVPALETTE_COUNT - 1;
+  control[3] = (control[3] & ~kDisposalBits) | kToBackground | kHasTransparent;
+}
+
 }  // namespace
 
 Encoder::Encoder(const Container& container, const EncoderSettings& settings, const AVFrame& first,
@@ -59,6 +75,8 @@ Encoder::Encoder(const Container& container, const EncoderSettings& settings, co
   if (context_->codec_id == AV_CODEC_ID_GIF) {
     palette_maker_ = std::make_unique<FilterGraph>(first, kToPalette);
     context_->pix_fmt = AV_PIX_FMT_PAL8;
+    clears_frames_ = has_flag(layout_of(first), AV_PIX_FMT_FLAG_ALPHA);
+    if (clears_frames_) check(av_opt_set(context_->priv_data, "gifflags", "0", 0), failure_);
   }
   if (!container.is_picture()) describe_fields(first);
   context_->framerate = frame_rate;
@@ -99,6 +117,7 @@ void Encoder::send(Frame frame, const Sink& sink) {
   check(avcodec_send_frame(context_.get(), frame.get()), failure_);
   while (Packet packet = receive_packet(*context_, failure_)) {
     if (dynamic_hdr_) dynamic_hdr_->add_to(*packet);
+    if (clears_frames_) clear_after_gif_frame(*packet);
     // With fewer frames than it could reorder, x265 leaves this undefined.
     if (frames_ <= 2 && context_->codec_id == AV_CODEC_ID_HEVC) packet->dts = packet->pts;
     sink(std::move(packet));

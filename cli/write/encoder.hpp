@@ -38,6 +38,7 @@ class Encoder {
   CodecContext context_;
   std::string failure_;
   std::unique_ptr<FilterGraph> palette_maker_;
+  bool clears_frames_ = false;  // of a GIF, which are then whole
   std::optional<DynamicHdrWriter> dynamic_hdr_;
   int64_t keyframe_interval_;
   int64_t next_keyframe_ = INT64_MIN;  // in microseconds

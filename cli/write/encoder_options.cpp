@@ -110,7 +110,8 @@ void set_encoder_options(AVCodecContext& encoder, const EncoderSettings& setting
 
 void check_encoder_options(const Container& container, const EncoderSettings& settings) {
   if (container.still() != nullptr)
-    return static_cast<void>(container.still()->open({settings.quality, settings.options}));
+    return static_cast<void>(
+        container.still()->open({settings.quality, settings.is_progressive, settings.options}));
   // Only the input will show which of the two is used.
   try {
     try_options(container.for_hdr(), settings);

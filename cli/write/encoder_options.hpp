@@ -12,6 +12,7 @@ namespace gpuscale::cli {
 struct EncoderSettings {
   std::string codec;  // empty leaves it to the output's type
   int quality = 85;
+  bool is_progressive = false;  // for the outputs that are JPEG
   std::map<std::string, std::string> options;
   int64_t keyframe_interval = 0;  // in microseconds; 0 leaves it to the encoder
 };

@@ -10,8 +10,8 @@ namespace gpuscale::cli {
 std::unique_ptr<StillWriter> open_still_writer(const Container& container,
                                                const EncoderSettings& settings,
                                                std::optional<int> play_count) {
-  return container.still()->open(
-      {settings.quality, settings.options, play_count.has_value(), play_count.value_or(0)});
+  return container.still()->open({settings.quality, settings.is_progressive, settings.options,
+                                  play_count.has_value(), play_count.value_or(0)});
 }
 
 void finish_still(StillWriter& writer, PendingFile& file) {

@@ -58,6 +58,18 @@ TEST_P(StillDamage, EveryAlteredFileIsWrittenOrNamed) {
     EXPECT_THAT(line, testing::StartsWith("gpuscale: "));
 }
 
+using StillHole = StillTest;
+
+TEST_F(StillHole, NeverBecomesABlankPart) {
+  for (const std::string type : {"heic", "avif", "jxl", "webp", "png", "gif"}) {
+    sh("vips copy rgb.png in." + type);
+    std::string bytes = read_file(folder() / ("in." + type));
+    std::fill(bytes.end() - std::ssize(bytes) / 4, bytes.end() - (type == "gif" ? 2 : 0), '\0');
+    write_file(folder() / ("in." + type), bytes);
+    expect_failure(concat("in.", type, " --backend cpu -o out.gif"), kFailed, "in." + type);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Each, StillDamage,
                          testing::Values("png", "tif", "webp", "heic", "avif", "jxl", "ico"),
                          [](const auto& each) { return each.param; });

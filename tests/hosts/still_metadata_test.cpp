@@ -77,6 +77,17 @@ INSTANTIATE_TEST_SUITE_P(From, StillMetadata,
                          testing::Values("jpg", "png", "tif", "webp", "avif", "heic", "jxl"),
                          [](const auto& each) { return each.param; });
 
+using StillTexts = StillTest;
+
+TEST_F(StillTexts, IptcAndACommentBecomeXmp) {
+  sh("vips copy rgb.png 'in.jpg[strip]' && exiv2 -M'set Iptc.Application2.Byline Studio' "
+     "-M'set Iptc.Application2.DateCreated 2020-02-03' in.jpg && exiv2 -c Remark in.jpg");
+  scale("in.jpg -o safe.png");
+  EXPECT_THAT(sh("exiv2 -px safe.png"), AllOf(HasSubstr("Studio"), HasSubstr("2020-02-03")));
+  scale("in.jpg --metadata all -o all.png");
+  EXPECT_THAT(sh("exiv2 -px all.png"), HasSubstr("Remark"));
+}
+
 using StillOrientation = StillTest;
 
 TEST_F(StillOrientation, IsAppliedOnceOrCarried) {

@@ -73,8 +73,9 @@ using StillReading = StillTest;
 TEST_F(StillReading, LabIsItsStandardsColour) {
   sh("vips black x.v 8 8 --bands 3 && vips linear x.v y.v 1 '64 -37 33' && "
      "vips copy y.v lab.v --interpretation lab && vips Lab2LabS lab.v 16.tif && "
-     "vips Lab2LabQ lab.v 8.tif");
-  for (const char* file : {"8.tif", "16.tif"})
+     "vips Lab2LabQ lab.v 8.tif && vips copy lab.v float.tif && "
+     "vips bandjoin_const lab.v alpha.v 255 && vips colourspace alpha.v alpha.tif labs");
+  for (const char* file : {"8.tif", "16.tif", "float.tif", "alpha.tif"})
     EXPECT_LE(mean_difference(seen_by_us(file), flat({"rgb24", 8, 8}, {96, 172, 93})), 0.7) << file;
 }
 

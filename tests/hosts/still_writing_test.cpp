@@ -63,6 +63,33 @@ TEST_F(StillWriting, AnAnimationKeepsItsFramesDelaysAndPlays) {
   expect_whole("7.png");
 }
 
+TEST_F(StillWriting, UnevenDelaysAreNotEvenedOut) {
+  sh("convert -size 8x8 -delay 5 xc:red -delay 7 xc:lime -delay 13 xc:blue -delay 20 xc:red "
+     "-delay 11 xc:white in.gif");
+  scale("in.gif -o out.webp");
+  EXPECT_EQ(sh("vipsheader -f delay 'out.webp[n=-1]'"), "50 70 130 200 110 \n");
+}
+
+TEST_F(StillWriting, AnAnimationsClearPartsStayClear) {
+  sh("convert -size 64x64 xc:none -fill red -draw 'rectangle 20,20 39,39' png32:sprite.png");
+  for (const std::string first : {"xc:lime", "xc:none -fill blue -draw 'rectangle 50,50 60,60'"}) {
+    sh(concat("convert -size 64x64 ", first,
+              " png32:first.png && img2webp first.png sprite.png -o in.webp"));
+    for (const std::string file : {"out.gif", "out.webp", "out.apng", "out.avif"}) {
+      scale("in.webp -o " + file);
+      scale(file + " -o frames/{frame}.png");
+      const Grid<float> alpha = codes_of("frames/000002.png", "rgba").channels[3];
+      EXPECT_THAT((std::array{alpha.at(2, 2), alpha.at(30, 30)}), ElementsAre(0, 255)) << file;
+    }
+  }
+}
+
+TEST_F(StillWriting, LosslessAndProgressiveSuitAMixedFolder) {
+  sh("mkdir in && for type in png tif webp; do vips copy rgb.png in/a.$type; done");
+  scale("in --lossless --progressive -o out/");
+  EXPECT_THAT(files_under("out"), ElementsAre("a.png", "a.tif", "a.webp"));
+}
+
 TEST_F(StillWriting, PagesGoIntoATiffOrIntoNumberedFiles) {
   sh("convert rgb.png '(' rgb.png -resize 40x60! ')' in.tif");
   EXPECT_EQ(scale("in.tif --factor 0.5 -o pages/{frame}.png").err, "");

@@ -69,7 +69,7 @@ bool Job::suits_tensor_cores() const {
   if (settings.number("linear") != 0 || settings.number("antiring") != 0) return false;
 
   const Framing framing(source, output, settings);
-  if (from.has_alpha() && to.has_alpha()) {
+  if (from.has_alpha() && (to.has_alpha() || !settings.text("background").empty())) {
     const bool weights_by_alpha =
         source.tags.premultiplied == 0 && resamples(source, kernel, framing, true);
     if (weights_by_alpha || source.planes().size() == 4) return false;
