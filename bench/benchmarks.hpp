@@ -25,6 +25,8 @@ void time_sweep(int count, bool lists_all, const GpuSettings& settings);
 void time_transfers();
 void judge_quality(const std::string& picture_path);  // of the zone plates; empty for none
 void time_jpeg(const std::vector<std::string>& paths, const std::vector<int>& batches, bool peers);
+void time_jpeg_encoding(const std::vector<std::string>& paths);
+void time_progressive_decoding(const std::vector<std::string>& paths);
 void time_loader(const std::vector<std::string>& paths);
 void watch_jpeg_memory(const std::string& path, int decodes);
 void watch_memory_on_cpu(int frames);

@@ -77,6 +77,14 @@ int run(int argc, char** argv) {
   jpeg->add_option("files", files)->required();
   jpeg->add_option("--batches", batches)->delimiter(',')->check(CLI::PositiveNumber);
   jpeg->add_flag("!--no-peers", settings.peers, "Time only gpuscale");
+  app.add_subcommand("jpeg-encode", "JPEG encoding on the GPU beside nvJPEG")
+      ->callback([&] { time_jpeg_encoding(files); })
+      ->add_option("files", files)
+      ->required();
+  app.add_subcommand("jpeg-progressive", "Decoding progressive JPEGs beside libjpeg-turbo")
+      ->callback([&] { time_progressive_decoding(files); })
+      ->add_option("files", files)
+      ->required();
   app.add_subcommand("loader", "JPEGs to a tensor of random crops, beside decoding alone")
       ->callback([&] { time_loader(files); })
       ->add_option("files", files)

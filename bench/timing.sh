@@ -48,11 +48,11 @@ time_row() {
     '{ printf "| %s | %.2f | %.0f | %.1f | %.2f |\n", label, $1, units / $1, $2 + $3, first / $1 }' <<<"$times"
 }
 
-# run_vips COUNT: one process on each core, started only once, with gpuscale's JPEG settings.
+# run_vips COUNT SIZE: one process on each core, started only once, with gpuscale's JPEG settings.
 run_vips() {
   find "$folder/photos" -type f -print0 |
     VIPS_CONCURRENCY=1 xargs -0 -P "$(nproc)" -n $((($1 - 1) / $(nproc) + 1)) \
-      vipsthumbnail --size 512x512 -o "$folder/vips/%s.jpg[Q=85,optimize_coding,strip]"
+      vipsthumbnail --size "$2x$2" -o "$folder/vips/%s.jpg[Q=85,optimize_coding,strip]"
 }
 
 # time_thumbnails COUNT FILE...: prints a table for that many copies of the files.
@@ -62,7 +62,7 @@ time_thumbnails() {
   copy_photos "$count" "$folder/photos" "$@"
   mkdir "$folder/vips"
   print_heading Files
-  time_row "\`vipsthumbnail\` on $(nproc) cores" "$count" run_vips "$count"
+  time_row "\`vipsthumbnail\` on $(nproc) cores" "$count" run_vips "$count" 512
   time_row "\`gpuscale\`" "$count" \
     gpuscale "$folder/photos" --size 512x512 --fit inside -o "$folder/gpuscale/{name}.jpg"
   for tool in vips gpuscale; do

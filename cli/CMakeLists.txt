@@ -66,6 +66,7 @@ add_executable(gpuscale_cli
   scale/scaler.cpp
   scale/unpremultiply.cpp
   split/decode_worker.cpp
+  split/gop_skipper.cpp
   split/packet_buffer.cpp
   split/split_point_finder.cpp
   still/avif_reader.cpp

@@ -138,6 +138,10 @@ target_link_libraries(gpuscale_internals PRIVATE PkgConfig::lcms2)
 
 # Apart, so that the tests and the fuzzer can run the GPU's algorithm on the host.
 add_library(gpuscale_jpeg STATIC
+  src/jpeg/encode/encoder.cpp
+  src/jpeg/encode/headers.cpp
+  src/jpeg/encode/libjpeg_writer.cpp
+  src/jpeg/encode/sub_batch.cpp
   src/jpeg/huffman_tables.cpp
   src/jpeg/header.cpp
   src/jpeg/libjpeg.cpp
@@ -146,6 +150,7 @@ add_library(gpuscale_jpeg STATIC
   src/jpeg/scans.cpp
   src/jpeg/segments.cpp
   src/jpeg/sub_batch.cpp
+  src/jpeg/sub_batch_bands.cpp
   src/jpeg/sub_batch_layout.cpp)
 target_include_directories(gpuscale_jpeg PUBLIC include src)
 target_link_libraries(gpuscale_jpeg PUBLIC JPEG::JPEG)
@@ -154,12 +159,13 @@ set_target_properties(gpuscale_jpeg PROPERTIES
   CXX_VISIBILITY_PRESET hidden)
 
 target_link_libraries(gpuscale_internals PUBLIC gpuscale_jpeg)
-target_sources(gpuscale PRIVATE src/api/jpeg_api.cpp)
-target_sources(gpuscale_internals PRIVATE src/cpu/jpeg_decoder.cpp)
+target_sources(gpuscale PRIVATE src/api/jpeg_api.cpp src/api/jpeg_encode_api.cpp)
+target_sources(gpuscale_internals PRIVATE src/cpu/jpeg_decoder.cpp src/cpu/jpeg_encoder.cpp)
 if(GPUSCALE_HAS_CUDA)
   target_sources(gpuscale_internals PRIVATE
-    src/cuda/jpeg/decoder.cpp src/cuda/jpeg/sub_batch_memory.cpp)
+    src/cuda/jpeg/decoder.cpp src/cuda/jpeg/encoder.cpp src/cuda/jpeg/sub_batch_memory.cpp)
   gpuscale_embed_kernels(gpuscale_internals src/cuda/jpeg/jpeg.cu gs_jpeg_kernels)
+  gpuscale_embed_kernels(gpuscale_internals src/cuda/jpeg/jpeg_encode.cu gs_jpeg_encode_kernels)
 endif()
 
 install(TARGETS gpuscale EXPORT gpuscale

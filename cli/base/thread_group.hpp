@@ -25,16 +25,23 @@ class ThreadGroup {
   // Calls `lead` on this thread, and returns or throws once every thread has ended.
   void run(const std::function<void()>& lead) {
     attempt(lead);
-    threads_.clear();
+    while (!take_threads().empty()) {  // which joins them
+    }
     if (failure_) std::rethrow_exception(failure_);
   }
 
-  // Only for `lead` to call.
+  // Only for `lead` and the group's threads to call.
   void start(std::function<void()> work) {
+    const std::scoped_lock lock(mutex_);
     threads_.emplace_back([this, work = std::move(work)] { attempt(work); });
   }
 
  private:
+  std::vector<std::jthread> take_threads() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(threads_, {});
+  }
+
   void attempt(const std::function<void()>& work) {
     try {
       work();
@@ -47,6 +54,7 @@ class ThreadGroup {
   std::stop_source stop_;
   std::once_flag failed_;
   std::exception_ptr failure_;
+  std::mutex mutex_;
   std::vector<std::jthread> threads_;
 };
 

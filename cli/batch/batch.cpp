@@ -30,6 +30,15 @@ constexpr int64_t kMostPixelsForCpu = 32'000'000;
 // More would take memory and gain nothing.
 constexpr size_t kMostWorkersForGpu = 16;
 
+// A batch of progressive JPEGs takes the GPU about as long whatever its size. So for those, more
+// workers join in, which mostly sleep.
+constexpr size_t kMostExtraWorkers = 176;
+
+bool is_progressive_jpeg(const AVCodecParameters& picture) {
+  return picture.codec_id == AV_CODEC_ID_MJPEG &&
+         picture.profile == AV_PROFILE_MJPEG_HUFFMAN_PROGRESSIVE_DCT;
+}
+
 // For all the pictures that are being worked on. A larger one is done alone.
 constexpr int64_t kMostBytesInFlight = int64_t{1} << 30;
 
@@ -76,6 +85,7 @@ class Batch {
   struct Resources {
     std::unique_ptr<ThreadResources> on_device;
     std::unique_ptr<ThreadResources> on_cpu;
+    bool has_had_progressive = true;  // an extra worker stays only for those
   };
 
   // One input opens no device yet, so that mistakes in the files come to light first.
@@ -93,8 +103,9 @@ class Batch {
 
   void run_worker(size_t worker) {
     Resources resources;
-    for (size_t index = next_++; index < work_.inputs.size(); index = next_++) {
-      if (group_.stop_token().stop_requested()) return;
+    while (std::exchange(resources.has_had_progressive, false) || worker < workers_) {
+      const size_t index = next_++;
+      if (index >= work_.inputs.size() || group_.stop_token().stop_requested()) return;
       throw_if_interrupted();
       const InputPath& input = work_.inputs[index];
       Job job(batch_, input.path, work_.names_for(input));
@@ -118,6 +129,14 @@ class Batch {
       const bool is_kept = record.status == Record::Status::kDone;
       throw FatalError(is_kept ? "interrupted; what had come so far is kept" : "interrupted");
     }
+    --extra_workers_;
+  }
+
+  void add_extra_worker() {
+    if (settings_.jobs != 0 || next_ >= work_.inputs.size()) return;
+    const size_t number = extra_workers_++;
+    if (number >= kMostExtraWorkers) return static_cast<void>(--extra_workers_);
+    group_.start([this, number] { run_worker(workers_ + number); });
   }
 
   void convert(Job& job, size_t worker, Resources& own) {
@@ -126,7 +145,10 @@ class Batch {
     if (!resources)
       resources = std::make_unique<ThreadResources>((takes_cpu ? cpu_ : devices_).of_worker(worker),
                                                     settings_.options);
-    if (job.makes_pictures_in_turn()) return convert_picture(job, resources);
+    own.has_had_progressive =
+        resources->device().is_gpu() && is_progressive_jpeg(*job.input().video().parameters);
+    if (job.makes_pictures_in_turn())
+      return convert_picture(job, resources, own.has_had_progressive);
     if (work_.inputs.size() == 1) return run_film_job(job, *resources, 1);
 
     std::call_once(films_counted_, [this] { count_films(); });
@@ -135,9 +157,14 @@ class Batch {
   }
 
   // A worker keeps its buffers for the next picture, but no more than its share.
-  void convert_picture(Job& job, std::unique_ptr<ThreadResources>& resources) {
+  void convert_picture(Job& job, std::unique_ptr<ThreadResources>& resources, bool wants_company) {
     const int64_t bytes = bytes_for(*job.input().video().parameters, settings_.rungs);
-    const auto permit = memory_.acquire(bytes);
+    // On a GPU, such a picture is only its planes.
+    const int64_t share = wants_company ? bytes / 2 : bytes;
+    const auto permit = memory_.acquire(share);
+    if (wants_company &&
+        share * static_cast<int64_t>(workers_ + extra_workers_) < kMostBytesInFlight)
+      add_extra_worker();
     const bool is_large = bytes * static_cast<int64_t>(workers_) > kMostBytesInFlight;
     const auto for_once = is_large ? std::exchange(resources, nullptr) : nullptr;
     run_picture_job(job, is_large ? *for_once : *resources);
@@ -174,6 +201,7 @@ class Batch {
   ThreadGroup group_;
   size_t workers_ = 1;
   Semaphore memory_{kMostBytesInFlight};
+  std::atomic<size_t> extra_workers_ = 0;
   std::atomic<size_t> next_ = 0;
   std::atomic<size_t> failures_ = 0;
 

@@ -3,6 +3,7 @@
 #include <ffnvcodec/dynlink_loader.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -45,10 +46,24 @@ int count_nvdec_engines(const Device& gpu) {
   return cuvid->cuvidGetDecoderCaps(&caps) == CUDA_SUCCESS ? std::max<int>(caps.nNumNVDECs, 1) : 1;
 }
 
+// Enough that the GPU has work while others fill their batches. The CPU gains nothing by batches.
+constexpr int kCodersOnAGpu = 4;
+
+size_t coders_on(const Device& device) {
+  return device.context() != nullptr ? kCodersOnAGpu : SIZE_MAX;
+}
+
+Options for_a_coder(Options options) {
+  return options.set_numbers("threads", {std::ceil(1.0 * gpuscale_core_count() / kCodersOnAGpu)});
+}
+
 }  // namespace
 
 SharedDevice::SharedDevice(const Options& options)
     : Device(open_with_sleeping_waits(options)),
+      decodes_(*this, for_a_coder(options), coders_on(*this)),
+      progressive_decodes_(*this, for_a_coder(options), coders_on(*this)),
+      encodes_(*this, for_a_coder(options), coders_on(*this)),
       name_(is_gpu() ? "cuda:" + std::to_string(gpu_index(options)) : "cpu") {}
 
 int SharedDevice::video_decoders() const {

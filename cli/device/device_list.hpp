@@ -9,6 +9,7 @@
 
 #include "base/av.hpp"
 #include "base/options.hpp"
+#include "device/gatherer.hpp"
 
 namespace gpuscale::cli {
 
@@ -23,7 +24,17 @@ class SharedDevice : public Device {
   // How many videos it decodes at once at full speed. Software decoders have threads of their own.
   [[nodiscard]] int video_decoders() const;
 
+  // On a GPU, these go into batches with those of other threads. A progressive batch takes long, so
+  // it holds no other kind.
+  JpegOutcome decode_jpeg(const gpuscale_jpeg_job& job, bool is_progressive) const {
+    return (is_progressive ? progressive_decodes_ : decodes_).run(job);
+  }
+  JpegOutcome encode_jpeg(const gpuscale_jpeg_encoding& job) const { return encodes_.run(job); }
+
  private:
+  mutable Gatherer<JpegDecoder, gpuscale_jpeg_job> decodes_;
+  mutable Gatherer<JpegDecoder, gpuscale_jpeg_job> progressive_decodes_;
+  mutable Gatherer<JpegEncoder, gpuscale_jpeg_encoding> encodes_;
   std::string name_;
   mutable std::once_flag counted_;
   mutable int video_decoders_ = 1;

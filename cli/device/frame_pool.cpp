@@ -4,6 +4,7 @@ extern "C" {
 #include <libavutil/hwcontext.h>
 }
 
+#include <algorithm>
 #include <climits>
 #include <string>
 
@@ -90,7 +91,8 @@ const AVBufferRef& FramePool::find_buffer(size_t bytes) {
     too_small = &buffer;
   }
   if (too_small == nullptr) return *buffers_.emplace_back(allocate(bytes));
-  *too_small = allocate(bytes);
+  // Freeing waits for all of a GPU's work, so it should be rare.
+  *too_small = allocate(cuda_device_ != nullptr ? std::max(bytes, 2 * (*too_small)->size) : bytes);
   return **too_small;
 }
 

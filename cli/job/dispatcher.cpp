@@ -38,10 +38,10 @@ Dispatcher::Dispatcher(Job& job, ThreadResources& resources, const std::vector<O
   }
   if (job.container().is_nothing()) return;
   for (const OutputSpec& spec : specs) {
-    rungs_.emplace_back(
-        Rung::Destination{job.names().with_size(spec.width(), spec.height()), job.rules(),
-                          spec.container, job.settings().encoder, tracks.contents()},
-        group);
+    rungs_.emplace_back(Rung::Destination{job.names().with_size(spec.width(), spec.height()),
+                                          job.rules(), spec.container, job.settings().encoder,
+                                          tracks.contents(), resources.device()},
+                        group);
   }
 }
 
@@ -103,7 +103,7 @@ void Dispatcher::add_timed(Moment moment) {
 }
 
 void Dispatcher::copy_for_encoders(Moment& moment) {
-  if (rungs_.empty()) return;
+  if (rungs_.empty() || specs_.front().is_encoded_in_place()) return;
   std::vector<Frame> copies(specs_.size());
   for (size_t rung = 0; rung < specs_.size(); ++rung)
     copies[rung] =

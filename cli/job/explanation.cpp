@@ -23,6 +23,7 @@ std::string explain_rung(const Scaler& scaler, const SharedDevice& device, const
   if (spec.container.is_nothing()) return text + "encoder: none\n";
 
   const std::string output = describe(spec.width(), spec.height(), spec.layout) + '\n';
+  if (is_on_gpu && spec.is_encoded_in_place()) return text + "encoder: JPEG on the GPU, " + output;
   if (is_on_gpu) {
     text += spec.nvenc_frames ? "copy:   within the device, to NVENC's surface, "
                               : "copy:   device to pinned host memory, ";

@@ -91,6 +91,9 @@ class FilmJob {
     std::optional<Slots> slots;
     if (const AVRational fps = job_.settings().fps; fps.num != 0)
       slots.emplace(fps, job_.input().video().frame_rate);
+    // Fields are made into frames with the help of their neighbours.
+    if (slots && !policy.detelecines() && !may_have_fields(*first, policy))
+      packets_.skip_for(*slots);
     Dispatcher dispatcher(job_, resources_, specs_, tracks_, slots, group_);
     group_.run([&] {
       dispatcher.start(group_, av_cpu_count() / films_at_once_);
@@ -106,6 +109,11 @@ class FilmJob {
   }
 
  private:
+  [[nodiscard]] bool may_have_fields(const AVFrame& first, const FieldPolicy& policy) const {
+    return job_.input().video().parameters->field_order > AV_FIELD_PROGRESSIVE ||
+           policy.deinterlaces(first) || job_.settings().fields.is_always_interlaced;
+  }
+
   // No later keyframe mends a lost part of one.
   void check_animation_is_whole() {
     Input& input = job_.input();

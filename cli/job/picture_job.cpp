@@ -114,8 +114,9 @@ class PictureJob {
       Scaler scaler(resources_, spec);
       const Frame scaled = scaler.scale(source);
       if (job_.settings().explain) explanation += explain_rung(scaler, resources_.device(), source);
-      Frame picture = spec.container.is_nothing()
-                          ? nullptr
+      Frame picture = spec.container.is_nothing() ? nullptr
+                      : spec.is_encoded_in_place()
+                          ? copy_of(*scaled)
                           : resources_.copy_for_encoder(*scaled, spec.nvenc_frames.get());
       resources_.wait();
       if (picture) use(spec, std::move(picture));
@@ -133,7 +134,7 @@ class PictureJob {
           job_.names().with_size(spec.width(), spec.height()).with_frame(number).text();
       if (job_.names().has(NamePattern::Field::kFrame) && !job_.rules().wants(path)) return;
       write_picture(files.emplace_back(path, job_.rules()), spec.container, job_.settings().encoder,
-                    std::move(picture));
+                    resources_.device(), std::move(picture));
     });
     throw_if_interrupted();
     for (PendingFile& file : files) has_written_ |= file.commit();
@@ -141,7 +142,8 @@ class PictureJob {
 
   void write_pages_in_one_file() {
     PendingFile file(job_.names().text(), job_.rules());
-    const auto writer = open_still_writer(job_.container(), job_.settings().encoder, 1);
+    const auto writer =
+        open_still_writer(job_.container(), job_.settings().encoder, resources_.device(), 1);
     each_page([&](const AVFrame& page) {
       scale(page, [&](const OutputSpec&, Frame picture) { writer->add(*picture); });
     });

@@ -65,6 +65,8 @@ void Input::measure(const AVPacket& picture) {
         read_jpeg_header({picture.data, static_cast<size_t>(picture.size)}, options_);
     video_.parameters->width = info.width;
     video_.parameters->height = info.height;
+    if (info.progressive != 0)
+      video_.parameters->profile = AV_PROFILE_MJPEG_HUFFMAN_PROGRESSIVE_DCT;
   } catch (const Error& error) {
     if (error.status() != GPUSCALE_ERROR_UNSUPPORTED) throw AvError(failure_ + ": " + error.what());
   }

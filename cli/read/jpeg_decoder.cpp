@@ -97,14 +97,33 @@ Frame CoreJpegDecoder::decode_in_core(const GpuscaleAvJpeg& jpeg, std::string& d
   }
   resources_.decoded_frames().fill(*frame);
 
-  gpuscale_jpeg_decoder* core = resources_.jpeg_decoder().get();
-  gpuscale_jpeg_outcome outcome;
-  check(gpuscale_av_jpeg_start(nullptr, core, &jpeg, frame.get()), failure_);
-  check(gpuscale_av_jpeg_finish(nullptr, core, frame.get(), &outcome), failure_);
-  if (outcome.message != nullptr) damage = outcome.message;
+  const JpegOutcome outcome = input_.is_jpeg_file() && jpeg.part_count == 1
+                                  ? decode_with_others(jpeg, *frame)
+                                  : decode_on_own_stream(jpeg, *frame);
+  damage = outcome.message;
   text_ = std::string("JPEG on the ") + gpuscale_av_jpeg_path_name(outcome.path) + " path";
   stream_layout_ = layout;
   return frame;
+}
+
+JpegOutcome CoreJpegDecoder::decode_with_others(const GpuscaleAvJpeg& jpeg,
+                                                const AVFrame& frame) const {
+  const gpuscale_frame output = gpuscale_av_locate(&frame);
+  JpegOutcome outcome = resources_.device().decode_jpeg(
+      make_jpeg_job({jpeg.parts[0].data, jpeg.parts[0].size},
+                    is_rgb(layout_of(frame)) ? GPUSCALE_JPEG_RGB24 : GPUSCALE_JPEG_PLANES, output),
+      jpeg.info.progressive != 0);
+  if (outcome.status != GPUSCALE_OK) throw AvError(failure_ + ": " + outcome.message);
+  return outcome;
+}
+
+JpegOutcome CoreJpegDecoder::decode_on_own_stream(const GpuscaleAvJpeg& jpeg,
+                                                  const AVFrame& frame) {
+  gpuscale_jpeg_decoder* core = resources_.jpeg_decoder().get();
+  gpuscale_jpeg_outcome outcome;
+  check(gpuscale_av_jpeg_start(nullptr, core, &jpeg, &frame), failure_);
+  check(gpuscale_av_jpeg_finish(nullptr, core, &frame, &outcome), failure_);
+  return {GPUSCALE_OK, outcome.path, outcome.message != nullptr ? outcome.message : ""};
 }
 
 Frame CoreJpegDecoder::decode_in_libavcodec(const AVPacket& packet, std::string& damage) {

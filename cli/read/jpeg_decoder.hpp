@@ -36,6 +36,9 @@ class CoreJpegDecoder final : public Decoder {
   Frame decode_or_skip(const AVPacket& packet);
   Frame decode_any(const AVPacket& packet, std::string& damage);
   Frame decode_in_core(const GpuscaleAvJpeg& jpeg, std::string& damage);
+  [[nodiscard]] JpegOutcome decode_with_others(const GpuscaleAvJpeg& jpeg,
+                                               const AVFrame& frame) const;
+  JpegOutcome decode_on_own_stream(const GpuscaleAvJpeg& jpeg, const AVFrame& frame);
   Frame decode_in_libavcodec(const AVPacket& packet, std::string& damage);
   [[nodiscard]] Frame describe_frame(const GpuscaleAvJpeg& jpeg, AVPixelFormat layout) const;
 

@@ -37,6 +37,9 @@ struct OutputSpec {
 
   [[nodiscard]] int width() const { return target.image.width; }
   [[nodiscard]] int height() const { return target.image.height; }
+
+  // Where it was scaled, with no copy.
+  [[nodiscard]] bool is_encoded_in_place() const { return container.still() == &jpeg_type(); }
 };
 
 // What a spec is made from.

@@ -56,7 +56,8 @@ bool DecodeWorker::claim() {
     reader_ = std::make_unique<VideoReader>(input_, resources_, callbacks_);
   }
   ready_.clear();
-  has_joined_ = is_past_segment_ = is_drained_ = false;
+  after_gap_.reset();
+  has_joined_ = starts_after_gap_ = is_past_segment_ = is_drained_ = false;
   return true;
 }
 
@@ -77,7 +78,7 @@ SegmentEnd DecodeWorker::run_segment(const FieldPolicy& policy, FieldStage& stag
     stage.add(std::move(frame), is_wanted);
     if (next && !is_own) break;
   }
-  return {has_joined_, next};
+  return {has_joined_ || starts_after_gap_, next ? next : after_gap_};
 }
 
 // Null at the input's end.
@@ -94,7 +95,12 @@ Frame DecodeWorker::next_frame(const Sinks& sinks) {
 // False at the input's end.
 bool DecodeWorker::read_on() {
   if (is_drained_) return false;
-  auto [packet, segment] = packets_.read(index_);
+  auto [packet, segment, follows_gap] = packets_.read(index_);
+  if (follows_gap && segment == segment_) starts_after_gap_ = true;
+  if (follows_gap && segment > segment_) {
+    after_gap_ = segment;
+    packet = nullptr;
+  }
   is_drained_ = !packet;
   is_past_segment_ |= segment > segment_;
   if (packet && packet->stream_index != input_.video().index) {

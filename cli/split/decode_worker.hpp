@@ -17,7 +17,7 @@
 namespace gpuscale::cli {
 
 struct SegmentEnd {
-  bool was_joined;              // its first frame came out
+  bool was_joined;              // its first frame came out, or none can
   std::optional<int64_t> next;  // the segment whose first frame follows its last
 };
 
@@ -69,6 +69,8 @@ class DecodeWorker {
   std::optional<int64_t> segment_;
   PacketSpool before_first_frame_;
   std::deque<std::variant<Frame, Packet>> ready_;
+  std::optional<int64_t> after_gap_;  // the segment, once this one has come to a gap
+  bool starts_after_gap_ = false;     // so no other worker could stand in
   bool has_joined_ = false;
   bool is_past_segment_ = false;
   bool is_drained_ = false;

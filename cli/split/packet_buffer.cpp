@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/interrupt.hpp"
 #include "base/thread_group.hpp"
 
 namespace gpuscale::cli {
@@ -18,10 +17,10 @@ constexpr size_t kMostBytes = size_t{256} << 20;
 }  // namespace
 
 PacketBuffer::PacketBuffer(Input& input, std::stop_token stop)
-    : input_(input),
-      finder_(*input.video().parameters),
+    : video_index_(input.video().index),
+      packets_(input),
       stop_(std::move(stop)),
-      may_split_(!finder_.has_given_up()) {}
+      may_split_(!packets_.has_given_up()) {}
 
 template <class Condition>
 void PacketBuffer::wait(Lock& lock, const Condition& condition) {
@@ -60,7 +59,7 @@ PacketBuffer::Entry PacketBuffer::read(int worker) {
   if (cursor.position == end()) return {};
 
   const Entry& kept = entries_[cursor.position++ - first_];
-  Entry entry{copy_of(*kept.packet), kept.segment};
+  Entry entry{copy_of(*kept.packet), kept.segment, kept.follows_gap};
   trim();
   return entry;
 }
@@ -81,22 +80,19 @@ bool PacketBuffer::is_earliest(const Cursor& cursor) const {
 
 // Reads one more packet, while the other workers go on. If it throws, their group stops them.
 void PacketBuffer::extend(Lock& lock) {
-  const bool looks_for_split_points = may_split_;
   is_reading_ = true;
   lock.unlock();
-  throw_if_interrupted();
-  Entry entry{input_.read()};
-  const bool is_video = entry.packet && entry.packet->stream_index == input_.video().index;
-  const bool is_split_point =
-      is_video && looks_for_split_points && finder_.is_split_point(*entry.packet);
+  auto [packet, is_split_point, follows_gap] = packets_.read();
+  const bool is_video = packet && packet->stream_index == video_index_;
+  Entry entry{std::move(packet), 0, follows_gap};
   lock.lock();
   is_reading_ = false;
   changed_.notify_all();
 
-  may_split_ &= !finder_.has_given_up();
+  may_split_ &= !packets_.has_given_up();
   has_ended_ = !entry.packet;
   if (has_ended_) return;
-  if (is_split_point && frames_in_segment_ >= kShortestSegment) {
+  if (follows_gap || (may_split_ && is_split_point && frames_in_segment_ >= kShortestSegment)) {
     entry.segment = segments_++;
     unclaimed_.push_back({entry.segment, end()});
     frames_in_segment_ = 0;

@@ -9,7 +9,7 @@
 #include <stop_token>
 
 #include "read/input.hpp"
-#include "split/split_point_finder.hpp"
+#include "split/gop_skipper.hpp"
 
 namespace gpuscale::cli {
 
@@ -21,13 +21,18 @@ class PacketBuffer {
   // The input must outlive the buffer.
   PacketBuffer(Input& input, std::stop_token stop);
 
-  // Only before the workers run may splitting be asked about or stopped.
+  // Only before the workers run may splitting be asked about or stopped, or skipping begin.
   [[nodiscard]] bool may_split() const { return may_split_; }
-  void stop_splitting() { may_split_ = false; }
+  void stop_splitting() {
+    may_split_ = false;
+    packets_.stop_looking();
+  }
+  void skip_for(Slots slots) { packets_.skip_for(slots); }
 
   struct Entry {
-    Packet packet;        // null at the input's end
-    int64_t segment = 0;  // the segment that this packet starts; otherwise 0
+    Packet packet;             // null at the input's end
+    int64_t segment = 0;       // the segment that this packet starts; otherwise 0
+    bool follows_gap = false;  // so no earlier segment's worker can decode on
   };
 
   // Puts the worker at the start of the next segment, and gives its number. Empty if there is none.
@@ -56,8 +61,8 @@ class PacketBuffer {
   template <class Condition>
   void wait(Lock& lock, const Condition& condition);
 
-  Input& input_;
-  SplitPointFinder finder_;
+  int video_index_;
+  GopSkipper packets_;
   std::stop_token stop_;
 
   std::mutex mutex_;

@@ -43,7 +43,7 @@ class CmykJpegReader final : public StillReader {
   void decode(AVFrame& frame) {
     constexpr int kMostScans = 100;  // each may take the whole picture's time
     const auto file = bytes_of(source_.file.contents());
-    Libjpeg<jpeg_decompress_struct> jpeg(source_.name + " is cut short or corrupt");
+    Libjpeg jpeg(source_.name + " is cut short or corrupt");
     jpeg_progress_mgr progress{};
     progress.progress_monitor = [](j_common_ptr info) {
       if (reinterpret_cast<j_decompress_ptr>(info)->input_scan_number > kMostScans)

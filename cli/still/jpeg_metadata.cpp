@@ -7,8 +7,9 @@
 namespace gpuscale::cli {
 
 void attach_jpeg_texts(AVFrame& frame, std::string_view file) {
+  constexpr std::string_view kXmpMark("http://ns.adobe.com/xap/1.0/\0", 29);
   constexpr std::string_view kPhotoshopMark("Photoshop 3.0\0", 14);
-  Libjpeg<jpeg_decompress_struct> jpeg("");
+  Libjpeg jpeg("");
   try {
     jpeg.call([&](j_decompress_ptr info) {
       jpeg_mem_src(info, bytes_of(file).data(), file.size());
@@ -25,8 +26,8 @@ void attach_jpeg_texts(AVFrame& frame, std::string_view file) {
        segment = segment->next) {
     const std::string_view data = text_of(segment->data, segment->data_length);
     if (segment->marker == JPEG_COM && comment.empty()) comment = data.substr(0, data.find('\0'));
-    if (data.starts_with(kJpegXmpMark) && xmp_of(frame).empty())
-      attach_xmp(frame, data.substr(kJpegXmpMark.size()));
+    if (data.starts_with(kXmpMark) && xmp_of(frame).empty())
+      attach_xmp(frame, data.substr(kXmpMark.size()));
     if (data.starts_with(kPhotoshopMark)) resources += data.substr(kPhotoshopMark.size());
   }
   if (!resources.empty()) attach_iptc(frame, resources);

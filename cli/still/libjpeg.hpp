@@ -4,7 +4,6 @@
 #include <csetjmp>
 #include <cstdio>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "base/av.hpp"
@@ -14,11 +13,7 @@
 
 namespace gpuscale::cli {
 
-// What a JPEG's segment of XMP data starts with.
-constexpr std::string_view kJpegXmpMark("http://ns.adobe.com/xap/1.0/\0", 29);
-
-// Owns a compressor or a decompressor, and turns its errors into exceptions.
-template <class Info>
+// Owns a decompressor, and turns its errors into exceptions.
 class Libjpeg {
  public:
   explicit Libjpeg(std::string failure) : failure_(std::move(failure)) {
@@ -30,13 +25,7 @@ class Libjpeg {
     errors_.output_message = [](j_common_ptr info) {
       info->err->format_message(info, static_cast<Libjpeg*>(info->client_data)->warning_.data());
     };
-    call([](Info* info) {
-      if constexpr (std::is_same_v<Info, jpeg_compress_struct>) {
-        jpeg_create_compress(info);
-      } else {
-        jpeg_create_decompress(info);
-      }
-    });
+    call([](j_decompress_ptr info) { jpeg_create_decompress(info); });
   }
 
   Libjpeg(const Libjpeg&) = delete;
@@ -52,7 +41,7 @@ class Libjpeg {
     throw AvError(failure_, message.data(), AVERROR_INVALIDDATA);
   }
 
-  [[nodiscard]] const Info& info() const { return info_; }
+  [[nodiscard]] const jpeg_decompress_struct& info() const { return info_; }
 
   // The first since the last call, or an empty string.
   std::string take_warning() {
@@ -62,7 +51,7 @@ class Libjpeg {
 
  private:
   std::string failure_;
-  Info info_{};
+  jpeg_decompress_struct info_{};
   jpeg_error_mgr errors_{};
   std::jmp_buf escape_{};
   std::array<char, JMSG_LENGTH_MAX> warning_{};

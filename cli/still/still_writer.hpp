@@ -11,6 +11,8 @@
 
 namespace gpuscale::cli {
 
+class SharedDevice;
+
 // Each function throws UsageError for a value that does not suit.
 struct StillSettings {
   int quality = 85;
@@ -18,6 +20,7 @@ struct StillSettings {
   std::map<std::string, std::string> options;  // by FFmpeg's names, where it has them
   bool has_many_frames = false;                // or pages
   int play_count = 0;                          // 0 is for ever
+  const SharedDevice* device = nullptr;        // for a writer that is to get a frame
 
   [[nodiscard]] double number(const std::string& name, double absent, double lowest,
                               double highest) const;

@@ -9,9 +9,10 @@ namespace gpuscale::cli {
 
 std::unique_ptr<StillWriter> open_still_writer(const Container& container,
                                                const EncoderSettings& settings,
+                                               const SharedDevice& device,
                                                std::optional<int> play_count) {
   return container.still()->open({settings.quality, settings.is_progressive, settings.options,
-                                  play_count.has_value(), play_count.value_or(0)});
+                                  play_count.has_value(), play_count.value_or(0), &device});
 }
 
 void finish_still(StillWriter& writer, PendingFile& file) {
@@ -25,9 +26,9 @@ void finish_still(StillWriter& writer, PendingFile& file) {
 }
 
 void write_picture(PendingFile& file, const Container& container, const EncoderSettings& settings,
-                   Frame frame) {
+                   const SharedDevice& device, Frame frame) {
   if (container.still() != nullptr) {
-    const auto writer = open_still_writer(container, settings);
+    const auto writer = open_still_writer(container, settings, device);
     writer->add(*frame);
     return finish_still(*writer, file);
   }

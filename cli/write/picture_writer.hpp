@@ -12,6 +12,7 @@ namespace gpuscale::cli {
 // For a container that is a still. With a play count it takes many frames or pages.
 std::unique_ptr<StillWriter> open_still_writer(const Container& container,
                                                const EncoderSettings& settings,
+                                               const SharedDevice& device,
                                                std::optional<int> play_count = std::nullopt);
 
 // Writes the file and closes it.
@@ -19,6 +20,6 @@ void finish_still(StillWriter& writer, PendingFile& file);
 
 // The same for one picture of any type.
 void write_picture(PendingFile& file, const Container& container, const EncoderSettings& settings,
-                   Frame frame);
+                   const SharedDevice& device, Frame frame);
 
 }  // namespace gpuscale::cli

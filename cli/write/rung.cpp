@@ -39,8 +39,8 @@ void Rung::write_film() {
 }
 
 void Rung::write_animation() {
-  const auto writer =
-      open_still_writer(to_.container, to_.encoder, to_.contents.play_count.value_or(0));
+  const auto writer = open_still_writer(to_.container, to_.encoder, to_.device,
+                                        to_.contents.play_count.value_or(0));
   while (std::optional<Item> item = queue_.pop()) writer->add(*std::get<Frame>(item->content));
   finish_still(*writer, *file_);
 }
@@ -50,7 +50,8 @@ void Rung::write_pictures() {
     const std::string path = to_.names.with_frame(item->number).text();
     if (!to_.rules.wants(path)) continue;
     PendingFile file(path, to_.rules);
-    write_picture(file, to_.container, to_.encoder, std::get<Frame>(std::move(item->content)));
+    write_picture(file, to_.container, to_.encoder, to_.device,
+                  std::get<Frame>(std::move(item->content)));
     file.commit();
   }
 }

@@ -22,6 +22,7 @@ class Rung {
     const Container& container;
     const EncoderSettings& encoder;
     const Contents& contents;
+    const SharedDevice& device;
   };
 
   Rung(Destination destination, const ThreadGroup& group);

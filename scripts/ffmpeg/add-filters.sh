@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Adds gpuscale's filters and its decoder to an FFmpeg source tree; configure it with
+# Adds gpuscale's filters and its codecs to an FFmpeg source tree; configure it with
 # --enable-libgpuscale afterwards. Running it again touches only the files that have changed.
 #   add-filters.sh FFMPEG_TREE
 set -euo pipefail
@@ -79,3 +79,6 @@ insert_before libavcodec/Makefile 'OBJS-$(CONFIG_MJPEG_DECODER)' \
 # The first in this list is the default, so this comes after FFmpeg's own.
 insert_before libavcodec/allcodecs.c 'extern const FFCodec ff_mjpeg_cuvid_decoder;' \
   'extern const FFCodec ff_mjpeg_cuda_decoder;'
+insert_before configure 'mjpeg_cuvid_decoder_deps=' 'mjpeg_cuda_encoder_select="mjpeg_cuda_decoder"'
+insert_before libavcodec/allcodecs.c 'extern const FFCodec ff_mjpeg_cuvid_decoder;' \
+  'extern const FFCodec ff_mjpeg_cuda_encoder;'

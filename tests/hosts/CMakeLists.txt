@@ -39,6 +39,7 @@ add_executable(gpuscale_host_tests
   cli_file_test.cpp
   cli_folder_test.cpp
   cli_framing_test.cpp
+  cli_gathering_test.cpp
   cli_jpeg_test.cpp
   cli_limits_test.cpp
   cli_metadata_test.cpp
@@ -47,6 +48,7 @@ add_executable(gpuscale_host_tests
   cli_parsers_test.cpp
   cli_report_test.cpp
   cli_sound_test.cpp
+  cli_sparse_test.cpp
   cli_split_test.cpp
   cli_stream_test.cpp
   cli_time_test.cpp
@@ -61,6 +63,7 @@ add_executable(gpuscale_host_tests
   lut_test.cpp
   mjpeg_api_test.cpp
   mjpeg_decoder_test.cpp
+  mjpeg_encoder_test.cpp
   still_colour_test.cpp
   still_damage_test.cpp
   still_library_test.cpp

@@ -10,18 +10,18 @@ namespace gpuscale::test {
 namespace {
 
 // From the first frame header that no other segment holds.
-bool is_sequential_huffman(const File& file) {
+bool is_huffman(const File& file) {
   size_t at = 2;
   while (file.at(at + 1) / 16 != 0xC || file[at + 1] == 0xC4 || file[at + 1] == 0xCC)
     at += 2 + file.at(at + 2) * 256 + file.at(at + 3);
-  return file[at + 1] <= 0xC1;
+  return file[at + 1] <= 0xC2;
 }
 
 Sample load(const std::filesystem::path& path) {
   std::ifstream stream(path, std::ios::binary);
   const File file{std::istreambuf_iterator<char>(stream), {}};
   return {path.filename(), file,
-          is_sequential_huffman(file) ? GPUSCALE_JPEG_PATH_GPU : GPUSCALE_JPEG_PATH_HYBRID};
+          is_huffman(file) ? GPUSCALE_JPEG_PATH_GPU : GPUSCALE_JPEG_PATH_HYBRID};
 }
 
 TEST_P(EveryWay, TheLargeCorpus) {

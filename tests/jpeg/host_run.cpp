@@ -3,6 +3,8 @@
 #include <memory>
 #include <utility>
 
+#include "jpeg/encode/steps/steps.hpp"
+#include "jpeg/encode/sub_batch.hpp"
 #include "jpeg/steps/steps.hpp"
 #include "jpeg/sub_batch.hpp"
 
@@ -40,13 +42,17 @@ void run_step(const StepLaunch& launch, HostThreadBlock thread_block) {
   }
 }
 
-std::vector<Route> run_sub_batch(std::span<const Route> routes, const HostRun& how) {
-  constexpr uint8_t kNoise = 0xA5;
-  std::vector<std::vector<uint8_t>> buffers;
-  SubBatch sub_batch(routes, how.piece_shift, how.lenient, [&](Zone zone, size_t bytes) {
+Allocate allocator_for(std::vector<std::vector<uint8_t>>& buffers) {
+  return [&buffers](Zone zone, size_t bytes) {
+    constexpr uint8_t kNoise = 0xA5;
     uint8_t* memory = buffers.emplace_back(bytes, zone == Zone::kZeroed ? 0 : kNoise).data();
     return Buffer{memory, memory};
-  });
+  };
+}
+
+std::vector<Route> run_sub_batch(std::span<const Route> routes, const HostRun& how) {
+  std::vector<std::vector<uint8_t>> buffers;
+  SubBatch sub_batch(routes, how.piece_shift, how.lenient, allocator_for(buffers));
   for (size_t share = 0; share < sub_batch.shares(); ++share) sub_batch.fill(share);
   sub_batch.fill_tasks();
 
@@ -55,10 +61,25 @@ std::vector<Route> run_sub_batch(std::span<const Route> routes, const HostRun& h
 #define GS_RUN_STEP(Step) \
   run_step<Step>(*launch++, {std::exchange(backwards, backwards != how.alternating)});
   GS_FOR_EACH_JPEG_STEP(GS_RUN_STEP)
-#undef GS_RUN_STEP
 
   for (size_t picture = 0; picture < sub_batch.size(); ++picture) sub_batch.collect(picture);
   return sub_batch.take_retries();
+}
+
+std::vector<encode::Job*> run_sub_batch(std::span<encode::Job* const> jobs, const HostRun& how) {
+  std::vector<std::vector<uint8_t>> buffers;
+  encode::SubBatch sub_batch(jobs, allocator_for(buffers));
+  for (size_t picture = 0; picture < sub_batch.size(); ++picture) sub_batch.fill(picture);
+  sub_batch.fill_tasks();
+
+  using namespace encode;
+  auto launch = sub_batch.launches().begin();
+  bool backwards = how.backwards;
+  GS_FOR_EACH_JPEG_ENCODE_STEP(GS_RUN_STEP)
+#undef GS_RUN_STEP
+
+  for (size_t picture = 0; picture < sub_batch.size(); ++picture) sub_batch.collect(picture);
+  return sub_batch.retries();
 }
 
 }  // namespace
@@ -69,6 +90,12 @@ void run_on_host(std::span<Job> jobs, const HostRun& how) {
     if (!job.has_failed()) routes.push_back(choose_route(job));
   }
   while (!routes.empty()) routes = run_sub_batch(routes, how);
+}
+
+void run_on_host(std::span<encode::Job> jobs, const HostRun& how) {
+  std::vector<encode::Job*> waiting;
+  for (encode::Job& job : jobs) waiting.push_back(&job);
+  while (!waiting.empty()) waiting = run_sub_batch(waiting, how);
 }
 
 }  // namespace gs::jpeg

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jpeg/decoder.hpp"
+#include "jpeg/encode/encoder.hpp"
 
 namespace gs::jpeg {
 
@@ -16,5 +17,6 @@ struct HostRun {
 // The outputs are in host memory, whatever `on_device` says. Each buffer is an allocation of its
 // own, so that a sanitizer sees any access outside it.
 void run_on_host(std::span<Job> jobs, const HostRun& how = {});
+void run_on_host(std::span<encode::Job> jobs, const HostRun& how = {});
 
 }  // namespace gs::jpeg

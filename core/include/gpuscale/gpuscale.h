@@ -46,7 +46,7 @@ typedef enum gpuscale_status {
   GPUSCALE_ERROR_DEVICE = 5, /* the driver reported a fault */
   GPUSCALE_ERROR_INTERNAL = 6,
   GPUSCALE_ERROR_DAMAGED = 7,  /* a file is cut or corrupt */
-  GPUSCALE_ERROR_TOO_LARGE = 8 /* a file's picture is over a limit */
+  GPUSCALE_ERROR_TOO_LARGE = 8 /* a file's picture is over a limit, or a file has no room */
 } gpuscale_status;
 
 /* One line about this thread's latest failure, valid until its next one. */
@@ -599,7 +599,8 @@ typedef struct gpuscale_jpeg_info {
   int32_t sar_den;
   const void* exif; /* within the file's bytes, from the TIFF header on; NULL if there is none */
   size_t exif_bytes;
-  size_t icc_bytes; /* 0 if there is no whole ICC profile */
+  size_t icc_bytes;    /* 0 if there is no whole ICC profile */
+  int32_t progressive; /* 1 if it is. Such files decode quickly only in large batches */
 } gpuscale_jpeg_info;
 
 /* Reads as far as the first scan. 12-bit and lossless files are GPUSCALE_ERROR_UNSUPPORTED, and
@@ -658,7 +659,7 @@ GPUSCALE_API gpuscale_status gpuscale_jpeg_finish(gpuscale_jpeg_decoder* decoder
 
 typedef enum gpuscale_jpeg_path {
   GPUSCALE_JPEG_PATH_CPU = 1,    /* all in libjpeg-turbo */
-  GPUSCALE_JPEG_PATH_HYBRID = 2, /* entropy decoding in libjpeg-turbo, the rest on the GPU */
+  GPUSCALE_JPEG_PATH_HYBRID = 2, /* entropy coding in libjpeg-turbo, the rest on the GPU */
   GPUSCALE_JPEG_PATH_GPU = 3
 } gpuscale_jpeg_path;
 
@@ -667,11 +668,75 @@ typedef struct gpuscale_jpeg_outcome {
   int32_t status;      /* a gpuscale_status; unless it is OK, the output's content is not defined */
   int32_t path;        /* a gpuscale_jpeg_path */
   const char* message; /* the cause, or the damage that `lenient` let pass; else NULL */
+  size_t bytes;        /* of an encoded file, even of one that had no room */
 } gpuscale_jpeg_outcome;
 
 /* How one job of the finished batch went. The message is valid until the next start. */
 GPUSCALE_API gpuscale_status gpuscale_jpeg_outcome_of(const gpuscale_jpeg_decoder* decoder,
                                                       size_t job, gpuscale_jpeg_outcome* outcome);
+
+/* Encodes one batch at a time, to the very bytes that libjpeg-turbo writes. The rules for a decoder
+ * hold for it too. */
+typedef struct gpuscale_jpeg_encoder gpuscale_jpeg_encoder;
+
+/* It reads the option `threads`. */
+GPUSCALE_API gpuscale_status gpuscale_jpeg_encoder_create(const gpuscale_device* device,
+                                                          const gpuscale_options* options,
+                                                          gpuscale_jpeg_encoder** encoder);
+
+/* Waits for the work that is still queued. */
+GPUSCALE_API void gpuscale_jpeg_encoder_destroy(gpuscale_jpeg_encoder* encoder);
+
+typedef enum gpuscale_jpeg_sampling {
+  GPUSCALE_JPEG_420 = 0,
+  GPUSCALE_JPEG_422 = 1,
+  GPUSCALE_JPEG_444 = 2,
+  GPUSCALE_JPEG_LUMA_ONLY = 3
+} gpuscale_jpeg_sampling;
+
+typedef enum gpuscale_jpeg_coding {
+  GPUSCALE_JPEG_STANDARD = 0,  /* the Huffman tables that the standard gives */
+  GPUSCALE_JPEG_OPTIMIZED = 1, /* the picture's own, which make a smaller file */
+  GPUSCALE_JPEG_PROGRESSIVE = 2
+} gpuscale_jpeg_coding;
+
+typedef struct gpuscale_jpeg_encoding {
+  size_t struct_size;
+  const gpuscale_frame* source;
+  /* rgb24, rgb0 or rgba, whose alpha is left out; or gray, yuv420p, yuv422p, yuv444p or their yuvj
+   * twins, which are coded as they are and so should be BT.601 in full range. */
+  const char* format;
+  int32_t width;
+  int32_t height;
+  int32_t quality;  /* libjpeg's, from 1 to 100; 0 is 85 */
+  int32_t sampling; /* a gpuscale_jpeg_sampling, for RGB; planes have their own */
+  int32_t coding;   /* a gpuscale_jpeg_coding */
+  void* output;     /* in host memory. If that is pinned, the GPU writes straight to it */
+  size_t capacity;
+  const void* exif; /* from the TIFF header on. These three may be NULL */
+  size_t exif_bytes;
+  const void* xmp;
+  size_t xmp_bytes;
+  const void* icc_profile;
+  size_t icc_bytes;
+} gpuscale_jpeg_encoding;
+
+/* Starts `count` jobs, of any mix of sizes and kinds. Their sources and outputs must stay, and stay
+ * unchanged, until gpuscale_jpeg_encode_finish returns; the structs and the metadata need not. A
+ * bad job does not fail this call. One whose file has no room fails with GPUSCALE_ERROR_TOO_LARGE.
+ *
+ * On a GPU the work follows what is already on `stream`, but host frames are read at once. A large
+ * batch goes in sub-batches, and the call sleeps until all but the last three are done. The CPU
+ * takes host frames only, and does all its work here. */
+GPUSCALE_API gpuscale_status gpuscale_jpeg_encode_start(gpuscale_jpeg_encoder* encoder,
+                                                        const gpuscale_jpeg_encoding* jobs,
+                                                        size_t count, struct CUstream_st* stream);
+
+/* These two are as gpuscale_jpeg_finish and gpuscale_jpeg_outcome_of. */
+GPUSCALE_API gpuscale_status gpuscale_jpeg_encode_finish(gpuscale_jpeg_encoder* encoder);
+GPUSCALE_API gpuscale_status gpuscale_jpeg_encode_outcome_of(const gpuscale_jpeg_encoder* encoder,
+                                                             size_t job,
+                                                             gpuscale_jpeg_outcome* outcome);
 
 #ifdef __cplusplus
 }

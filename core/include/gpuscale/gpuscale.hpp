@@ -316,4 +316,30 @@ class JpegDecoder : public detail::Handle<gpuscale_jpeg_decoder, gpuscale_jpeg_d
   }
 };
 
+class JpegEncoder : public detail::Handle<gpuscale_jpeg_encoder, gpuscale_jpeg_encoder_destroy> {
+ public:
+  explicit JpegEncoder(const Device& device, const Options& options = {})
+      : Handle(gpuscale_jpeg_encoder_create, device.get(), options.get()) {}
+
+  void start(std::span<const gpuscale_jpeg_encoding> jobs, CUstream_st* stream = nullptr) {
+    check(gpuscale_jpeg_encode_start(get(), jobs.data(), jobs.size(), stream));
+  }
+
+  // Whether every job went well. A job that did not throws nothing: see its outcome.
+  [[nodiscard]] bool finish() { return gpuscale_jpeg_encode_finish(get()) == GPUSCALE_OK; }
+
+  [[nodiscard]] gpuscale_jpeg_outcome outcome(size_t job) const {
+    auto outcome = sized<gpuscale_jpeg_outcome>();
+    check(gpuscale_jpeg_encode_outcome_of(get(), job, &outcome));
+    return outcome;
+  }
+
+  // One picture, from start to finish. Returns the file's size, or throws.
+  size_t encode(const gpuscale_jpeg_encoding& job, CUstream_st* stream = nullptr) {
+    start({&job, 1}, stream);
+    check(gpuscale_jpeg_encode_finish(get()));
+    return outcome(0).bytes;
+  }
+};
+
 }  // namespace gpuscale

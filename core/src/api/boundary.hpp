@@ -59,6 +59,8 @@ inline constexpr size_t kOldestSize<gpuscale_jpeg_info> = 136;
 template <>
 inline constexpr size_t kOldestSize<gpuscale_jpeg_job> = 40;
 template <>
+inline constexpr size_t kOldestSize<gpuscale_jpeg_encoding> = 112;
+template <>
 inline constexpr size_t kOldestSize<gpuscale_jpeg_outcome> = 24;
 
 template <class Struct>

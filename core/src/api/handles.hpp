@@ -7,6 +7,7 @@
 #include "api/plan_cache.hpp"
 #include "backend/backend.hpp"
 #include "jpeg/decoder.hpp"
+#include "jpeg/encode/encoder.hpp"
 #include "options/option_table.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): the C header names these
@@ -41,6 +42,12 @@ struct gpuscale_jpeg_decoder {
   std::vector<gs::jpeg::Job> jobs;
   bool is_running = false;
   std::unique_ptr<gs::jpeg::Decoder> decoder;  // last, so that it stops before the jobs go
+};
+
+struct gpuscale_jpeg_encoder {
+  std::vector<gs::jpeg::encode::Job> jobs;
+  bool is_running = false;
+  std::unique_ptr<gs::jpeg::encode::Encoder> encoder;  // likewise
 };
 // NOLINTEND(readability-identifier-naming)
 

@@ -33,6 +33,7 @@ gpuscale_jpeg_info describe(const jpeg::Header& header, const jpeg::Metadata& me
   info.exif = metadata.exif.empty() ? nullptr : metadata.exif.data();
   info.exif_bytes = metadata.exif.size();
   info.icc_bytes = metadata.icc_bytes();
+  info.progressive = header.progressive ? 1 : 0;
   return info;
 }
 
@@ -127,7 +128,7 @@ gpuscale_status gpuscale_jpeg_outcome_of(const gpuscale_jpeg_decoder* decoder, s
       throw gs::invalid_argument("there is no job ", job, " in a batch of ", decoder->jobs.size());
     const gs::jpeg::Job& done = decoder->jobs[job];
     gs::write_sized(gpuscale_jpeg_outcome{0, done.status, done.path,
-                                          done.message.empty() ? nullptr : done.message.c_str()},
+                                          done.message.empty() ? nullptr : done.message.c_str(), 0},
                     outcome, "outcome");
   });
 }

@@ -14,6 +14,9 @@ namespace gs {
 
 namespace jpeg {
 class Decoder;
+namespace encode {
+class Encoder;
+}  // namespace encode
 }  // namespace jpeg
 
 class Runner;
@@ -77,6 +80,8 @@ class Backend : public HostServices {
   virtual void reclaim_memory() const {}
 
   virtual std::unique_ptr<jpeg::Decoder> make_jpeg_decoder(const Options& options) const = 0;
+  virtual std::unique_ptr<jpeg::encode::Encoder> make_jpeg_encoder(
+      const Options& options) const = 0;
 };
 
 }  // namespace gs

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "cpu/cpu_runner.hpp"
 #include "cpu/jpeg_decoder.hpp"
+#include "cpu/jpeg_encoder.hpp"
 #include "image/packed_frame.hpp"
 
 namespace gs::cpu {
@@ -49,6 +50,10 @@ class CpuBackend final : public Backend {
 
   std::unique_ptr<jpeg::Decoder> make_jpeg_decoder(const Options& options) const override {
     return cpu::make_jpeg_decoder(options);
+  }
+
+  std::unique_ptr<jpeg::encode::Encoder> make_jpeg_encoder(const Options& options) const override {
+    return cpu::make_jpeg_encoder(options);
   }
 
   std::shared_ptr<void> allocate(size_t bytes, bool /*on_device*/) const override {

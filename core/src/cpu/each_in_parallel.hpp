@@ -8,10 +8,15 @@
 
 namespace gs::cpu {
 
+// Waking a thread takes about as long as copying this much.
+constexpr size_t kBytesForAThread = 2 << 20;
+
 // Shares items out among threads, which it starts only when more than one is wanted.
 class EachInParallel {
  public:
   explicit EachInParallel(int threads) : threads_(threads_or_cores(threads)) {}
+
+  int threads() const { return threads_; }
 
   // `work(index)` must not throw.
   template <class Work>

@@ -4,6 +4,7 @@
 #include "cuda/device_batch.hpp"
 #include "cuda/device_plan.hpp"
 #include "cuda/jpeg/decoder.hpp"
+#include "cuda/jpeg/encoder.hpp"
 #include "cuda/runtime/capture.hpp"
 #include "cuda/runtime/copy.hpp"
 
@@ -86,6 +87,10 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<jpeg::Decoder> make_jpeg_decoder(const Options& options) const override {
     return cuda::make_jpeg_decoder({device_, &device_->gpu}, options);
+  }
+
+  std::unique_ptr<jpeg::encode::Encoder> make_jpeg_encoder(const Options& options) const override {
+    return cuda::make_jpeg_encoder({device_, &device_->gpu}, options);
   }
 
   std::shared_ptr<void> allocate(size_t bytes, bool on_device) const override {

@@ -1,43 +1,18 @@
 // What the API asks of a back end's JPEG decoder.
 #pragma once
 
-#include <string>
-
 #include "jpeg/header.hpp"
+#include "jpeg/outcome.hpp"
 
 namespace gs::jpeg {
 
-struct Job {
+struct Job : Outcome {
   Bytes file;
   Header header;
   gpuscale_jpeg_pixels pixels = GPUSCALE_JPEG_RGB24;
   Frame output;
 
-  gpuscale_jpeg_path path = GPUSCALE_JPEG_PATH_CPU;
-  gpuscale_status status = GPUSCALE_OK;
-  std::string message;
-
-  bool has_failed() const { return status != GPUSCALE_OK; }
   std::vector<PlaneShape> shapes() const { return header.shapes(pixels); }
-
-  // What `work` throws fails this job alone.
-  template <class Work>
-  void attempt(const Work& work) {
-    try {
-      work();
-    } catch (...) {
-      fail(current_failure());
-    }
-  }
-
-  void fail(Failure failure) noexcept {
-    status = failure.status;
-    try {
-      message = failure.message;
-    } catch (const std::bad_alloc&) {
-      message.clear();
-    }
-  }
 };
 
 class Decoder {

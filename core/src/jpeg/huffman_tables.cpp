@@ -41,9 +41,23 @@ Symbol ac_symbol(int length, int run_and_size) {
   return Symbol::of(length, size, ends_block ? kBlockSamples : run_and_size / 16 + 1);
 }
 
+// A value that the band has no room for is left to libjpeg.
+Symbol band_symbol(const Band& band, int length, int run_and_size) {
+  if (band.is_dc()) return dc_symbol(length, run_and_size);
+  const uint32_t size = run_and_size % 16;
+  const int run = run_and_size / 16;
+  if (size > (band.refines ? 1 : 15 - band.low_bit)) return Symbol::invalid();
+  return size == 0 && run < 15 ? Symbol::of(length, run, kBlockSamples)
+                               : ac_symbol(length, run_and_size);
+}
+
+bool has_dc_sizes(const HuffmanTable& table) {
+  return std::ranges::all_of(table.symbols, [](int size) { return size < 16; });
+}
+
 // Returns the end of the subtables that it has made, from `first_long` on.
-int fill_table(const HuffmanTable& table, Symbol (*symbol_of)(int, int), uint16_t* entries,
-               int first_quick, int first_long) {
+int fill_table(const HuffmanTable& table, const auto& symbol_of, uint16_t* entries, int first_quick,
+               int first_long) {
   uint16_t* quick = entries + first_quick;
   uint16_t* slow = entries + first_long;
   const uint8_t* symbol = table.symbols.data();
@@ -68,8 +82,7 @@ int fill_table(const HuffmanTable& table, Symbol (*symbol_of)(int, int), uint16_
 
 bool fits_lookup(std::span<const TablePair> pairs) {
   const auto is_usable = [](const TablePair& pair) {
-    return is_valid(pair.dc) && is_valid(pair.ac) &&
-           std::ranges::all_of(pair.dc.symbols, [](int size) { return size < 16; });
+    return is_valid(pair.dc) && is_valid(pair.ac) && has_dc_sizes(pair.dc);
   };
   return std::ranges::all_of(pairs, is_usable) && entries_used(pairs) <= kLookupEntries;
 }
@@ -86,6 +99,29 @@ void fill_lookup(std::span<const TablePair> pairs, uint8_t* lookup) {
     slow = fill_table(pair.dc, dc_symbol, entries, quick, slow);
     slow = fill_table(pair.ac, ac_symbol, entries, quick + kQuickEntries, slow);
     quick += 2 * kQuickEntries;
+  }
+}
+
+bool fits_band_lookup(std::span<const HuffmanTable> tables, const Band& band) {
+  const auto is_usable = [&](const HuffmanTable& table) {
+    return is_valid(table) && (!band.is_dc() || has_dc_sizes(table));
+  };
+  return std::ranges::all_of(tables, is_usable) &&
+         band_lookup_bytes(tables) <= sizeof(HuffmanLookup);
+}
+
+size_t band_lookup_bytes(std::span<const HuffmanTable> tables) {
+  size_t entries = 0;
+  for (const HuffmanTable& table : tables) entries += kQuickEntries + long_entries(table);
+  return entries * sizeof(uint16_t);
+}
+
+void fill_band_lookup(std::span<const HuffmanTable> tables, const Band& band, uint8_t* lookup) {
+  const auto symbol_of = [&](int length, int symbol) { return band_symbol(band, length, symbol); };
+  int slow = static_cast<int>(tables.size()) * kQuickEntries;
+  for (int index = 0; index < std::ssize(tables); ++index) {
+    slow = fill_table(tables[index], symbol_of, reinterpret_cast<uint16_t*>(lookup),
+                      index * kQuickEntries, slow);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "jpeg/segments.hpp"
-#include "jpeg/steps/work.hpp"
+#include "jpeg/steps/bands.hpp"
 
 namespace gs::jpeg {
 
@@ -30,5 +30,10 @@ bool fits_lookup(std::span<const TablePair> pairs);
 size_t lookup_bytes(std::span<const TablePair> pairs);
 
 void fill_lookup(std::span<const TablePair> pairs, uint8_t* lookup);
+
+// The same three for a progressive scan, which has one table for each component.
+bool fits_band_lookup(std::span<const HuffmanTable> tables, const Band& band);
+size_t band_lookup_bytes(std::span<const HuffmanTable> tables);
+void fill_band_lookup(std::span<const HuffmanTable> tables, const Band& band, uint8_t* lookup);
 
 }  // namespace gs::jpeg

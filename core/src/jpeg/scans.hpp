@@ -1,4 +1,4 @@
-// Finds the scans of a sequential JPEG, and the tables in force for each.
+// Finds the scans of a JPEG, and the tables in force for each.
 #pragma once
 
 #include <array>
@@ -22,15 +22,18 @@ struct Scan {
   Bytes data;  // still stuffed; it may run on past the scan's end
   std::vector<ScanComponent> components;
   std::vector<TablePair> table_pairs;
+  std::optional<Band> band;               // of a progressive scan, which has no pairs
+  std::vector<HuffmanTable> band_tables;  // by component; none if it refines the DC
   int mcus_across = 0;
   int mcus_down = 0;
   int restart_interval = 0;  // in MCUs; 0 for none
 
   int mcu_blocks() const;
   int mcus() const { return mcus_across * mcus_down; }
+  int interval_mcus() const { return restart_interval > 0 ? restart_interval : mcus(); }
 };
 
-// Empty unless the file is Huffman-coded and sequential, with each component in just one scan and
+// Empty unless the file is Huffman-coded, has every bit of every coefficient just once, and has
 // nothing odd about it. libjpeg is the judge of all others.
 std::vector<Scan> find_plain_scans(Bytes file, const Header& header);
 

@@ -13,13 +13,6 @@ void check_damage(const Damage& damage) {
   if (damage.ends_early != 0) throw ends_early();
 }
 
-void copy_planes(std::span<const PlaneShape> shapes, const Frame& from, const Frame& to) {
-  size_t bytes = 0;
-  for (const PlaneShape& shape : shapes) bytes += packed_bytes(shape);
-  for (size_t plane = 0; plane < shapes.size(); ++plane)
-    plane_copier(bytes)(shapes[plane], from.planes[plane], to.planes[plane]);
-}
-
 }  // namespace
 
 Route choose_route(Job& job) {
@@ -60,21 +53,22 @@ void SubBatch::fill_scans(const Picture& picture) {
     *end++ = marker::kEndOfImage;
     std::fill(end, start + (stuffed_runs(scan.data.size()) + 2) * size_t{kRunBytes}, 0);
 
-    fill_lookup(scan.table_pairs, picture.scans[index].lookup);
+    uint8_t* const lookup = picture.scans[index].lookup;
+    scan.band ? fill_band_lookup(scan.band_tables, *scan.band, lookup)
+              : fill_lookup(scan.table_pairs, lookup);
     for (const ScanComponent& component : scan.components)
       std::ranges::copy(component.quantiser, picture.components[component.index].quantiser);
   }
-}
-
-void SubBatch::fill_tasks() const {
-  for (const Table& table : tables_) std::ranges::copy(table.bytes, table.host);
 }
 
 void SubBatch::collect(size_t picture) {
   Picture& own = pictures_[picture];
   Job& job = *own.route->job;
   if (job.has_failed() || job.path == GPUSCALE_JPEG_PATH_CPU) return;
-  own.needs_retry |= own.damage != nullptr && own.damage->too_serial != 0;
+  if (const Damage* damage = own.damage) {
+    own.needs_retry = damage->needs_cpu != 0 ||
+                      (own.route->is_walked() && (damage->ends_early | damage->wrong_marker) != 0);
+  }
   if (own.needs_retry) return;
   job.attempt([&] {
     if (own.damage != nullptr) check_damage(*own.damage);

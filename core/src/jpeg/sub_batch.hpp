@@ -1,12 +1,10 @@
-// The jobs that go through the steps together, and where their data lies. It knows nothing of CUDA,
-// so the host can run a sub-batch too.
+// The jobs that go through the steps together, and where their data lies.
 #pragma once
-
-#include <functional>
 
 #include "jpeg/decoder.hpp"
 #include "jpeg/libjpeg.hpp"
 #include "jpeg/scans.hpp"
+#include "jpeg/step_layout.hpp"
 
 namespace gs::jpeg {
 
@@ -14,50 +12,23 @@ namespace gs::jpeg {
 struct Route {
   Job* job = nullptr;
   std::vector<Scan> scans;  // on the GPU path
+
+  bool is_walked() const { return !scans.empty() && scans[0].band; }
 };
 
-// Takes the fastest path that can decode the job.
+// Takes the GPU path if that can decode the job.
 Route choose_route(Job& job);
 
-enum class Zone {
-  kUpload,    // the host writes it before the steps
-  kZeroed,    // only for the steps, and they find zeros there
-  kScratch,   // only for the steps
-  kDownload,  // the host reads it after them
-  kFlags,     // both see it at all times; for rare writes
-};
-constexpr int kZones = 5;
-
-// One buffer, as each side sees it. Both are multiples of 16.
-struct Buffer {
-  uint8_t* host = nullptr;
-  uint8_t* device = nullptr;
-};
-
-using Allocate = std::function<Buffer(Zone, size_t bytes)>;
-
-struct StepLaunch {
-  StepParams params{};
-  uint32_t thread_blocks = 0;
-};
-
-class SubBatch {
+class SubBatch : public StepLayout {
  public:
-  // It touches no buffer yet, so it can be made again if they turn out not to fit. Pieces have
-  // 2^`piece_shift` bytes.
-  SubBatch(std::span<const Route> routes, uint32_t piece_shift, bool lenient, Allocate allocate);
+  // Pieces have 2^`piece_shift` bytes.
+  SubBatch(std::span<const Route> routes, uint32_t piece_shift, bool lenient, Allocate allocator);
 
   size_t size() const { return pictures_.size(); }
 
   // The host's work comes in shares, which threads may do at once.
   size_t shares() const { return pictures_.size() + later_parts_.size(); }
   void fill(size_t share);
-
-  // The rest of the upload.
-  void fill_tasks() const;
-
-  // In the order of GS_FOR_EACH_JPEG_STEP.
-  std::span<const StepLaunch> launches() const { return launches_; }
 
   // After the steps: notes damage, and fills a host frame.
   void collect(size_t picture);
@@ -89,39 +60,30 @@ class SubBatch {
     bool needs_retry = false;
   };
 
-  struct Table {
-    uint8_t* host;
-    std::vector<uint8_t> bytes;
-  };
-
-  template <class Element>
-  Element* take(Zone zone, size_t count);
-  Frame take_frame(Zone zone, std::span<const PlaneShape> shapes, Frame* on_host = nullptr);
-  template <class Element>
-  const Element* upload(const std::vector<Element>& elements);
-
   void add(const Route& route);
   void add_scan(Picture& picture, const Scan& scan, const Frame& planes, Damage* damage);
+  StuffedScan add_stuffed(Picture& picture, const Scan& scan, uint32_t piece_shift, Damage* damage);
+  void add_bands(Picture& picture, const Frame& planes, Damage* damage);
+  BandScan add_band_scan(Picture& picture, const Scan& scan, Damage* damage);
   void add_coefficients(Picture& picture, const Frame& planes);
   void add_copies(Picture& picture, const Frame& output);
-  PlaneWork& add_plane(Picture& picture, int component, const Frame& planes);
-  template <class Step>
-  void add_launch(const std::vector<typename Step::Work>& works, const void* uploaded);
+  PlaneWork make_plane(Picture& picture, int component, const Frame& planes) const;
 
   static void copy(const Part& part);
   static void fill_scans(const Picture& picture);
 
   uint32_t piece_shift_;
   bool lenient_;
-  Allocate allocate_;
   std::vector<Picture> pictures_;
   std::vector<Part> later_parts_;  // each scan's first is in its picture's share
+  std::vector<StuffedScan> stuffed_;
   std::vector<ScanWork> scans_;
+  std::vector<WalkWork> walks_;
+  std::vector<WalkWork> short_walks_;  // which are to start last
+  std::vector<BandsWork> bands_;
   std::vector<PlaneWork> planes_;
   std::vector<ColourWork> colours_;
   std::vector<CopyWork> copies_;
-  std::vector<Table> tables_;
-  std::vector<StepLaunch> launches_;
 };
 
 }  // namespace gs::jpeg

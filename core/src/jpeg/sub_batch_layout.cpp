@@ -31,54 +31,18 @@ void describe_mcu(const Scan& scan, ScanWork& work) {
 
 }  // namespace
 
-template <class Element>
-Element* SubBatch::take(Zone zone, size_t count) {
-  return reinterpret_cast<Element*>(allocate_(zone, count * sizeof(Element)).device);
-}
-
-Frame SubBatch::take_frame(Zone zone, std::span<const PlaneShape> shapes, Frame* on_host) {
-  Frame frame;
-  for (size_t plane = 0; plane < shapes.size(); ++plane) {
-    const auto pitch = static_cast<ptrdiff_t>(packed_pitch(shapes[plane]));
-    const Buffer buffer = allocate_(zone, packed_bytes(shapes[plane]));
-    frame.planes[plane] = {buffer.device, pitch};
-    if (on_host != nullptr) on_host->planes[plane] = {buffer.host, pitch};
-  }
-  return frame;
-}
-
-template <class Element>
-const Element* SubBatch::upload(const std::vector<Element>& elements) {
-  if (elements.empty()) return nullptr;
-  const auto* bytes = reinterpret_cast<const uint8_t*>(elements.data());
-  const size_t size = elements.size() * sizeof(Element);
-  const Buffer buffer = allocate_(Zone::kUpload, size);
-  tables_.push_back({buffer.host, {bytes, bytes + size}});
-  return reinterpret_cast<const Element*>(buffer.device);
-}
-
-template <class Step>
-void SubBatch::add_launch(const std::vector<typename Step::Work>& works, const void* uploaded) {
-  std::vector<Task> tasks;
-  for (uint32_t work = 0; work < works.size(); ++work) {
-    const size_t first = tasks.size();
-    tasks.resize(first + Step::thread_blocks(works[work]));
-    for (uint32_t rank = 0; first + rank < tasks.size(); ++rank) tasks[first + rank] = {work, rank};
-  }
-  launches_.push_back({{uploaded, upload(tasks)}, static_cast<uint32_t>(tasks.size())});
-}
-
 SubBatch::SubBatch(std::span<const Route> routes, uint32_t piece_shift, bool lenient,
-                   Allocate allocate)
-    : piece_shift_(piece_shift), lenient_(lenient), allocate_(std::move(allocate)) {
+                   Allocate allocator)
+    : StepLayout(std::move(allocator)), piece_shift_(piece_shift), lenient_(lenient) {
   pictures_.reserve(routes.size());
   for (const Route& route : routes) add(route);
+  walks_.insert(walks_.end(), short_walks_.begin(), short_walks_.end());
 
-  const auto works = std::tie(scans_, planes_, colours_, copies_);
-  const std::tuple uploaded{upload(scans_), upload(planes_), upload(colours_), upload(copies_)};
-#define GS_ADD_LAUNCH(Step)                                   \
-  add_launch<Step>(std::get<std::vector<Step::Work>&>(works), \
-                   std::get<const Step::Work*>(uploaded));
+  const auto works = std::tie(stuffed_, scans_, planes_, walks_, bands_, colours_, copies_);
+  const auto uploaded =
+      std::apply([this](const auto&... each) { return std::tuple{upload(each)...}; }, works);
+#define GS_ADD_LAUNCH(Step) \
+  add_launch<Step>(std::get<std::vector<Step::Work>&>(works), std::get<Step::Work*>(uploaded));
   GS_FOR_EACH_JPEG_STEP(GS_ADD_LAUNCH)
 #undef GS_ADD_LAUNCH
 }
@@ -104,18 +68,19 @@ void SubBatch::add(const Route& route) {
   picture.components.resize(job.header.components.size());
   if (job.path == GPUSCALE_JPEG_PATH_HYBRID) return add_coefficients(picture, planes);
 
-  const Buffer damage = allocate_(Zone::kFlags, sizeof(Damage));
+  const Buffer damage = allocate(Zone::kFlags, sizeof(Damage));
   picture.damage = reinterpret_cast<Damage*>(damage.host);
-  for (const Scan& scan : route.scans)
-    add_scan(picture, scan, planes, reinterpret_cast<Damage*>(damage.device));
+  auto* on_device = reinterpret_cast<Damage*>(damage.device);
+  if (route.is_walked()) return add_bands(picture, planes, on_device);
+  for (const Scan& scan : route.scans) add_scan(picture, scan, planes, on_device);
 }
 
-PlaneWork& SubBatch::add_plane(Picture& picture, int component, const Frame& planes) {
+PlaneWork SubBatch::make_plane(Picture& picture, int component, const Frame& planes) const {
   const Job& job = *picture.route->job;
-  const Buffer quantiser = allocate_(Zone::kUpload, sizeof(Quantiser));
+  const Buffer quantiser = allocate(Zone::kUpload, sizeof(Quantiser));
   picture.components[component].quantiser = reinterpret_cast<uint16_t*>(quantiser.host);
 
-  PlaneWork& work = planes_.emplace_back();
+  PlaneWork work{};
   work.quantiser = reinterpret_cast<uint16_t*>(quantiser.device);
   work.plane = planes.planes[component];
   work.width = job.header.components[component].width;
@@ -124,31 +89,39 @@ PlaneWork& SubBatch::add_plane(Picture& picture, int component, const Frame& pla
   return work;
 }
 
-void SubBatch::add_scan(Picture& picture, const Scan& scan, const Frame& planes, Damage* damage) {
-  ScanWork work{};
-  describe_mcu(scan, work);
-  work.mcus = scan.mcus();
-  work.dc.interval_mcus = scan.restart_interval > 0 ? scan.restart_interval : work.mcus;
-  work.intervals = ceil_div(work.mcus, work.dc.interval_mcus);
-  work.damage = damage;
-
+// Without its words and its boundaries.
+StuffedScan SubBatch::add_stuffed(Picture& picture, const Scan& scan, uint32_t piece_shift,
+                                  Damage* damage) {
+  StuffedScan work{};
   work.runs = stuffed_runs(scan.data.size());
-  work.lookup_bytes = lookup_bytes(scan.table_pairs);
-  const size_t bytes = size_t{work.runs} * kRunBytes;
-  const Buffer stuffed = allocate_(Zone::kUpload, bytes + 2 * kRunBytes);
-  const Buffer lookup = allocate_(Zone::kUpload, work.lookup_bytes);
-  picture.scans.push_back({stuffed.host, lookup.host});
+  const Buffer stuffed = allocate(Zone::kUpload, (size_t{work.runs} + 2) * kRunBytes);
+  picture.scans.push_back({stuffed.host, nullptr});
   for (size_t at = kPartBytes; at < scan.data.size(); at += kPartBytes)
     later_parts_.push_back({stuffed.host + kRunBytes + at, scan.data.subspan(at)});
   work.stuffed = stuffed.device + kRunBytes;
+  work.intervals = ceil_div(scan.mcus(), scan.interval_mcus());
+  work.piece_shift = piece_shift;
+  work.counts = take<ScanCounts>(Zone::kZeroed, 1);
+  work.tallies = take<Tally>(Zone::kScratch, work.run_thread_blocks());
+  work.damage = damage;
+  return work;
+}
+
+void SubBatch::add_scan(Picture& picture, const Scan& scan, const Frame& planes, Damage* damage) {
+  ScanWork work{};
+  static_cast<StuffedScan&>(work) = add_stuffed(picture, scan, piece_shift_, damage);
+  describe_mcu(scan, work);
+  work.mcus = scan.mcus();
+  work.dc.interval_mcus = scan.interval_mcus();
+  work.lookup_bytes = lookup_bytes(scan.table_pairs);
+  const Buffer lookup = allocate(Zone::kUpload, work.lookup_bytes);
+  picture.scans.back().lookup = lookup.host;
   work.lookup = reinterpret_cast<const HuffmanLookup*>(lookup.device);
 
-  work.piece_shift = piece_shift_;
+  const size_t bytes = size_t{work.runs} * kRunBytes;
   work.max_boundaries = 1 + (bytes >> piece_shift_) + std::min<size_t>(work.intervals, bytes / 2);
   const size_t nodes = size_t{work.max_boundaries} * kNodesPerBoundary;
   const size_t blocks = size_t{work.mcus} * work.mcu_blocks;
-  work.counts = take<ScanCounts>(Zone::kZeroed, 1);
-  work.tallies = take<Tally>(Zone::kScratch, work.run_thread_blocks());
   work.words = take<uint32_t>(Zone::kZeroed, (bytes + kReadAheadBytes) / 4);
   work.boundaries = take<Boundary>(Zone::kScratch, work.max_boundaries);
   work.states = take<uint32_t>(Zone::kZeroed, nodes);
@@ -162,12 +135,13 @@ void SubBatch::add_scan(Picture& picture, const Scan& scan, const Frame& planes,
   work.dc.in_mcu = take<int16_t>(Zone::kScratch, blocks);
   work.dc.before_mcu = take<DcSums>(Zone::kScratch, work.mcus);
   work.dc.before_run = take<DcSums>(Zone::kScratch, work.mcu_runs());
+  stuffed_.push_back(work);
   scans_.push_back(work);
 
   uint32_t first_block = 0;
   for (int index = 0; index < std::ssize(scan.components); ++index) {
     const ScanComponent& component = scan.components[index];
-    PlaneWork& plane = add_plane(picture, component.index, planes);
+    PlaneWork& plane = planes_.emplace_back(make_plane(picture, component.index, planes));
     plane.coefficients = work.coefficients;
     plane.dc = work.dc;
     plane.mcus_across = scan.mcus_across;
@@ -182,8 +156,8 @@ void SubBatch::add_scan(Picture& picture, const Scan& scan, const Frame& planes,
 
 void SubBatch::add_coefficients(Picture& picture, const Frame& planes) {
   for (int index = 0; index < std::ssize(picture.components); ++index) {
-    PlaneWork& plane = add_plane(picture, index, planes);
-    const Buffer blocks = allocate_(
+    PlaneWork& plane = planes_.emplace_back(make_plane(picture, index, planes));
+    const Buffer blocks = allocate(
         Zone::kUpload, size_t{TransformBlocks::blocks(plane)} * kBlockSamples * sizeof(int16_t));
     picture.components[index].blocks = reinterpret_cast<int16_t*>(blocks.host);
     plane.coefficients = reinterpret_cast<int16_t*>(blocks.device);

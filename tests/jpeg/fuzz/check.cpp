@@ -123,6 +123,9 @@ std::vector<File> seed_files() {
                              without(encode({.restart_interval = 1}), kDht)};
   Random random(1);
   while (seeds.size() < 80) seeds.push_back(encode(random_recipe(random, 40)));
+  for (const int interval : {0, 1, 5})
+    seeds.push_back(
+        encode({.width = 70, .height = 50, .restart_interval = interval, .progressive = true}));
   return seeds;
 }
 

@@ -79,7 +79,8 @@ testing::AssertionResult is_exact(const Result& result, const Sample& sample,
   auto failure = testing::AssertionFailure() << sample.name << ", pixels " << sample.pixels << ": ";
   if (result.status != GPUSCALE_OK || !result.message.empty())
     return failure << "status " << result.status << ", \"" << result.message << '"';
-  if (result.path != path) return failure << "path " << result.path << ", not " << path;
+  if (path == kGpuOrHybrid ? result.path == GPUSCALE_JPEG_PATH_CPU : result.path != path)
+    return failure << "path " << result.path << ", not " << path;
   const Reference reference = decode_reference(sample.file, sample.pixels);
   if (!reference.damage.empty()) return failure << "libjpeg says: " << reference.damage;
   const testing::AssertionResult same = same_planes(result.planes, reference.planes);

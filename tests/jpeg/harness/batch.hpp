@@ -39,6 +39,9 @@ struct Result {
 
 testing::AssertionResult same_planes(const Planes& actual, const Planes& expected);
 
+// For a progressive file, whose path follows the size of its batch.
+constexpr gpuscale_jpeg_path kGpuOrHybrid{};
+
 // Decoded on `path` without complaint, to libjpeg's very bits.
 testing::AssertionResult is_exact(const Result& result, const Sample& sample,
                                   gpuscale_jpeg_path path);

@@ -16,34 +16,6 @@ int scramble(uint32_t seed, int component, int x, int y) {
   return static_cast<int>(value >> 56);
 }
 
-class FileDestination : public jpeg_destination_mgr {
- public:
-  FileDestination() : jpeg_destination_mgr{} {
-    init_destination = [](j_compress_ptr info) { of(info).grow(); };
-    empty_output_buffer = [](j_compress_ptr info) -> boolean {
-      of(info).grow();
-      return TRUE;
-    };
-    term_destination = [](j_compress_ptr) {};
-  }
-
-  File file() const { return {bytes_.begin(), bytes_.end() - free_in_buffer}; }
-
- private:
-  static FileDestination& of(j_compress_ptr info) {
-    return *static_cast<FileDestination*>(info->dest);
-  }
-
-  void grow() {
-    const size_t used = bytes_.size();
-    free_in_buffer = used + 4096;
-    bytes_.resize(used + free_in_buffer);
-    next_output_byte = &bytes_[used];
-  }
-
-  File bytes_;
-};
-
 J_COLOR_SPACE space_of(gpuscale_jpeg_color colour) {
   if (colour == GPUSCALE_JPEG_GRAY) return JCS_GRAYSCALE;
   if (colour == GPUSCALE_JPEG_RGB) return JCS_RGB;
@@ -140,9 +112,7 @@ Recipe& Recipe::fit_mcu() {
 }
 
 gpuscale_jpeg_path Recipe::path() const {
-  const bool is_sequential =
-      !progressive && std::ranges::all_of(scans, [](auto& scan) { return scan.last == 63; });
-  return is_sequential && !arithmetic ? GPUSCALE_JPEG_PATH_GPU : GPUSCALE_JPEG_PATH_HYBRID;
+  return arithmetic ? GPUSCALE_JPEG_PATH_HYBRID : GPUSCALE_JPEG_PATH_GPU;
 }
 
 std::ostream& operator<<(std::ostream& out, const Recipe& recipe) {

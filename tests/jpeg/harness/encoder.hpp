@@ -52,7 +52,7 @@ struct Recipe {
   // Separates the scans if an MCU would be larger than T.81 allows.
   Recipe& fit_mcu();
 
-  // On a GPU, given that no low frequency is left out.
+  // On a GPU, given that no coefficient is left out and that the batch is large.
   gpuscale_jpeg_path path() const;
 };
 

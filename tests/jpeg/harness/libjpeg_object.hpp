@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <type_traits>
 
+#include "jpeg/harness/file.hpp"
+
 // It needs <cstdio> first.
 #include <jpeglib.h>
 
@@ -21,6 +23,34 @@ inline std::string latest_message(j_common_ptr object) {
   object->err->format_message(object, message);
   return message;
 }
+
+class FileDestination : public jpeg_destination_mgr {
+ public:
+  FileDestination() : jpeg_destination_mgr{} {
+    init_destination = [](j_compress_ptr info) { of(info).grow(); };
+    empty_output_buffer = [](j_compress_ptr info) -> boolean {
+      of(info).grow();
+      return TRUE;
+    };
+    term_destination = [](j_compress_ptr) {};
+  }
+
+  File file() const { return {bytes_.begin(), bytes_.end() - free_in_buffer}; }
+
+ private:
+  static FileDestination& of(j_compress_ptr info) {
+    return *static_cast<FileDestination*>(info->dest);
+  }
+
+  void grow() {
+    const size_t used = bytes_.size();
+    free_in_buffer = used + 4096;
+    bytes_.resize(used + free_in_buffer);
+    next_output_byte = &bytes_[used];
+  }
+
+  File bytes_;
+};
 
 template <class Struct>
 class LibjpegObject : public Struct {

@@ -75,6 +75,14 @@ void EveryWay::SetUp() {
   if (GetParam().kind == Way::Kind::kGpu) GPUSCALE_SKIP_WITHOUT_GPU();
 }
 
+gpuscale_jpeg_path EveryWay::path_of(const Sample& sample) {
+  if (GetParam().kind == Way::Kind::kCpu) return GPUSCALE_JPEG_PATH_CPU;
+  const bool has_choice = GetParam().kind == Way::Kind::kGpu &&
+                          sample.path == GPUSCALE_JPEG_PATH_GPU &&
+                          read_jpeg_header(sample.file).progressive != 0;
+  return has_choice ? kGpuOrHybrid : sample.path;
+}
+
 void EveryWay::expect_exact(const Samples& samples, Leniency leniency) {
   ASSERT_FALSE(samples.empty());
   const std::vector<Result> results = decode(samples, leniency);

@@ -32,9 +32,7 @@ class EveryWay : public testing::TestWithParam<Way> {
     return decode_on(GetParam(), samples, leniency);
   }
 
-  static gpuscale_jpeg_path path_of(const Sample& sample) {
-    return GetParam().kind == Way::Kind::kCpu ? GPUSCALE_JPEG_PATH_CPU : sample.path;
-  }
+  static gpuscale_jpeg_path path_of(const Sample& sample);
 
   // As one batch.
   static void expect_exact(const Samples& samples, Leniency leniency = Leniency::kStrict);

@@ -4,9 +4,11 @@
 #include <deque>
 
 #include "cpu/each_in_parallel.hpp"
+#include "cuda/jpeg/step_kernels.hpp"
 #include "cuda/jpeg/sub_batch_memory.hpp"
 #include "cuda/runtime/fatbins.hpp"
 #include "jpeg/steps/steps.hpp"
+#include "jpeg/sub_batch.hpp"
 
 namespace gs::cuda {
 namespace {
@@ -18,20 +20,16 @@ using jpeg::Route;
 constexpr int64_t kSubBatchPixels = 1 << 26;
 constexpr size_t kSubBatchBytes = 1 << 25;
 constexpr size_t kSubBatchPictures = 1024;
+constexpr int kWalksForAPicture = 4;
 
 // The GPU is idle while the first sub-batch is filled, and the host while the last is decoded. So a
 // sub-batch has no more pixels for the GPU path than all before it, or than this.
 constexpr int64_t kSmallSubBatchPixels = kSubBatchPixels / 8;
 
-// Waking a thread takes about as long as copying this much.
-constexpr size_t kBytesForAThread = 2 << 20;
-
-// And making a Huffman lookup table, as long as this much.
+// Making a Huffman lookup table takes as long as copying this much.
 constexpr size_t kBytesForALookup = 64 << 10;
 
-#define GS_NAME(Step) "jpeg_" #Step,
-constexpr const char* kKernelNames[] = {GS_FOR_EACH_JPEG_STEP(GS_NAME)};
-#undef GS_NAME
+constexpr const char* kKernelNames[] = {GS_FOR_EACH_JPEG_STEP(GS_STEP_KERNEL_NAME)};
 
 // A thread decodes one symbol after another, so small pieces are quick while there are threads to
 // spare. Large ones take less work in all.
@@ -39,7 +37,7 @@ uint32_t piece_shift_for(std::span<const Route> routes) {
   constexpr size_t kEnoughPieces = 65536;
   size_t bytes = 0;
   for (const Route& route : routes) {
-    for (const jpeg::Scan& scan : route.scans) bytes += scan.data.size();
+    for (const jpeg::Scan& scan : route.scans) bytes += scan.band ? 0 : scan.data.size();
   }
   return std::clamp<uint32_t>(std::bit_width(bytes / kEnoughPieces), 5, 8);
 }
@@ -49,9 +47,20 @@ size_t threads_to_fill(std::span<const Route> routes) {
   for (const Route& route : routes) {
     bytes += route.job->path == GPUSCALE_JPEG_PATH_GPU
                  ? route.job->file.size() + route.scans.size() * kBytesForALookup
-                 : kBytesForAThread;
+                 : cpu::kBytesForAThread;
   }
-  return bytes / kBytesForAThread;
+  return bytes / cpu::kBytesForAThread;
+}
+
+// A walk of progressive scans takes as long as its longest, however many pictures there are. So it
+// loses to the host's threads for a few. Both figures are nanoseconds a byte, on an H100's machine.
+bool is_quicker_on_host(const Route& route, size_t bytes_for_a_thread) {
+  constexpr size_t kToWalk = 130;
+  constexpr size_t kForLibjpeg = 30;
+  size_t longest = 0;
+  for (const jpeg::Scan& scan : route.scans) longest = std::max(longest, scan.data.size());
+  return route.is_walked() &&
+         kForLibjpeg * std::max(route.job->file.size(), bytes_for_a_thread) < kToWalk * longest;
 }
 
 // So that filling, uploading and decoding all overlap.
@@ -75,12 +84,9 @@ class JpegDecoder final : public jpeg::Decoder {
       : gpu_(std::move(gpu)),
         lenient_(options.lenient),
         each_(options.threads),
+        kernels_(*gpu_, gs_jpeg_kernels, kKernelNames),
         slots_{Slot(gpu_->context()), Slot(gpu_->context()), Slot(gpu_->context())},
-        upload_stream_(make_stream(gpu_->context())) {
-    const ContextScope scope(gpu_->context());
-    for (const char* name : kKernelNames)
-      kernels_.push_back(gpu_->load_kernel(gs_jpeg_kernels, name));
-  }
+        upload_stream_(make_stream(gpu_->context())) {}
 
   ~JpegDecoder() override {
     if (is_busy()) abandon();
@@ -95,6 +101,9 @@ class JpegDecoder final : public jpeg::Decoder {
     queued_pixels_ = 0;
     stream_ = stream;
     next_slot_ = 0;
+    progressive_bytes_ = 0;
+    for (const jpeg::Job& job : jobs)
+      progressive_bytes_ += job.header.progressive ? job.file.size() : 0;
     in_context([&] { queue_all(); });
   }
 
@@ -147,7 +156,11 @@ class JpegDecoder final : public jpeg::Decoder {
   // Routes are chosen as late as this so that the GPU has work meanwhile.
   bool has_waiting() {
     for (; waiting_.empty() && next_job_ < jobs_.size(); ++next_job_) {
-      if (!jobs_[next_job_].has_failed()) waiting_.push_back(jpeg::choose_route(jobs_[next_job_]));
+      if (jobs_[next_job_].has_failed()) continue;
+      Route& route = waiting_.emplace_back(jpeg::choose_route(jobs_[next_job_]));
+      if (!is_quicker_on_host(route, progressive_bytes_ / each_.threads())) continue;
+      route.scans.clear();
+      route.job->path = GPUSCALE_JPEG_PATH_HYBRID;
     }
     return !waiting_.empty();
   }
@@ -159,9 +172,12 @@ class JpegDecoder final : public jpeg::Decoder {
     size_t bytes = 0;
     for (; has_waiting() && routes.size() < kSubBatchPictures; waiting_.pop_front()) {
       const jpeg::Job& job = *waiting_.front().job;
-      pixels += job.header.pixels();
-      bytes += job.file.size();
-      const int64_t most = job.path == GPUSCALE_JPEG_PATH_GPU ? most_for_gpu : kSubBatchPixels;
+      // Walks need little memory, and are quick only where there are many at once.
+      const bool is_walked = waiting_.front().is_walked();
+      pixels += job.header.pixels() / (is_walked ? kWalksForAPicture : 1);
+      bytes += job.file.size() / (is_walked ? kWalksForAPicture : 1);
+      const int64_t most =
+          job.path == GPUSCALE_JPEG_PATH_GPU && !is_walked ? most_for_gpu : kSubBatchPixels;
       if (!routes.empty() && (pixels > most || bytes > kSubBatchBytes)) break;
       queued_pixels_ += job.header.pixels();
       routes.push_back(std::move(waiting_.front()));
@@ -172,14 +188,10 @@ class JpegDecoder final : public jpeg::Decoder {
   bool lay_out(Slot& slot) const {
     const uint32_t piece_shift = piece_shift_for(slot.routes);
     try {
-      while (true) {
-        jpeg::SubBatch sub_batch(slot.routes, piece_shift, lenient_, slot.memory.hand_out());
-        if (slot.memory.has_room()) {
-          slot.sub_batch.emplace(std::move(sub_batch));
-          return true;
-        }
-        slot.memory.grow();
-      }
+      slot.sub_batch.emplace(slot.memory.lay_out([&](jpeg::Allocate allocate) {
+        return jpeg::SubBatch(slot.routes, piece_shift, lenient_, std::move(allocate));
+      }));
+      return true;
     } catch (const Error& error) {
       if (error.status() != GPUSCALE_ERROR_OUT_OF_MEMORY) throw;
       for (const Route& route : slot.routes) route.job->fail(current_failure());
@@ -201,18 +213,7 @@ class JpegDecoder final : public jpeg::Decoder {
     } else {
       slot.memory.upload(stream_);
     }
-    // A step reads its task before it waits, so the first must not be a dependent launch.
-    bool is_dependent = false;
-    for (size_t step = 0; step < kernels_.size(); ++step) {
-      const jpeg::StepLaunch& work = sub_batch.launches()[step];
-      if (work.thread_blocks == 0) continue;
-      launch(kernels_[step],
-             {.grid_x = work.thread_blocks,
-              .threads = jpeg::kThreadBlockSize,
-              .is_dependent = is_dependent},
-             &work.params, stream_);
-      is_dependent = gpu_->properties().has_dependent_launch();
-    }
+    kernels_.launch(sub_batch, stream_);
     slot.memory.download(stream_);
     record(slot.done, stream_);
     take_retries(sub_batch);
@@ -235,8 +236,8 @@ class JpegDecoder final : public jpeg::Decoder {
   std::shared_ptr<const Gpu> gpu_;
   bool lenient_;
   cpu::EachInParallel each_;
-  std::vector<CUfunction> kernels_;  // [step]
-  Slot slots_[kSlots];               // NOLINT(modernize-use-default-member-init): needs the context
+  StepKernels kernels_;
+  Slot slots_[kSlots];  // NOLINT(modernize-use-default-member-init): needs the context
   Stream upload_stream_;
 
   std::span<jpeg::Job> jobs_;
@@ -245,6 +246,7 @@ class JpegDecoder final : public jpeg::Decoder {
   size_t next_job_ = 0;
   int next_slot_ = 0;
   int64_t queued_pixels_ = 0;
+  size_t progressive_bytes_ = 0;
 };
 
 }  // namespace

@@ -33,8 +33,9 @@ void SubBatchMemory::grow() {
   constexpr size_t kMostSpare = 32 << 20;
   auto grown = regions_;
   for (Region& each : grown) {
-    if (each.used > each.capacity)
-      each.capacity = round_up(each.used + std::min(each.used / 2, kMostSpare), kAlignment);
+    if (each.used <= each.capacity) continue;
+    const size_t spare = std::min(each.used / 2, std::max(kMostSpare, each.capacity));
+    each.capacity = round_up(each.used + spare, kAlignment);
   }
 
   constexpr Zone kOnHost[] = {Zone::kUpload, Zone::kDownload, Zone::kFlags};

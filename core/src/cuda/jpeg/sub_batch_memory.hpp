@@ -4,7 +4,7 @@
 #include <array>
 
 #include "cuda/runtime/resources.hpp"
-#include "jpeg/sub_batch.hpp"
+#include "jpeg/step_layout.hpp"
 
 namespace gs::cuda {
 
@@ -12,10 +12,13 @@ class SubBatchMemory {
  public:
   explicit SubBatchMemory(CUcontext context) : context_(context) {}
 
-  // For laying out one sub-batch. Unless has_room() afterwards, grow() and lay it out again.
-  jpeg::Allocate hand_out();
-  bool has_room() const;
-  void grow();
+  // Calls make(jpeg::Allocate), and again with more memory if its layout does not fit.
+  template <class Make>
+  auto lay_out(const Make& make) {
+    for (;; grow()) {
+      if (auto layout = make(hand_out()); has_room()) return layout;
+    }
+  }
 
   // Gives back large buffers that no sub-batch since the last call has had much use for. None may
   // be in flight.
@@ -36,6 +39,9 @@ class SubBatchMemory {
     CUdeviceptr device = kAlignment;
   };
 
+  jpeg::Allocate hand_out();
+  bool has_room() const;
+  void grow();
   void release();
   size_t total(size_t Region::*size) const;
   const Region& region(jpeg::Zone zone) const { return regions_[static_cast<int>(zone)]; }

@@ -4,6 +4,7 @@
 extern "C" {
 extern const unsigned long long gs_fill_kernels[];
 extern const unsigned long long gs_general_kernels[];
+extern const unsigned long long gs_jpeg_encode_kernels[];
 extern const unsigned long long gs_jpeg_kernels[];
 extern const unsigned long long gs_measure_kernels[];
 extern const unsigned long long gs_pixels_kernels[];

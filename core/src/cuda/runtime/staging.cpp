@@ -65,6 +65,18 @@ void grow(Memory& memory, size_t& capacity, size_t bytes, Memory (*allocate)(CUc
 
 }  // namespace
 
+bool is_mapped(std::span<const uint8_t> host) {
+  if (host.empty()) return false;
+  const auto allocation = pinned_allocation_of(host.data());
+  if (allocation == 0 || allocation != pinned_allocation_of(&host.back())) return false;
+  const auto address = reinterpret_cast<CUdeviceptr>(host.data());
+  CUdeviceptr on_device = 0;
+  CUpointer_attribute name = CU_POINTER_ATTRIBUTE_DEVICE_POINTER;
+  void* value = &on_device;
+  check(driver().cuPointerGetAttributes(1, &name, &value, address), "query a buffer's memory");
+  return on_device == address;
+}
+
 PlaneView StagedFrame::Slice::in(const Frame& frame) const {
   return {frame.planes[plane].row(top), frame.planes[plane].pitch};
 }

@@ -8,6 +8,9 @@
 
 namespace gs::cuda {
 
+// Whether kernels reach this host memory by its own address.
+bool is_mapped(std::span<const uint8_t> host);
+
 // The twin in device memory of one host frame at a time. A frame that the GPU cannot reach by
 // itself goes through a pinned buffer. The buffers only grow.
 class StagedFrame {

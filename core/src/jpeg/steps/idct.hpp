@@ -34,6 +34,27 @@ GS_INLINE void inverse_dct(uint32_t* values) {
   }
 }
 
+// From the dequantised coefficients of the block at (x, y), row by row.
+GS_INLINE void write_samples(const PlaneWork& plane, uint32_t x, uint32_t y,
+                             uint32_t (&values)[kBlockSamples]) {
+  GS_UNROLL
+  for (int column = 0; column < kBlockSide; ++column) inverse_dct<kBlockSide, 11>(values + column);
+
+  const auto left = static_cast<int>(x * kBlockSide);
+  const auto top = static_cast<int>(y * kBlockSide);
+  GS_UNROLL
+  for (int row = 0; row < kBlockSide; ++row) {
+    uint32_t* line = values + row * kBlockSide;
+    inverse_dct<1, 18>(line);
+    Words<2> samples{};
+    GS_UNROLL
+    for (int i = 0; i < kBlockSide; ++i)
+      samples.at[i / 4] |= to_sample(static_cast<int>(line[i] + 128)) << i % 4 * 8;
+    if (top + row < plane.height)
+      store_bytes(plane.plane.row(top + row) + left, samples, plane.width - left);
+  }
+}
+
 struct TransformBlocks {
   using Work = PlaneWork;
   using Shared = NothingShared;
@@ -84,23 +105,7 @@ struct TransformBlocks {
   static GS_INLINE void transform(const Work& plane, uint32_t x, uint32_t y) {
     uint32_t values[kBlockSamples];
     dequantise(plane, x, y, values);
-    GS_UNROLL
-    for (int column = 0; column < kBlockSide; ++column)
-      inverse_dct<kBlockSide, 11>(values + column);
-
-    const auto left = static_cast<int>(x * kBlockSide);
-    const auto top = static_cast<int>(y * kBlockSide);
-    GS_UNROLL
-    for (int row = 0; row < kBlockSide; ++row) {
-      uint32_t* line = values + row * kBlockSide;
-      inverse_dct<1, 18>(line);
-      Words<2> samples{};
-      GS_UNROLL
-      for (int i = 0; i < kBlockSide; ++i)
-        samples.at[i / 4] |= to_sample(static_cast<int>(line[i] + 128)) << i % 4 * 8;
-      if (top + row < plane.height)
-        store_bytes(plane.plane.row(top + row) + left, samples, plane.width - left);
-    }
+    write_samples(plane, x, y, values);
   }
 };
 

@@ -12,6 +12,7 @@
 //                            returns the sum of all
 #pragma once
 
+#include <bit>
 #include <cstring>
 
 #include "base/inline.hpp"
@@ -88,6 +89,11 @@ GS_INLINE uint32_t set_if_zero(uint32_t& slot, uint32_t value) {
   return atomicCAS(&slot, 0, value);
 }
 
+GS_INLINE void set_bits(uint32_t& word, uint32_t bits) { atomicOr(&word, bits); }
+
+GS_INLINE uint32_t width_of(uint32_t value) { return 32 - __clz(value); }
+GS_INLINE uint32_t bits_of(float value) { return __float_as_uint(value); }
+
 #else
 
 template <int kCount>
@@ -126,6 +132,11 @@ inline uint32_t set_if_zero(uint32_t& slot, uint32_t value) {
   if (old == 0) slot = value;
   return old;
 }
+
+inline void set_bits(uint32_t& word, uint32_t bits) { word |= bits; }
+
+inline uint32_t width_of(uint32_t value) { return std::bit_width(value); }
+inline uint32_t bits_of(float value) { return std::bit_cast<uint32_t>(value); }
 
 #endif
 

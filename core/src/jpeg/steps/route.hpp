@@ -106,7 +106,7 @@ struct JoinTiles {
     for (Follower follower(scan, *scan.lookup, node); pieces_left > 0; --pieces_left) {
       if (!follower.step()) return scan.links[node];
     }
-    scan.damage->too_serial = 1;
+    scan.damage->needs_cpu = 1;
     scan.counts->pieces = 0;  // the later steps then do nothing
     return {kPastAll, 0};
   }

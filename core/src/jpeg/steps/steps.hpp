@@ -2,8 +2,10 @@
 #pragma once
 
 #include "jpeg/steps/colour.hpp"
+#include "jpeg/steps/gather.hpp"
 #include "jpeg/steps/idct.hpp"
 #include "jpeg/steps/unstuff.hpp"
+#include "jpeg/steps/walk.hpp"
 
 #define GS_FOR_EACH_JPEG_STEP(X) \
   X(CountBytes)                  \
@@ -18,6 +20,8 @@
   X(SumDc)                       \
   X(CarryDc)                     \
   X(TransformBlocks)             \
+  X(WalkScans)                   \
+  X(GatherBlocks)                \
   X(MakePixels)                  \
   X(CopyRows)
 

@@ -7,7 +7,7 @@ namespace gs::jpeg {
 
 // Calls on_byte(value) for each byte of data in a run, and on_marker(code) for each marker.
 template <class OnByte, class OnMarker>
-GS_INLINE void read_run(const ScanWork& scan, uint32_t run, OnByte on_byte, OnMarker on_marker) {
+GS_INLINE void read_run(const StuffedScan& scan, uint32_t run, OnByte on_byte, OnMarker on_marker) {
   if (run >= scan.runs) return;
   const uint8_t* start = scan.stuffed + run * kRunBytes;
   const auto bytes = load_aligned<kRunBytes / 4>(start);
@@ -27,7 +27,7 @@ GS_INLINE void read_run(const ScanWork& scan, uint32_t run, OnByte on_byte, OnMa
 }
 
 struct TallyStep {
-  using Work = ScanWork;
+  using Work = StuffedScan;
   struct Shared {
     Tally tallies[kThreadBlockSize];
   };

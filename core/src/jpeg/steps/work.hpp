@@ -126,7 +126,7 @@ struct Damage {
   uint8_t ends_early;
   uint8_t invalid_code;
   uint8_t wrong_marker;
-  uint8_t too_serial;  // no damage, but the CPU has to decode it
+  uint8_t needs_cpu;  // which has to decode it, and to say whether it is damaged
 };
 
 struct ScanCounts {
@@ -148,27 +148,37 @@ constexpr uint32_t kRunBytes = 16;
 // The host adds an end marker, so that a file may lack its own.
 constexpr uint32_t stuffed_runs(size_t bytes) { return ceil_div<size_t>(bytes + 2, kRunBytes); }
 
-struct ScanWork {
+struct StuffedScan {
   const uint8_t* stuffed;
   uint32_t runs;
-  const HuffmanLookup* lookup;
-  uint32_t lookup_bytes;
-
-  uint32_t mcus;
-  uint32_t mcu_blocks;
   uint32_t intervals;
-  uint32_t components;   // two bits for each block of the MCU
-  uint32_t table_pairs;  // likewise
-  uint32_t phases;       // the blocks after which the table pairs repeat
-
   uint32_t piece_shift;  // log2 of a whole piece's bytes
-  uint32_t max_boundaries;
-  uint32_t guesses_per_boundary;
 
   ScanCounts* counts;
   Tally* tallies;   // [kThreadBlockSize runs]
   uint32_t* words;  // the unstuffed data, first bit highest
   Boundary* boundaries;
+  Damage* damage;
+
+  constexpr uint32_t run_thread_blocks() const {
+    return ceil_div<uint32_t>(runs, kThreadBlockSize);
+  }
+};
+
+// A sequential one.
+struct ScanWork : StuffedScan {
+  const HuffmanLookup* lookup;
+  uint32_t lookup_bytes;
+
+  uint32_t mcus;
+  uint32_t mcu_blocks;
+  uint32_t components;   // two bits for each block of the MCU
+  uint32_t table_pairs;  // likewise
+  uint32_t phases;       // the blocks after which the table pairs repeat
+
+  uint32_t max_boundaries;
+  uint32_t guesses_per_boundary;
+
   uint32_t* states;    // [node]; 0 for a free slot
   Link* links;         // [node]
   uint32_t* guessed;   // the nodes that are still to be followed
@@ -178,11 +188,7 @@ struct ScanWork {
 
   int16_t* coefficients;  // [block][coefficient], both in the order of coding
   DcTables dc;
-  Damage* damage;
 
-  constexpr uint32_t run_thread_blocks() const {
-    return ceil_div<uint32_t>(runs, kThreadBlockSize);
-  }
   constexpr uint32_t tiles() const { return ceil_div(max_boundaries, kTileBoundaries); }
   constexpr uint32_t mcu_runs() const { return ceil_div<uint32_t>(mcus, kThreadBlockSize); }
 };
