@@ -128,7 +128,7 @@ void time_progressive_decoding(const std::vector<std::string>& paths) {
                 {"Batch", "Path", "gpuscale",
                  "libjpeg-turbo on " + std::to_string(gpuscale_core_count()) + " cores",
                  "libjpeg-turbo / gpuscale"});
-  for (const size_t batch : {1, 16, 32, 64, 256}) {
+  for (const size_t batch : {1, 16, 32, 256}) {
     const auto [ours, path] = time_decoding(gpu, std::span(files).first(batch));
     const double peer = time_decoding(cpu, std::span(files).first(batch)).first;
     print_row({std::to_string(batch), path == GPUSCALE_JPEG_PATH_GPU ? "GPU" : "hybrid",

@@ -102,7 +102,7 @@ class Batch {
   }
 
   void run_worker(size_t worker) {
-    Resources resources;
+    Resources& resources = new_resources();
     while (std::exchange(resources.has_had_progressive, false) || worker < workers_) {
       const size_t index = next_++;
       if (index >= work_.inputs.size() || group_.stop_token().stop_requested()) return;
@@ -129,7 +129,14 @@ class Batch {
       const bool is_kept = record.status == Record::Status::kDone;
       throw FatalError(is_kept ? "interrupted; what had come so far is kept" : "interrupted");
     }
+    resources = {};
     --extra_workers_;
+  }
+
+  // Those of a worker that runs out of inputs stay, since freeing them would stall the others.
+  Resources& new_resources() {
+    const std::scoped_lock lock(resources_mutex_);
+    return resources_.emplace_back();
   }
 
   void add_extra_worker() {
@@ -198,6 +205,8 @@ class Batch {
   std::unique_ptr<JsonReport> report_;
   Progress progress_;
   BatchState batch_;
+  std::mutex resources_mutex_;
+  std::deque<Resources> resources_;
   ThreadGroup group_;
   size_t workers_ = 1;
   Semaphore memory_{kMostBytesInFlight};

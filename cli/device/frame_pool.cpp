@@ -82,17 +82,21 @@ size_t FramePool::bytes_of(const gpuscale_image& picture) {
   return bytes;
 }
 
-// An idle buffer that is too small is replaced, so there are never more than were in use at once.
+// An idle buffer that is too small is replaced, so there are hardly more than were in use at once.
 const AVBufferRef& FramePool::find_buffer(size_t bytes) {
   BufferRef* too_small = nullptr;
   for (BufferRef& buffer : buffers_) {
     if (av_buffer_get_ref_count(buffer.get()) != 1) continue;
     if (buffer->size >= bytes) return *buffer;
-    too_small = &buffer;
+    if (too_small == nullptr || buffer->size > (*too_small)->size) too_small = &buffer;
   }
   if (too_small == nullptr) return *buffers_.emplace_back(allocate(bytes));
-  // Freeing waits for all of a GPU's work, so it should be rare.
-  *too_small = allocate(cuda_device_ != nullptr ? std::max(bytes, 2 * (*too_small)->size) : bytes);
+  const size_t largest = (*too_small)->size;
+  // On a GPU, freeing waits for all of its work. So small ones stay, beside one of twice the size.
+  constexpr size_t kLargestToLeave = 16 << 20;
+  if (cuda_device_ != nullptr && largest <= kLargestToLeave)
+    return *buffers_.emplace_back(allocate(std::max(bytes, 2 * largest)));
+  *too_small = allocate(bytes);
   return **too_small;
 }
 

@@ -20,8 +20,11 @@ bool is_huffman(const File& file) {
 Sample load(const std::filesystem::path& path) {
   std::ifstream stream(path, std::ios::binary);
   const File file{std::istreambuf_iterator<char>(stream), {}};
+  // These have more scans than a GPU walks.
+  const bool has_many_scans = path.stem().string().ends_with("_spectral_all") ||
+                              path.stem().string().ends_with("_successive");
   return {path.filename(), file,
-          is_huffman(file) ? GPUSCALE_JPEG_PATH_GPU : GPUSCALE_JPEG_PATH_HYBRID};
+          is_huffman(file) && !has_many_scans ? GPUSCALE_JPEG_PATH_GPU : GPUSCALE_JPEG_PATH_HYBRID};
 }
 
 TEST_P(EveryWay, TheLargeCorpus) {

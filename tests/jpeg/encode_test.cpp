@@ -117,11 +117,23 @@ TEST_P(EveryWay, AFileWithNoRoomIsReportedWithItsSize) {
 }
 
 TEST_P(EveryBackEnd, EncodesABatchOfManySubBatches) {
-  std::vector<Shot> shots;
-  for (int index = 0; index < 10; ++index)
-    shots.push_back({2000 + index, 1200, 0, GPUSCALE_JPEG_444, 80, kCodings[index % 2],
-                     [index](int, int x, int y) { return (x * y >> index) % 256; }});
-  expect_libjpegs_bytes(GetParam(), shots);
+  constexpr size_t kJobs = 120;
+  const std::vector<Shot> shots = {
+      {1000, 700}, {.width = 900, .height = 800, .coding = GPUSCALE_JPEG_OPTIMIZED}};
+  const EncodeBatch models(shots, memory());
+  const std::array expected = {libjpegs_file(shots[0]), libjpegs_file(shots[1])};
+  std::vector<File> files;
+  std::vector<gpuscale_jpeg_encoding> jobs;
+  while (jobs.size() < kJobs) {
+    gpuscale_jpeg_encoding& job = jobs.emplace_back(models.jobs[files.size() % 2]);
+    job.capacity = expected[files.size() % 2].size();
+    job.output = files.emplace_back(job.capacity).data();
+  }
+  JpegEncoder encoder(device());
+  encoder.start(jobs);
+  ASSERT_TRUE(encoder.finish());
+  for (size_t index = 0; index < kJobs; ++index)
+    EXPECT_TRUE(files[index] == expected[index % 2]) << index;
 }
 
 TEST_P(EveryBackEnd, ABadEncodingFailsAlone) {

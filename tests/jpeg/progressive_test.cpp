@@ -57,7 +57,10 @@ TEST_P(EveryWay, MoreScansThanTheGpuWalksGoToLibjpeg) {
 
 TEST_P(EveryBackEnd, ManyProgressiveFilesAreWalkedAndOneIsNot) {
   const bool is_gpu = GetParam().kind == Way::Kind::kGpu;
-  const Sample sample(Recipe{.width = 300, .height = 200, .progressive = true});
+  const Sample sample(Recipe{.width = 300,
+                             .height = 200,
+                             .colour = GPUSCALE_JPEG_GRAY,
+                             .scans = {{{0}, 0, 0}, {{0}, 1, 63}}});
   EXPECT_TRUE(is_exact(decode({sample})[0], sample,
                        is_gpu ? GPUSCALE_JPEG_PATH_HYBRID : GPUSCALE_JPEG_PATH_CPU));
   for (const Result& result : decode(Samples(40, sample)))

@@ -53,10 +53,10 @@ size_t threads_to_fill(std::span<const Route> routes) {
 }
 
 // A walk of progressive scans takes as long as its longest, however many pictures there are. So it
-// loses to the host's threads for a few. Both figures are nanoseconds a byte, on an H100's machine.
+// loses to the host's threads for a few. Both figures are nanoseconds a byte, with an H200.
 bool is_quicker_on_host(const Route& route, size_t bytes_for_a_thread) {
-  constexpr size_t kToWalk = 130;
-  constexpr size_t kForLibjpeg = 30;
+  constexpr size_t kToWalk = 200;
+  constexpr size_t kForLibjpeg = 60;
   size_t longest = 0;
   for (const jpeg::Scan& scan : route.scans) longest = std::max(longest, scan.data.size());
   return route.is_walked() &&
@@ -101,10 +101,10 @@ class JpegDecoder final : public jpeg::Decoder {
     queued_pixels_ = 0;
     stream_ = stream;
     next_slot_ = 0;
-    progressive_bytes_ = 0;
-    for (const jpeg::Job& job : jobs)
-      progressive_bytes_ += job.header.progressive ? job.file.size() : 0;
-    in_context([&] { queue_all(); });
+    in_context([&] {
+      route_progressive_files();
+      queue_all();
+    });
   }
 
   void finish() override {
@@ -153,14 +153,32 @@ class JpegDecoder final : public jpeg::Decoder {
     }
   }
 
-  // Routes are chosen as late as this so that the GPU has work meanwhile.
+  // Finding their scans means reading all of their bytes, which the threads share.
+  void route_progressive_files() {
+    std::vector<Route> routes;
+    size_t bytes = 0;
+    for (jpeg::Job& job : jobs_) {
+      if (job.has_failed() || !job.header.progressive) continue;
+      routes.push_back({&job, {}});
+      bytes += job.file.size();
+    }
+    each_(routes.size(), 2 * bytes / cpu::kBytesForAThread, [&](size_t index) {
+      routes[index].job->attempt([&] { routes[index] = jpeg::choose_route(*routes[index].job); });
+    });
+    for (Route& route : routes) {
+      if (is_quicker_on_host(route, bytes / each_.threads())) {
+        route.scans.clear();
+        route.job->path = GPUSCALE_JPEG_PATH_HYBRID;
+      }
+      if (!route.job->has_failed()) waiting_.push_back(std::move(route));
+    }
+  }
+
+  // Other routes are chosen as late as this so that the GPU has work meanwhile.
   bool has_waiting() {
     for (; waiting_.empty() && next_job_ < jobs_.size(); ++next_job_) {
-      if (jobs_[next_job_].has_failed()) continue;
-      Route& route = waiting_.emplace_back(jpeg::choose_route(jobs_[next_job_]));
-      if (!is_quicker_on_host(route, progressive_bytes_ / each_.threads())) continue;
-      route.scans.clear();
-      route.job->path = GPUSCALE_JPEG_PATH_HYBRID;
+      jpeg::Job& job = jobs_[next_job_];
+      if (!job.has_failed() && !job.header.progressive) waiting_.push_back(jpeg::choose_route(job));
     }
     return !waiting_.empty();
   }
@@ -246,7 +264,6 @@ class JpegDecoder final : public jpeg::Decoder {
   size_t next_job_ = 0;
   int next_slot_ = 0;
   int64_t queued_pixels_ = 0;
-  size_t progressive_bytes_ = 0;
 };
 
 }  // namespace

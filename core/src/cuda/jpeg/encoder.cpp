@@ -151,7 +151,8 @@ class JpegEncoder final : public jpeg::encode::Encoder {
     if (!slot.sub_batch) return;
     jpeg::encode::SubBatch& sub_batch = *slot.sub_batch;
     wait_for(slot.done);
-    each_(sub_batch.size(), sub_batch.cost_to_collect() / cpu::kBytesForAThread,
+    // What the GPU has written is in no cache, and so is slow to copy.
+    each_(sub_batch.size(), 4 * sub_batch.cost_to_collect() / cpu::kBytesForAThread,
           [&](size_t picture) { sub_batch.collect(picture); });
     for (Job* job : sub_batch.retries()) waiting_.push_back(job);
     slot.sub_batch.reset();

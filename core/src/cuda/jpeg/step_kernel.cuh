@@ -48,7 +48,8 @@ struct CudaThreadBlock {
 
 template <class Step>
 GS_INLINE void run_step(const StepParams& params, typename Step::Shared& shared) {
-  cuda::launch_dependents();
+  // The next step's thread blocks would take up all the room while they wait.
+  if constexpr (!requires { Step::kIsLong; }) cuda::launch_dependents();
   const Task task = params.tasks[blockIdx.x];
   const auto* work = static_cast<const typename Step::Work*>(params.works) + task.work;
   keep_loads(reinterpret_cast<const uint32_t*>(work)[threadIdx.x % (sizeof *work / 4)]);

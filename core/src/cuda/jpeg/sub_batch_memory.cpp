@@ -6,6 +6,8 @@ namespace gs::cuda {
 
 using jpeg::Zone;
 
+constexpr size_t kAlwaysKept = 128 << 20;
+
 size_t SubBatchMemory::total(size_t Region::*size) const {
   size_t bytes = 0;
   for (const Region& each : regions_) bytes += each.*size;
@@ -34,7 +36,7 @@ void SubBatchMemory::grow() {
   auto grown = regions_;
   for (Region& each : grown) {
     if (each.used <= each.capacity) continue;
-    const size_t spare = std::min(each.used / 2, std::max(kMostSpare, each.capacity));
+    const size_t spare = std::min(each.used, std::max(kMostSpare, each.capacity));
     each.capacity = round_up(each.used + spare, kAlignment);
   }
 
@@ -47,7 +49,13 @@ void SubBatchMemory::grow() {
     }
     return address;
   };
-  release();
+  // Freeing waits for all of the GPU's work, and a walk of progressive scans is long.
+  if (total(&Region::capacity) <= kAlwaysKept) {
+    outgrown_.emplace_back(std::move(device_), std::move(pinned_));
+    regions_ = {};
+  } else {
+    release();
+  }
   device_ = allocate_on_device(context_, place(kOnDevice, &Region::device, 0));
   pinned_ = allocate_pinned(context_, place(kOnHost, &Region::host, 0));
   place(kOnDevice, &Region::device, device_.get());
@@ -62,13 +70,16 @@ void SubBatchMemory::release() {
   regions_ = {};
   device_ = {};
   pinned_ = {};
+  outgrown_.clear();
 }
 
 void SubBatchMemory::trim() {
-  constexpr size_t kAlwaysKept = 128 << 20;
+  constexpr int kBatchesToWait = 8;
   const size_t most_used = std::max(std::exchange(most_used_, 0), total(&Region::used));
   for (Region& each : regions_) each.used = 0;
-  if (total(&Region::capacity) > std::max(kAlwaysKept, 8 * most_used)) release();
+  const bool is_too_large = total(&Region::capacity) > std::max(kAlwaysKept, 8 * most_used);
+  small_batches_ = is_too_large ? small_batches_ + 1 : 0;
+  if (small_batches_ == kBatchesToWait) release();
 }
 
 void SubBatchMemory::clear(CUstream stream) const {

@@ -20,8 +20,7 @@ class SubBatchMemory {
     }
   }
 
-  // Gives back large buffers that no sub-batch since the last call has had much use for. None may
-  // be in flight.
+  // For after each batch. Gives back large buffers that several in a row have had little use for.
   void trim();
 
   void clear(CUstream stream) const;
@@ -48,9 +47,11 @@ class SubBatchMemory {
 
   CUcontext context_;
   std::array<Region, jpeg::kZones> regions_;
-  size_t most_used_ = 0;  // since trim()
+  size_t most_used_ = 0;   // since trim()
+  int small_batches_ = 0;  // in a row
   PinnedMemory pinned_;
   DeviceMemory device_;
+  std::vector<std::pair<DeviceMemory, PinnedMemory>> outgrown_;
 };
 
 }  // namespace gs::cuda

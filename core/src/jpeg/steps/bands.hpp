@@ -77,11 +77,16 @@ class BitReader {
   GS_INLINE BitReader(const uint32_t* words, uint32_t bit) : words_(words) { jump_to(bit); }
 
   GS_INLINE uint32_t bit() const { return bit_; }
-  GS_INLINE uint32_t window() const { return shift_in(held_[0], held_[1], bit_); }
+  GS_INLINE uint32_t window() const { return shift_in(high_, low_, bit_); }
 
-  // `quick` may be a copy of a part of `lookup`.
-  GS_INLINE Symbol peek(const uint16_t* quick, const uint16_t* lookup) const {
-    const Symbol symbol{settled(quick[window() >> (32 - kQuickBits)])};
+  // It may be only the way to a subtable.
+  GS_INLINE Symbol glance(const uint16_t* quick) const {
+    return {settled(quick[window() >> (32 - kQuickBits)])};
+  }
+
+  // `table` is the quick table's number.
+  GS_INLINE Symbol peek(const uint16_t* lookup, uint32_t table = 0) const {
+    const Symbol symbol = glance(lookup + table * kQuickEntries);
     if (!symbol.is_subtable()) return symbol;
     return {lookup[symbol.packed | (window() >> (32 - kLongestCode)) % kSubtableEntries]};
   }
@@ -98,25 +103,20 @@ class BitReader {
     return static_cast<int>(bits > mask / 2 ? bits : bits - mask);
   }
 
-  // By at most 32.
-  GS_INLINE void step(uint32_t count) {
-    const uint32_t bit = bit_ + count;
-    move_up_if((bit ^ bit_) & 32, held_, words_ + 2 + bit / 32);
-    bit_ = bit;
-  }
+  GS_INLINE void skip(uint32_t count) { jump_to(bit_ + count); }
 
-  GS_INLINE void skip(uint32_t count) { count > 32 ? jump_to(bit_ + count) : step(count); }
-
+  // It always loads, because a branch would take a lone thread longer.
   GS_INLINE void jump_to(uint32_t bit) {
     bit_ = bit;
-    GS_UNROLL
-    for (uint32_t word = 0; word < 3; ++word) held_[word] = words_[bit / 32 + word];
+    high_ = load_at_once(words_ + bit / 32);
+    low_ = load_at_once(words_ + bit / 32 + 1);
   }
 
  private:
   const uint32_t* words_;
   uint32_t bit_ = 0;
-  uint32_t held_[3] = {};  // the word with the next bit, and two more
+  uint32_t high_ = 0;
+  uint32_t low_ = 0;
 };
 
 // For an AC symbol: it starts a run of blocks with no further new coefficient, or is invalid.

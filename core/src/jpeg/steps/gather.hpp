@@ -94,11 +94,11 @@ struct GatherBlocks {
   static GS_INLINE void read_first(const Band band, const uint16_t* lookup, BitReader& reader,
                                    const Block block) {
     for (uint32_t place = band.first - 1; place < band.last;) {
-      const Symbol symbol = reader.peek(lookup, lookup);
+      const Symbol symbol = reader.peek(lookup);
       place += symbol.advance();
       if (place > band.last) return;
       block[place] = static_cast<int16_t>(reader.value(symbol) * (1 << band.low_bit));
-      reader.step(symbol.bits());
+      reader.skip(symbol.bits());
     }
   }
 
@@ -111,10 +111,10 @@ struct GatherBlocks {
     GS_DO_NOT_UNROLL
     for (uint32_t place = band.first; place <= band.last; ++place) {
       if (gaps == 0) {
-        const Symbol symbol = reader.peek(lookup, lookup);
+        const Symbol symbol = reader.peek(lookup);
         gaps = symbol.advance();
         next = reader.value(symbol) * unit;
-        reader.step(symbol.bits());
+        reader.skip(symbol.bits());
       }
       const int known = block[place];
       if (known == 0) {
@@ -123,7 +123,7 @@ struct GatherBlocks {
       }
       if (reader.window() >> 31 != 0)
         block[place] = static_cast<int16_t>(known + (known < 0 ? -unit : unit));
-      reader.step(1);
+      reader.skip(1);
     }
   }
 };

@@ -5,6 +5,7 @@
 //   Work                     what it works on
 //   thread_blocks(work)      how many that takes
 //   Shared                   the memory that a thread block shares
+//   kIsLong                  if it is there, other work should have the GPU's room meanwhile
 //   run(thread block, shared, work, its rank among the work's)
 // and a thread block has:
 //   each(f)                  calls f(thread) on all its threads, and waits for them
@@ -67,6 +68,13 @@ GS_INLINE void move_up_if(uint32_t flag, uint32_t (&words)[3], const uint32_t* f
       : "r"(flag), "l"(from));
 }
 
+// The compiler does not put it off until the word is used.
+GS_INLINE uint32_t load_at_once(const uint32_t* word) {
+  uint32_t value;
+  asm volatile("ld.global.u32 %0, [%1];" : "=r"(value) : "l"(word));
+  return value;
+}
+
 // Has the compiler work the value out here, and in 32 bits, which takes fewer instructions than 16.
 GS_INLINE uint32_t settled(uint32_t value) {
   asm volatile("" : "+r"(value));
@@ -116,6 +124,8 @@ inline void move_up_if(uint32_t flag, uint32_t (&words)[3], const uint32_t* from
   words[1] = words[2];
   words[2] = *from;
 }
+
+inline uint32_t load_at_once(const uint32_t* word) { return *word; }
 
 inline uint32_t settled(uint32_t value) { return value; }
 

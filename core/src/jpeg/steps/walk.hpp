@@ -10,6 +10,7 @@ namespace gs::jpeg {
 struct WalkScans {
   using Work = WalkWork;
 
+  static constexpr bool kIsLong = true;
   static constexpr uint32_t kLanes = kThreadBlockSize / kMostAcScans;
   static constexpr uint32_t kStretch = 32;
 
@@ -44,8 +45,7 @@ struct WalkScans {
                             uint32_t /*rank*/) {
     if (work.scans->band.is_dc()) return walk_dc(thread_block, shared, work);
     for (uint32_t index = 0; index < work.count; ++index)
-      copy_together(thread_block, shared.quick[index], work.scans[index].lookup,
-                    sizeof shared.quick[0]);
+      copy_quick_table(thread_block, shared.quick[index], work.scans[index].lookup);
     thread_block.each([&](uint32_t index) {
       if (index >= work.count) return;
       shared.walkers[index] = {};
@@ -74,6 +74,16 @@ struct WalkScans {
   }
 
  private:
+  // A long code looks invalid there, so that one test finds every symbol that needs more care.
+  template <class ThreadBlock>
+  static GS_INLINE void copy_quick_table(ThreadBlock& thread_block, uint16_t* to,
+                                         const uint16_t* from) {
+    thread_block.each([&](uint32_t thread) {
+      for (uint32_t entry = thread; entry < kQuickEntries; entry += kThreadBlockSize)
+        to[entry] = Symbol{from[entry]}.is_subtable() ? Symbol::invalid().packed : from[entry];
+    });
+  }
+
   static GS_INLINE void prepare(Shared& shared, const BandScan& scan, uint32_t index,
                                 uint32_t stretch, uint32_t lane) {
     constexpr uint32_t kSectorWords = 8;
@@ -86,7 +96,7 @@ struct WalkScans {
     if (band.refines) {
       Gaps& gaps = shared.gaps[index][lane];
       const uint64_t absent = ~present & band.mask();
-      uint32_t count = 0;
+      uint32_t count = gaps.before[0] = 0;
       GS_UNROLL
       for (uint32_t place = 1; place < kBlockSamples; ++place) {
         if ((absent >> place & 1) == 0) continue;
@@ -132,7 +142,7 @@ struct WalkScans {
 
   static GS_INLINE bool start_empty_run(Symbol symbol, BitReader& reader, Walker& walker) {
     walker.empty_blocks = (1U << symbol.value_bits()) + reader.extra_bits(symbol) - 1;
-    reader.step(symbol.bits());
+    reader.skip(symbol.bits());
     return !symbol.is_invalid();
   }
 
@@ -142,18 +152,26 @@ struct WalkScans {
       --walker.empty_blocks;
       return true;
     }
+    const uint32_t last = scan.band.last;
     uint64_t found = present;
     uint32_t place = scan.band.first - 1;
-    Symbol symbol = reader.peek(quick, scan.lookup);
-    for (; (place += symbol.advance()) <= scan.band.last;
-         symbol = reader.peek(quick, scan.lookup)) {
-      reader.step(symbol.bits());
+    Symbol symbol{};
+    do {
+      // This loop is most of the work, and has no branch but its own.
+      for (bool is_plain = true; is_plain;) {
+        symbol = reader.glance(quick);
+        is_plain = place + symbol.advance() < last;
+        reader.skip(is_plain ? symbol.bits() : 0);
+        place += is_plain ? symbol.advance() : 0;
+        found |= uint64_t{is_plain && symbol.value_bits() != 0} << place;
+      }
+      if (symbol.is_invalid()) symbol = reader.peek(scan.lookup);
+      if ((place += symbol.advance()) > last) break;
+      reader.skip(symbol.bits());
       found |= uint64_t{symbol.value_bits() != 0} << place;
-      if (place == scan.band.last) break;
-    }
+    } while (place < last);
     present = found;
-    return place == scan.band.last ||
-           (ends_band(symbol) && start_empty_run(symbol, reader, walker));
+    return place == last || (ends_band(symbol) && start_empty_run(symbol, reader, walker));
   }
 
   // A symbol's run counts gaps, and each coefficient that it passes has one bit.
@@ -171,16 +189,28 @@ struct WalkScans {
     uint64_t found = 0;
     uint32_t gap = 0;
     uint32_t passed = 0;
-    Symbol symbol = reader.peek(quick, scan.lookup);
-    for (; (gap += symbol.advance()) <= count; symbol = reader.peek(quick, scan.lookup)) {
-      const uint32_t before = gaps.before[gap];
-      reader.skip(symbol.bits() - passed + before);
-      passed = before;
-      found |= uint64_t{symbol.value_bits()} << (gap + passed);
-      if (gap + passed == width) break;
+    Symbol symbol{};
+    const auto pass_if = [&](bool passes) GS_INLINE_LAMBDA {
+      const uint32_t next = passes ? gap + symbol.advance() : gap;
+      const uint32_t base = reader.bit() - passed + (passes ? symbol.bits() : 0);
+      gap = next;
+      passed = gaps.before[next];
+      reader.jump_to(base + passed);
+      found |= uint64_t{passes ? symbol.value_bits() : 0} << (gap + passed);
+    };
+    bool fits = true;
+    while (fits && gap + passed < width) {
+      for (bool is_plain = true; is_plain;) {
+        symbol = reader.glance(quick);
+        is_plain = gap + symbol.advance() < count;
+        pass_if(is_plain);
+      }
+      if (symbol.is_invalid()) symbol = reader.peek(scan.lookup);
+      fits = gap + symbol.advance() <= count;
+      if (fits) pass_if(true);
     }
     present |= found << (scan.band.first - 1);
-    if (gap <= count) return true;
+    if (fits) return true;
     if (!ends_band(symbol) || !start_empty_run(symbol, reader, walker)) return false;
     reader.skip(all - passed);
     return true;
@@ -190,7 +220,8 @@ struct WalkScans {
   static GS_INLINE void walk_dc(ThreadBlock& thread_block, Shared& shared, const Work& work) {
     const BandScan scan = *work.scans;
     const uint32_t components = (scan.components >> 2 * (scan.mcu_blocks - 1)) + 1;
-    copy_together(thread_block, shared.quick, scan.lookup, components * sizeof shared.quick[0]);
+    for (uint32_t index = 0; index < components; ++index)
+      copy_quick_table(thread_block, shared.quick[index], scan.lookup + index * kQuickEntries);
     thread_block.each([&](uint32_t thread) {
       if (thread == 0 && (scan.counts->pieces == 0 || !add_up_dc(shared, scan)))
         work.damage->needs_cpu = 1;
@@ -209,9 +240,10 @@ struct WalkScans {
       }
       const int component = static_cast<int>(scan.components >> 2 * in_mcu & 3);
       in_mcu = in_mcu + 1 < scan.mcu_blocks ? in_mcu + 1 : 0;
-      const Symbol symbol = reader.peek(shared.quick[component], scan.lookup);
+      Symbol symbol = reader.glance(shared.quick[component]);
+      if (symbol.is_invalid()) symbol = reader.peek(scan.lookup, component);
       sums = sums + DcSums{uint64_t{static_cast<uint16_t>(reader.value(symbol))} << 16 * component};
-      reader.step(symbol.bits());
+      reader.skip(symbol.bits());
       scan.starts[block] = sums.of(component);
       if (symbol.is_invalid() || reader.bit() > walker.end_bit) return false;
     }
