@@ -193,6 +193,7 @@ static int encode(AVCodecContext* context, AVPacket* packet, const AVFrame* fram
 
   const int error = ff_get_encode_buffer(context, packet, (int64_t)bytes, 0);
   if (error < 0) return error;
+  // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.*): glibc has no memcpy_s
   memcpy(packet->data, job.output, bytes);
   *got_packet = 1;
   return 0;

@@ -128,6 +128,35 @@ gpuscale_status decode(const std::array<std::string, 2>& files, const NamedValue
   return steps.status();
 }
 
+gpuscale_status encode(const NamedValues& values, std::vector<uint8_t>& output) {
+  const gpuscale_frame frame = frame_at(&output[kScenarioBytes / 2]);
+  std::fill(output.begin(), output.end(), 100);
+  gpuscale_jpeg_encoding job{};
+  job.struct_size = sizeof job;
+  job.source = &frame;
+  job.format = "rgb24";
+  job.width = job.height = kSide;
+  job.coding = GPUSCALE_JPEG_PROGRESSIVE;  // the stand-in runs no kernel, and so reports no size
+  job.output = output.data();
+  job.capacity = kScenarioBytes / 2;
+
+  Steps steps;
+  const auto options = steps.make_options(values);
+  const auto device = steps.make(gpuscale_device_destroy, gpuscale_device_open, options.get());
+  const auto encoder = steps.make(gpuscale_jpeg_encoder_destroy, gpuscale_jpeg_encoder_create,
+                                  device.get(), options.get());
+  steps.then(gpuscale_jpeg_encode_start, encoder.get(), &job, 1, nullptr);
+  steps.then(gpuscale_jpeg_encode_finish, encoder.get());
+  return steps.status();
+}
+
+Scenario encoding(const char* name, const std::string& backend) {
+  return {name, backend == "cuda",
+          [values = split_pairs("backend=" + backend)](std::vector<uint8_t>& output) {
+            return encode(values, output);
+          }};
+}
+
 Scenario scaling(const char* name, const char* format, const std::string& options) {
   return {name, options.find("backend=cpu") == std::string::npos,
           [format, values = split_pairs(options)](std::vector<uint8_t>& output) {
@@ -162,7 +191,9 @@ std::vector<Scenario> all_scenarios() {
           batching("batch", "cuda"),
           batching("cpu_batch", "cpu"),
           decoding("jpeg", "cuda"),
-          decoding("cpu_jpeg", "cpu")};
+          decoding("cpu_jpeg", "cpu"),
+          encoding("jpeg_encode", "cuda"),
+          encoding("cpu_jpeg_encode", "cpu")};
 }
 
 }  // namespace gpuscale::test

@@ -54,13 +54,19 @@ size_t threads_to_fill(std::span<const Route> routes) {
 
 // A walk of progressive scans takes as long as its longest, however many pictures there are. So it
 // loses to the host's threads for a few. Both figures are nanoseconds a byte, with an H200.
-bool is_quicker_on_host(const Route& route, size_t bytes_for_a_thread) {
-  constexpr size_t kToWalk = 200;
+bool are_quicker_on_host(std::span<const Route> routes, size_t threads) {
+  constexpr size_t kToWalk = 220;
   constexpr size_t kForLibjpeg = 60;
-  size_t longest = 0;
-  for (const jpeg::Scan& scan : route.scans) longest = std::max(longest, scan.data.size());
-  return route.is_walked() &&
-         kForLibjpeg * std::max(route.job->file.size(), bytes_for_a_thread) < kToWalk * longest;
+  size_t longest_scan = 0;
+  size_t largest_file = 0;
+  size_t bytes = 0;
+  for (const Route& route : routes) {
+    for (const jpeg::Scan& scan : route.scans)
+      longest_scan = std::max(longest_scan, scan.data.size());
+    largest_file = std::max(largest_file, route.job->file.size());
+    bytes += route.job->file.size();
+  }
+  return kForLibjpeg * std::max(largest_file, bytes / threads) < kToWalk * longest_scan;
 }
 
 // So that filling, uploading and decoding all overlap.
@@ -165,8 +171,9 @@ class JpegDecoder final : public jpeg::Decoder {
     each_(routes.size(), 2 * bytes / cpu::kBytesForAThread, [&](size_t index) {
       routes[index].job->attempt([&] { routes[index] = jpeg::choose_route(*routes[index].job); });
     });
+    const bool stay_on_host = are_quicker_on_host(routes, each_.threads());
     for (Route& route : routes) {
-      if (is_quicker_on_host(route, bytes / each_.threads())) {
+      if (stay_on_host) {
         route.scans.clear();
         route.job->path = GPUSCALE_JPEG_PATH_HYBRID;
       }

@@ -166,7 +166,8 @@ struct WalkScans {
         found |= uint64_t{is_plain && symbol.value_bits() != 0} << place;
       }
       if (symbol.is_invalid()) symbol = reader.peek(scan.lookup);
-      if ((place += symbol.advance()) > last) break;
+      place += symbol.advance();
+      if (place > last) break;
       reader.skip(symbol.bits());
       found |= uint64_t{symbol.value_bits() != 0} << place;
     } while (place < last);
