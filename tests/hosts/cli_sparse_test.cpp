@@ -8,11 +8,12 @@ namespace {
 
 class Sparse : public FilmTest {
  protected:
-  // The same frames with no loss, in a codec that is never split.
+  // The same frames with no loss, in a codec that is never split. They come from the same
+  // decoder, since those for MPEG-2 round differently.
   void make_film(const std::string& coding, const std::string& file) const {
     ffmpeg(
         concat("-y -f lavfi -i testsrc2=s=176x144:r=25:d=24 -pix_fmt yuv420p ", coding, " ", file));
-    ffmpeg("-y -i " + file + " -fps_mode passthrough -c:v ffvhuff whole.mkv");
+    convert(file + " --codec ffvhuff --decoders 1 -o whole.mkv");
   }
 
   // Returns into how many parts the film fell.
