@@ -19,7 +19,7 @@ esac
 shift
 
 scripts/install-packages.sh clang cmake libclang-rt-dev libcli11-dev libgmock-dev libgtest-dev \
-  libhwy-dev libjpeg-dev libzimg-dev ninja-build pkg-config
+  libhwy-dev libjpeg-dev liblcms2-dev libzimg-dev ninja-build pkg-config
 # No kernel runs, so those for one GPU will do.
 CC=clang CXX=clang++ cmake -S . -B build-fuzz -G Ninja -DGPUSCALE_FFMPEG=OFF \
   -DGPUSCALE_CUDA_ARCHITECTURES=90 -DGPUSCALE_SANITIZE=address,undefined,fuzzer-no-link

@@ -22,6 +22,8 @@ for clip in hdr.mkv hdr.mp4; do
 done
 make_clip 20 -c:v mjpeg camera.avi
 make_clip 20 'photos/%d.jpg'
+vips copy photos/1.jpg IMG_1.HEIC
+vips copy photos/1.jpg scan.tif
 
 mapfile -t commands < <(sed -nE 's/^    ((ffmpeg|gpuscale) .*)/\1/p' "$root"/README.md "$root"/docs/*.md |
   grep -v -e -hwaccel | sort -u)
