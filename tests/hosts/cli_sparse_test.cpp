@@ -8,19 +8,19 @@ namespace {
 
 class Sparse : public FilmTest {
  protected:
-  // The same frames with no loss, in a codec that is never split. They come from the same
+  // The same frames as raw ones, which are never skipped. They come from the same
   // decoder, since those for MPEG-2 round differently.
   void make_film(const std::string& coding, const std::string& file) const {
     ffmpeg(
         concat("-y -f lavfi -i testsrc2=s=176x144:r=25:d=24 -pix_fmt yuv420p ", coding, " ", file));
-    convert(file + " --codec ffvhuff --decoders 1 -o whole.mkv");
+    convert(file + " --decoders 1 -o whole.y4m");
   }
 
   // Returns into how many parts the film fell.
   int expect_same_frames(const std::string& file, const std::string& options) const {
     const Outcome outcome = convert(concat(file, " --json -o few.y4m ", options));
     EXPECT_EQ(outcome.err, "") << outcome;
-    convert("whole.mkv -o all.y4m " + options);
+    convert("whole.y4m -o all.y4m " + options);
     EXPECT_EQ(frame_sums("few.y4m"), frame_sums("all.y4m")) << file << ' ' << options;
     return nlohmann::json::parse(outcome.out)["files"][0]["segments"];
   }
