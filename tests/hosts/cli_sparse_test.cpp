@@ -37,7 +37,7 @@ TEST_P(Sparse, GivesTheFramesOfAWholeDecode) {
     const int parts = expect_same_frames(file, "--fps 1/3 --decoders 1");
     EXPECT_GT(parts, 4) << file;
     for (const char* options : {"--fps 0.27 --decoders 3", "--fps 1/4.9", "--fps 0.83",
-                                "--fps 1/4 --start 2.5 --duration 14.1"})
+                                "--fps 1/4 --start 2.48 --duration 14.1"})
       expect_same_frames(file, options);
   }
 }
