@@ -41,13 +41,13 @@ struct gpuscale_jpeg_decoder {
   gs::Options options;
   std::vector<gs::jpeg::Job> jobs;
   bool is_running = false;
-  std::unique_ptr<gs::jpeg::Decoder> decoder;  // last, so that it stops before the jobs go
+  std::unique_ptr<gs::jpeg::Decoder> coder;  // last, so that it stops before the jobs go
 };
 
 struct gpuscale_jpeg_encoder {
   std::vector<gs::jpeg::encode::Job> jobs;
   bool is_running = false;
-  std::unique_ptr<gs::jpeg::encode::Encoder> encoder;  // likewise
+  std::unique_ptr<gs::jpeg::encode::Encoder> coder;  // likewise
 };
 // NOLINTEND(readability-identifier-naming)
 

@@ -1,17 +1,14 @@
 #include <numeric>
-#include <utility>
 
 #include "api/boundary.hpp"
 #include "api/handles.hpp"
+#include "api/jpeg_batch.hpp"
 #include "jpeg/metadata.hpp"
 
 namespace gs {
 namespace {
 
-jpeg::Bytes checked_bytes(const void* data, size_t size) {
-  if (data == nullptr && size > 0) throw invalid_argument("the JPEG's data is NULL");
-  return {static_cast<const uint8_t*>(data), size};
-}
+constexpr const char* kData = "the JPEG's data";
 
 gpuscale_jpeg_info describe(const jpeg::Header& header, const jpeg::Metadata& metadata) {
   gpuscale_jpeg_info info{};
@@ -38,12 +35,11 @@ gpuscale_jpeg_info describe(const jpeg::Header& header, const jpeg::Metadata& me
 }
 
 // A fault in the struct is the call's; one in the file, or in the frame for it, is the job's.
-jpeg::Job checked_job(const gpuscale_jpeg_job* job, const Options& options) {
-  const gpuscale_jpeg_job given = read_sized(job, "a job");
+jpeg::Job checked_job(const gpuscale_jpeg_job& given, const Options& options) {
   if (given.pixels < GPUSCALE_JPEG_RGB24 || given.pixels > GPUSCALE_JPEG_PLANES)
     throw invalid_argument("unknown JPEG pixels ", given.pixels);
   jpeg::Job checked;
-  checked.file = checked_bytes(given.data, given.size);
+  checked.file = checked_bytes(given.data, given.size, kData);
   checked.pixels = static_cast<gpuscale_jpeg_pixels>(given.pixels);
   checked.attempt([&] {
     checked.header = jpeg::read_header(checked.file, options.max_pixels);
@@ -61,7 +57,7 @@ gpuscale_status gpuscale_jpeg_read_header(const void* data, size_t size,
                                           gpuscale_jpeg_info* info) {
   return gs::guarded([&] {
     gs::shared_size(info, "info");
-    const gs::jpeg::Bytes file = gs::checked_bytes(data, size);
+    const gs::jpeg::Bytes file = gs::checked_bytes(data, size, gs::kData);
     const auto header = gs::jpeg::read_header(file, gs::checked_options(options).max_pixels);
     gs::write_sized(gs::describe(header, gs::jpeg::read_metadata(file)), info, "info");
   });
@@ -70,7 +66,7 @@ gpuscale_status gpuscale_jpeg_read_header(const void* data, size_t size,
 gpuscale_status gpuscale_jpeg_read_icc(const void* data, size_t size, void* profile,
                                        size_t capacity) {
   return gs::guarded([&] {
-    const auto metadata = gs::jpeg::read_metadata(gs::checked_bytes(data, size));
+    const auto metadata = gs::jpeg::read_metadata(gs::checked_bytes(data, size, gs::kData));
     if (metadata.icc_bytes() > (profile != nullptr ? capacity : 0))
       throw gs::invalid_argument("the ICC profile needs ", metadata.icc_bytes(), " bytes");
     auto* to = static_cast<uint8_t*>(profile);
@@ -85,7 +81,7 @@ gpuscale_status gpuscale_jpeg_decoder_create(const gpuscale_device* device,
     auto& result = gs::cleared(decoder, "decoder");
     auto made = std::make_unique<gpuscale_jpeg_decoder>();
     made->options = gs::checked_options(options);
-    made->decoder = gs::required(device, "device").backend->make_jpeg_decoder(made->options);
+    made->coder = gs::required(device, "device").backend->make_jpeg_decoder(made->options);
     result = made.release();
   });
 }
@@ -95,40 +91,18 @@ void gpuscale_jpeg_decoder_destroy(gpuscale_jpeg_decoder* decoder) { delete deco
 gpuscale_status gpuscale_jpeg_start(gpuscale_jpeg_decoder* decoder, const gpuscale_jpeg_job* jobs,
                                     size_t count, CUstream_st* stream) {
   return gs::guarded([&] {
-    if (gs::required(decoder, "decoder").is_running)
-      throw gs::invalid_argument("the decoder's last batch is not finished");
-    decoder->jobs.clear();
-    std::vector<gs::jpeg::Job> batch;
-    batch.reserve(count);
-    while (batch.size() < count)
-      batch.push_back(
-          gs::checked_job(gs::element_at(jobs, batch.size(), "jobs"), decoder->options));
-    decoder->jobs = std::move(batch);
-    decoder->decoder->start(decoder->jobs, stream);
-    decoder->is_running = true;
+    gs::start_batch(decoder, "decoder", jobs, count, stream, [&](const gpuscale_jpeg_job& given) {
+      return gs::checked_job(given, decoder->options);
+    });
   });
 }
 
 gpuscale_status gpuscale_jpeg_finish(gpuscale_jpeg_decoder* decoder) {
-  return gs::guarded([&] {
-    if (std::exchange(gs::required(decoder, "decoder").is_running, false))
-      decoder->decoder->finish();
-    for (const gs::jpeg::Job& job : decoder->jobs) {
-      if (job.has_failed()) throw gs::Error(job.status, job.message);
-    }
-  });
+  return gs::guarded([&] { gs::finish_batch(decoder, "decoder"); });
 }
 
 gpuscale_status gpuscale_jpeg_outcome_of(const gpuscale_jpeg_decoder* decoder, size_t job,
                                          gpuscale_jpeg_outcome* outcome) {
-  return gs::guarded([&] {
-    if (gs::required(decoder, "decoder").is_running)
-      throw gs::invalid_argument("the batch is not finished");
-    if (job >= decoder->jobs.size())
-      throw gs::invalid_argument("there is no job ", job, " in a batch of ", decoder->jobs.size());
-    const gs::jpeg::Job& done = decoder->jobs[job];
-    gs::write_sized(gpuscale_jpeg_outcome{0, done.status, done.path,
-                                          done.message.empty() ? nullptr : done.message.c_str(), 0},
-                    outcome, "outcome");
-  });
+  return gs::guarded(
+      [&] { gs::write_outcome(gs::finished_job(decoder, "decoder", job), 0, outcome); });
 }

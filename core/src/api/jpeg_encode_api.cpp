@@ -1,8 +1,8 @@
 #include <map>
-#include <utility>
 
 #include "api/boundary.hpp"
 #include "api/handles.hpp"
+#include "api/jpeg_batch.hpp"
 #include "jpeg/encode/headers.hpp"
 
 namespace gs {
@@ -31,11 +31,6 @@ void read_format(const gpuscale_jpeg_encoding& given, Job& job) {
         "and not from ",
         format);
   job.mcu = kMcuShapes[job.rgb_pixel_bytes != 0 ? given.sampling : found->second];
-}
-
-jpeg::Bytes checked_bytes(const void* data, size_t size, const char* name) {
-  if (data == nullptr && size > 0) throw invalid_argument(name, " is NULL");
-  return {static_cast<const uint8_t*>(data), size};
 }
 
 void read_job(const gpuscale_jpeg_encoding& given, Job& job) {
@@ -71,7 +66,7 @@ gpuscale_status gpuscale_jpeg_encoder_create(const gpuscale_device* device,
   return gs::guarded([&] {
     auto& result = gs::cleared(encoder, "encoder");
     auto made = std::make_unique<gpuscale_jpeg_encoder>();
-    made->encoder =
+    made->coder =
         gs::required(device, "device").backend->make_jpeg_encoder(gs::checked_options(options));
     result = made.release();
   });
@@ -83,43 +78,23 @@ gpuscale_status gpuscale_jpeg_encode_start(gpuscale_jpeg_encoder* encoder,
                                            const gpuscale_jpeg_encoding* jobs, size_t count,
                                            CUstream_st* stream) {
   return gs::guarded([&] {
-    if (gs::required(encoder, "encoder").is_running)
-      throw gs::invalid_argument("the encoder's last batch is not finished");
-    encoder->jobs.clear();
-    std::vector<gs::jpeg::encode::Job> batch;
-    batch.reserve(count);
-    while (batch.size() < count) {
-      const auto given = gs::read_sized(gs::element_at(jobs, batch.size(), "jobs"), "a job");
-      auto& job = batch.emplace_back();
-      job.attempt([&] { gs::read_job(given, job); });
-    }
-    encoder->jobs = std::move(batch);
-    encoder->encoder->start(encoder->jobs, stream);
-    encoder->is_running = true;
+    gs::start_batch(encoder, "encoder", jobs, count, stream,
+                    [](const gpuscale_jpeg_encoding& given) {
+                      gs::jpeg::encode::Job job;
+                      job.attempt([&] { gs::read_job(given, job); });
+                      return job;
+                    });
   });
 }
 
 gpuscale_status gpuscale_jpeg_encode_finish(gpuscale_jpeg_encoder* encoder) {
-  return gs::guarded([&] {
-    if (std::exchange(gs::required(encoder, "encoder").is_running, false))
-      encoder->encoder->finish();
-    for (const gs::jpeg::Outcome& job : encoder->jobs) {
-      if (job.has_failed()) throw gs::Error(job.status, job.message);
-    }
-  });
+  return gs::guarded([&] { gs::finish_batch(encoder, "encoder"); });
 }
 
 gpuscale_status gpuscale_jpeg_encode_outcome_of(const gpuscale_jpeg_encoder* encoder, size_t job,
                                                 gpuscale_jpeg_outcome* outcome) {
   return gs::guarded([&] {
-    if (gs::required(encoder, "encoder").is_running)
-      throw gs::invalid_argument("the batch is not finished");
-    if (job >= encoder->jobs.size())
-      throw gs::invalid_argument("there is no job ", job, " in a batch of ", encoder->jobs.size());
-    const gs::jpeg::encode::Job& done = encoder->jobs[job];
-    gs::write_sized(
-        gpuscale_jpeg_outcome{0, done.status, done.path,
-                              done.message.empty() ? nullptr : done.message.c_str(), done.bytes},
-        outcome, "outcome");
+    const gs::jpeg::encode::Job& done = gs::finished_job(encoder, "encoder", job);
+    gs::write_outcome(done, done.bytes, outcome);
   });
 }

@@ -5,7 +5,7 @@
 // its blocks start. Then a thread for each block reads that block's part of every scan.
 #pragma once
 
-#include "jpeg/steps/machine.hpp"
+#include "jpeg/steps/cursor.hpp"
 
 namespace gs::jpeg {
 
@@ -91,17 +91,9 @@ class BitReader {
     return {lookup[symbol.packed | (window() >> (32 - kLongestCode)) % kSubtableEntries]};
   }
 
-  // The bits after the code of the symbol that comes next.
-  GS_INLINE uint32_t extra_bits(Symbol symbol) const {
-    return window() >> (32 - symbol.bits()) & ((1U << symbol.value_bits()) - 1);
-  }
-
-  // T.81 F.2.2.1: a first bit of 0 makes the value negative.
-  GS_INLINE int value(Symbol symbol) const {
-    const uint32_t mask = (1U << symbol.value_bits()) - 1;
-    const uint32_t bits = extra_bits(symbol);
-    return static_cast<int>(bits > mask / 2 ? bits : bits - mask);
-  }
+  // Both are of the symbol that comes next.
+  GS_INLINE uint32_t extra_bits(Symbol symbol) const { return extra_bits_of(symbol, window()); }
+  GS_INLINE int value(Symbol symbol) const { return value_of(symbol, window()); }
 
   GS_INLINE void skip(uint32_t count) { jump_to(bit_ + count); }
 

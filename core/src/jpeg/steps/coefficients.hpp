@@ -26,13 +26,6 @@ struct WriteCoefficients {
   }
 
  private:
-  // T.81 F.2.2.1: a first bit of 0 makes the value negative.
-  static GS_INLINE int value_of(Symbol symbol, uint32_t window) {
-    const uint32_t mask = (1U << symbol.value_bits()) - 1;
-    const uint32_t bits = window >> (32 - symbol.bits()) & mask;
-    return static_cast<int>(bits > mask / 2 ? bits : bits - mask);
-  }
-
   static GS_INLINE bool is_within_interval(const Work& scan, uint32_t boundary, uint32_t bit) {
     const uint32_t interval = scan.boundaries[boundary].interval;
     while (scan.boundaries[++boundary].bit < bit) {

@@ -15,6 +15,18 @@ constexpr uint32_t pack_state(uint32_t bits_past, uint32_t coefficient, uint32_t
 
 constexpr uint32_t kStartState = pack_state(0, 0, 0);
 
+// The bits after the code of the symbol that starts the window.
+GS_INLINE uint32_t extra_bits_of(Symbol symbol, uint32_t window) {
+  return window >> (32 - symbol.bits()) & ((1U << symbol.value_bits()) - 1);
+}
+
+// T.81 F.2.2.1: a first bit of 0 makes the value negative.
+GS_INLINE int value_of(Symbol symbol, uint32_t window) {
+  const uint32_t mask = (1U << symbol.value_bits()) - 1;
+  const uint32_t bits = extra_bits_of(symbol, window);
+  return static_cast<int>(bits > mask / 2 ? bits : bits - mask);
+}
+
 class Cursor {
  public:
   GS_INLINE Cursor(const ScanWork& scan, const HuffmanLookup& lookup, uint32_t boundary_bit,
