@@ -73,7 +73,13 @@ TEST_P(EachDriverFault, IsReportedAndLeaksNothing) {
       SCOPED_TRACE(testing::Message() << "call " << turn << ", " << call);
       expect_clean(result);
       const std::string name(call, std::strcspn(call, "_"));  // without its version
-      if (result.status == GPUSCALE_OK) {
+      // The JPEG coders try again with less.
+      const bool may_recover = fault == CUDA_ERROR_OUT_OF_MEMORY &&
+                               name.starts_with("cuMemAlloc") &&
+                               std::string_view(GetParam().name).starts_with("jpeg");
+      if (may_recover) {
+        EXPECT_EQ(result.status, GPUSCALE_OK) << gpuscale_last_error();
+      } else if (result.status == GPUSCALE_OK) {
         EXPECT_THAT(kCleanUpCalls, testing::Contains(name));
       } else if (fault == CUDA_ERROR_OUT_OF_MEMORY) {
         EXPECT_EQ(result.status, GPUSCALE_ERROR_OUT_OF_MEMORY);

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "cpu/each_in_parallel.hpp"
+#include "cuda/jpeg/slot_ring.hpp"
 #include "cuda/jpeg/step_kernels.hpp"
 #include "cuda/jpeg/sub_batch_memory.hpp"
 #include "cuda/runtime/fatbins.hpp"
@@ -19,8 +20,7 @@ using jpeg::Route;
 // picture may have more.
 constexpr int64_t kSubBatchPixels = 1 << 26;
 constexpr size_t kSubBatchBytes = 1 << 25;
-constexpr size_t kSubBatchPictures = 1024;
-constexpr int kWalksForAPicture = 4;
+constexpr int kWalksForAPicture = 16;
 
 // The GPU is idle while the first sub-batch is filled, and the host while the last is decoded. So a
 // sub-batch has no more pixels for the GPU path than all before it, or than this.
@@ -69,13 +69,12 @@ bool are_quicker_on_host(std::span<const Route> routes, size_t threads) {
   return kForLibjpeg * std::max(largest_file, bytes / threads) < kToWalk * longest_scan;
 }
 
-// So that filling, uploading and decoding all overlap.
-constexpr int kSlots = 3;
-
 // One sub-batch in flight.
 struct Slot {
   explicit Slot(CUcontext context)
-      : memory(context), uploaded(make_event(context)), done(make_event(context)) {}
+      : memory(context, kSubBatchBytes * 3 / 2),
+        uploaded(make_event(context)),
+        done(make_event(context)) {}
 
   SubBatchMemory memory;
   Event uploaded;
@@ -84,86 +83,44 @@ struct Slot {
   std::optional<jpeg::SubBatch> sub_batch;
 };
 
-class JpegDecoder final : public jpeg::Decoder {
+class JpegDecoder final : public jpeg::Decoder, SlotRing<jpeg::Job, Slot> {
  public:
   JpegDecoder(std::shared_ptr<const Gpu> gpu, const Options& options)
-      : gpu_(std::move(gpu)),
+      : SlotRing(std::move(gpu)),
         lenient_(options.lenient),
         each_(options.threads),
-        kernels_(*gpu_, gs_jpeg_kernels, kKernelNames),
-        slots_{Slot(gpu_->context()), Slot(gpu_->context()), Slot(gpu_->context())},
-        upload_stream_(make_stream(gpu_->context())) {}
-
-  ~JpegDecoder() override {
-    if (is_busy()) abandon();
-  }
-
-  JpegDecoder(const JpegDecoder&) = delete;
-  JpegDecoder& operator=(const JpegDecoder&) = delete;
+        kernels_(this->gpu(), gs_jpeg_kernels, kKernelNames),
+        upload_stream_(make_stream(this->gpu().context())) {}
 
   void start(std::span<jpeg::Job> jobs, CUstream stream) override {
-    jobs_ = jobs;
     next_job_ = 0;
     queued_pixels_ = 0;
     stream_ = stream;
-    next_slot_ = 0;
-    in_context([&] {
-      route_progressive_files();
-      queue_all();
-    });
+    waiting_.clear();
+    start_batch(jobs, [&] { route_progressive_files(); });
   }
 
-  void finish() override {
-    in_context([&] {
-      while (is_busy()) {
-        for (int later = 0; later < kSlots; ++later) retire(slots_[(next_slot_ + later) % kSlots]);
-        queue_all();
-      }
-      for (Slot& slot : slots_) slot.memory.trim();
-    });
-  }
+  void finish() override { finish_batch(); }
 
  private:
-  bool is_busy() const {
-    return std::ranges::any_of(slots_, [](const Slot& slot) { return slot.sub_batch.has_value(); });
-  }
-
-  // After a fault nothing stays queued, and no job counts as done.
-  template <class Work>
-  void in_context(const Work& work) {
-    try {
-      const ContextScope scope(gpu_->context());
-      work();
-    } catch (...) {
-      abandon();
-      for (jpeg::Job& job : jobs_) job.fail(current_failure());
-      throw;
-    }
-  }
-
-  void abandon() noexcept {
-    release_in(gpu_->context(), driver().cuCtxSynchronize);
-    waiting_.clear();
-    next_job_ = jobs_.size();
-    for (Slot& slot : slots_) slot.sub_batch.reset();
-  }
-
-  void queue_all() {
-    while (has_waiting()) {
-      Slot& slot = slots_[next_slot_];
-      next_slot_ = (next_slot_ + 1) % kSlots;
-      retire(slot);
-      take_routes(slot.routes);
-      const bool follows_another = is_busy();
-      if (lay_out(slot)) queue(slot, follows_another);
-    }
+  void queue_next(Slot& slot) override {
+    take_routes(slot.routes);
+    const bool follows_another = is_busy();
+    std::vector<jpeg::Job*> jobs;
+    for (const Route& route : slot.routes) jobs.push_back(route.job);
+    const auto make = [&, piece_shift = piece_shift_for(slot.routes)](jpeg::Allocate allocate) {
+      return jpeg::SubBatch(slot.routes, piece_shift, lenient_, std::move(allocate));
+    };
+    if (!lay_out(slot, jobs, make))
+      waiting_.insert(waiting_.begin(), slot.routes.begin(), slot.routes.end());
+    if (slot.sub_batch) queue(slot, follows_another);
   }
 
   // Finding their scans means reading all of their bytes, which the threads share.
   void route_progressive_files() {
     std::vector<Route> routes;
     size_t bytes = 0;
-    for (jpeg::Job& job : jobs_) {
+    for (jpeg::Job& job : jobs()) {
       if (job.has_failed() || !job.header.progressive) continue;
       routes.push_back({&job, {}});
       bytes += job.file.size();
@@ -182,9 +139,9 @@ class JpegDecoder final : public jpeg::Decoder {
   }
 
   // Other routes are chosen as late as this so that the GPU has work meanwhile.
-  bool has_waiting() {
-    for (; waiting_.empty() && next_job_ < jobs_.size(); ++next_job_) {
-      jpeg::Job& job = jobs_[next_job_];
+  bool has_waiting() override {
+    for (; waiting_.empty() && next_job_ < jobs().size(); ++next_job_) {
+      jpeg::Job& job = jobs()[next_job_];
       if (!job.has_failed() && !job.header.progressive) waiting_.push_back(jpeg::choose_route(job));
     }
     return !waiting_.empty();
@@ -195,7 +152,7 @@ class JpegDecoder final : public jpeg::Decoder {
     const int64_t most_for_gpu = std::clamp(queued_pixels_, kSmallSubBatchPixels, kSubBatchPixels);
     int64_t pixels = 0;
     size_t bytes = 0;
-    for (; has_waiting() && routes.size() < kSubBatchPictures; waiting_.pop_front()) {
+    for (; has_waiting() && routes.size() < most_pictures(); waiting_.pop_front()) {
       const jpeg::Job& job = *waiting_.front().job;
       // Walks need little memory, and are quick only where there are many at once.
       const bool is_walked = waiting_.front().is_walked();
@@ -209,21 +166,6 @@ class JpegDecoder final : public jpeg::Decoder {
     }
   }
 
-  // A sub-batch that there is no room for fails alone.
-  bool lay_out(Slot& slot) const {
-    const uint32_t piece_shift = piece_shift_for(slot.routes);
-    try {
-      slot.sub_batch.emplace(slot.memory.lay_out([&](jpeg::Allocate allocate) {
-        return jpeg::SubBatch(slot.routes, piece_shift, lenient_, std::move(allocate));
-      }));
-      return true;
-    } catch (const Error& error) {
-      if (error.status() != GPUSCALE_ERROR_OUT_OF_MEMORY) throw;
-      for (const Route& route : slot.routes) route.job->fail(current_failure());
-      return false;
-    }
-  }
-
   void queue(Slot& slot, bool follows_another) {
     jpeg::SubBatch& sub_batch = *slot.sub_batch;
     slot.memory.clear(stream_);
@@ -231,7 +173,7 @@ class JpegDecoder final : public jpeg::Decoder {
           [&](size_t share) { sub_batch.fill(share); });
     sub_batch.fill_tasks();
 
-    if (follows_another) {
+    if (follows_another || slot.memory.has_ordinary_upload()) {
       slot.memory.upload(upload_stream_.get());
       record(slot.uploaded, upload_stream_.get());
       queue_behind(slot.uploaded, stream_);
@@ -244,32 +186,26 @@ class JpegDecoder final : public jpeg::Decoder {
     take_retries(sub_batch);
   }
 
-  void retire(Slot& slot) {
-    if (!slot.sub_batch) return;
+  void collect(Slot& slot) override {
     check(driver().cuEventSynchronize(slot.done.get()), "decode a JPEG");
     const auto downloads = std::ranges::count_if(
         slot.routes, [](const Route& route) { return !route.job->output.on_device; });
     each_(slot.routes.size(), downloads, [&](size_t picture) { slot.sub_batch->collect(picture); });
     take_retries(*slot.sub_batch);
-    slot.sub_batch.reset();
   }
 
   void take_retries(jpeg::SubBatch& sub_batch) {
     for (Route& route : sub_batch.take_retries()) waiting_.push_back(std::move(route));
   }
 
-  std::shared_ptr<const Gpu> gpu_;
   bool lenient_;
   cpu::EachInParallel each_;
   StepKernels kernels_;
-  Slot slots_[kSlots];  // NOLINT(modernize-use-default-member-init): needs the context
   Stream upload_stream_;
 
-  std::span<jpeg::Job> jobs_;
   CUstream stream_ = nullptr;
   std::deque<Route> waiting_;
   size_t next_job_ = 0;
-  int next_slot_ = 0;
   int64_t queued_pixels_ = 0;
 };
 

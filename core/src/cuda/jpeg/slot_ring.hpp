@@ -40,6 +40,7 @@ class SlotRing {
   void start_batch(std::span<Job> jobs, const Prepare& prepare) {
     jobs_ = jobs;
     next_slot_ = 0;
+    most_pictures_ = kMostPictures;
     in_context([&] {
       prepare();
       queue_all();
@@ -57,19 +58,28 @@ class SlotRing {
     });
   }
 
-  // A sub-batch that there is no room for fails alone, and this returns false.
+  // For a sub-batch. It falls when memory is short.
+  size_t most_pictures() const { return most_pictures_; }
+
+  // If there is no room for the sub-batch, the slot stays empty, and a lone job fails. Several are
+  // left to wait again, and this then returns false.
   template <class Make>
-  static bool lay_out(Slot& slot, std::span<Job* const> its_jobs, const Make& make) {
+  bool lay_out(Slot& slot, std::span<Job* const> its_jobs, const Make& make) {
     try {
       slot.sub_batch.emplace(slot.memory.lay_out(make));
-    } catch (const Error& error) {
-      if (error.status() != GPUSCALE_ERROR_OUT_OF_MEMORY) throw;
-      for (Job* job : its_jobs) job->fail(current_failure());
+    } catch (...) {
+      const auto failure = current_failure();
+      if (failure.status != GPUSCALE_ERROR_OUT_OF_MEMORY) throw;
+      most_pictures_ = std::max<size_t>(its_jobs.size() / 2, 1);
+      if (its_jobs.size() > 1) return false;
+      its_jobs[0]->fail(failure);
     }
-    return slot.sub_batch.has_value();
+    return true;
   }
 
  private:
+  static constexpr size_t kMostPictures = 1024;
+
   virtual bool has_waiting() = 0;
   virtual void queue_next(Slot& slot) = 0;
 
@@ -112,6 +122,7 @@ class SlotRing {
   std::deque<Slot> slots_;
   std::span<Job> jobs_;
   size_t next_slot_ = 0;
+  size_t most_pictures_ = kMostPictures;
 };
 
 }  // namespace gs::cuda

@@ -58,10 +58,17 @@ GS_INLINE void run_step(const StepParams& params, typename Step::Shared& shared)
   Step::run(thread_block, shared, *work, task.rank);
 }
 
-#define GS_STEP_KERNEL(Step)                                                                      \
-  extern "C" __global__ void __launch_bounds__(kThreadBlockSize) jpeg_##Step(StepParams params) { \
-    __shared__ Step::Shared shared;                                                               \
-    run_step<Step>(params, shared);                                                               \
+template <class Step>
+constexpr int kLeastResident = [] {
+  if constexpr (requires { Step::kLeastResident; }) return Step::kLeastResident;
+  return 0;
+}();
+
+#define GS_STEP_KERNEL(Step)                                                           \
+  extern "C" __global__ void __launch_bounds__(kThreadBlockSize, kLeastResident<Step>) \
+      jpeg_##Step(StepParams params) {                                                 \
+    __shared__ Step::Shared shared;                                                    \
+    run_step<Step>(params, shared);                                                    \
   }
 
 }  // namespace gs::jpeg

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "cuda/runtime/gpu.hpp"
 #include "jpeg/step_layout.hpp"
 
@@ -16,10 +18,11 @@ class StepKernels {
     for (const char* name : names) kernels_.push_back(gpu.load_kernel(fatbin, name));
   }
 
-  void launch(const jpeg::StepLayout& layout, CUstream stream) const {
+  void launch(const jpeg::StepLayout& layout, CUstream stream, size_t first = 0,
+              size_t end = SIZE_MAX) const {
     // A step reads its task before it waits, so the first must not be a dependent launch.
     bool is_dependent = false;
-    for (size_t step = 0; step < kernels_.size(); ++step) {
+    for (size_t step = first; step < std::min(end, kernels_.size()); ++step) {
       const jpeg::StepLaunch& work = layout.launches()[step];
       if (work.thread_blocks == 0) continue;
       cuda::launch(kernels_[step],

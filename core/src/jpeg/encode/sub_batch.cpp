@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::array<uint8_t, 2> kEndMarker = {0xFF, marker::kEndOfImage};
 
+constexpr size_t kDeliveryBytes = 128 << 10;
+
 Codes codes_of(const HuffmanTables& tables) {
   Codes codes{};
   for (uint32_t table = 0; table < kHuffmanTables; ++table) {
@@ -46,10 +48,16 @@ size_t likely_bytes(const Job& job) {
 SubBatch::SubBatch(std::span<Job* const> jobs, Allocate allocator)
     : StepLayout(std::move(allocator)) {
   pictures_.reserve(jobs.size());
-  for (Job* job : jobs) add(*job);
+  uint64_t blocks = 0;
+  for (Job* job : jobs) {
+    add(*job);
+    blocks += job->blocks();
+  }
+  constexpr uint64_t kSenders = 16;  // which fill the bus
+  for (ScanWork& scan : scans_) scan.senders = ceil_div(kSenders * scan.blocks, blocks);
 
-  const auto works = std::tie(colours_, planes_, scans_);
-  const std::tuple uploaded{upload(colours_), upload(planes_), upload(scans_)};
+  const auto works = std::tie(colours_, samples_, scans_);
+  const std::tuple uploaded{upload(colours_), upload(samples_), upload(scans_)};
 #define GS_ADD_LAUNCH(Step) \
   add_launch<Step>(std::get<std::vector<Step::Work>&>(works), std::get<Step::Work*>(uploaded));
   GS_FOR_EACH_JPEG_ENCODE_STEP(GS_ADD_LAUNCH)
@@ -68,21 +76,23 @@ void SubBatch::add(Job& job) {
   std::vector<PlaneShape> shapes = job.component_shapes();
   if (job.rgb_pixel_bytes != 0) planes = add_rgb(job, planes.planes[0], shapes);
 
-  const Buffer blocks = allocate(is_progressive ? Zone::kDownload : Zone::kScratch,
-                                 size_t{job.blocks()} * kBlockSamples * sizeof(int16_t));
-  auto* coefficients = reinterpret_cast<int16_t*>(blocks.device);
+  SamplesWork& samples = samples_.emplace_back();
+  samples.mcus_across = job.mcus_across();
+  samples.scan.blocks = job.blocks();
+  samples.scan.mcu = job.mcu;
   for (uint32_t index = 0; index < shapes.size(); ++index) {
-    const bool is_luma = index == 0;
-    planes_.push_back({planes.planes[index], shapes[index].width, shapes[index].height,
-                       reciprocals_for(job.quality) + (is_luma ? 0 : 1), coefficients,
-                       job.mcus_across(), job.mcus_down(), job.mcu.blocks(),
-                       is_luma ? 0 : job.mcu.luma_blocks() + index - 1,
-                       is_luma ? job.mcu.across : 1, is_luma ? job.mcu.down : 1});
+    const Reciprocals* reciprocals = reciprocals_for(job.quality) + (index == 0 ? 0 : 2);
+    samples.components[index] = {planes.planes[index], shapes[index].width, shapes[index].height,
+                                 reciprocals, reciprocals + 1};
   }
   if (is_progressive) {
+    const Buffer blocks =
+        allocate(Zone::kDownload, size_t{job.blocks()} * kBlockSamples * sizeof(int16_t));
+    samples.coefficients = reinterpret_cast<int16_t*>(blocks.device);
     picture.coefficients = reinterpret_cast<int16_t*>(blocks.host);
   } else {
-    add_scan(picture, coefficients);
+    place_scan(picture, samples.scan);
+    scans_.push_back(samples.scan);
   }
 }
 
@@ -100,12 +110,8 @@ Frame SubBatch::add_rgb(const Job& job, const PlaneView& source, std::vector<Pla
   return planes;
 }
 
-void SubBatch::add_scan(Picture& picture, const int16_t* coefficients) {
+void SubBatch::place_scan(Picture& picture, ScanWork& scan) {
   const Job& job = *picture.job;
-  ScanWork& scan = scans_.emplace_back();
-  scan.coefficients = coefficients;
-  scan.blocks = job.blocks();
-  scan.mcu = job.mcu;
   if (job.coding == GPUSCALE_JPEG_OPTIMIZED) {
     scan.frequencies = take<uint32_t>(Zone::kZeroed, size_t{2} * kPairSymbols);
     scan.codes = take<Codes>(Zone::kZeroed, 1);
@@ -114,17 +120,21 @@ void SubBatch::add_scan(Picture& picture, const int16_t* coefficients) {
     if (standard_codes_ == nullptr) standard_codes_ = upload(standard);
     scan.codes = standard_codes_;
   }
-  scan.words = take<uint32_t>(
-      Zone::kScratch, size_t{scan.blocks / kThreadBlockSize} * words_for_run(kThreadBlockSize) +
-                          words_for_run(scan.blocks % kThreadBlockSize));
+  scan.words =
+      take<uint32_t>(Zone::kScratch, size_t{scan.blocks / kRunBlocks} * words_for_run(kRunBlocks) +
+                                         words_for_run(scan.blocks % kRunBlocks));
+  scan.run_symbols = take<uint32_t>(Zone::kScratch, scan.runs());
   scan.run_bits = take<uint32_t>(Zone::kScratch, scan.runs());
   scan.run_bytes = take<uint32_t>(Zone::kScratch, scan.runs());
 
-  picture.file = job.output;
-  if (!job.is_output_pinned) {
-    const size_t room = std::min(job.output.size(), std::max(job.bytes, likely_bytes(job)));
-    picture.file = {allocate(Zone::kFlags, room).host, room};
-  }
+  const size_t room = std::min(job.output.size(), std::max(job.bytes, likely_bytes(job)));
+  picture.file = {job.is_output_pinned ? job.output.data() : allocate(Zone::kFlags, room).host,
+                  room};
+  auto* draft = take<uint8_t>(Zone::kScratch, room + kLineBytes);
+  scan.draft = draft + (reinterpret_cast<uintptr_t>(picture.file.data()) -
+                        reinterpret_cast<uintptr_t>(draft)) %
+                           kLineBytes;
+  scan.extent = take<Extent>(Zone::kScratch, 1);
   scan.file = picture.file.data();
   scan.capacity = picture.file.size();
   scan.header_bytes = header_bytes(job);
@@ -134,10 +144,13 @@ void SubBatch::add_scan(Picture& picture, const int16_t* coefficients) {
 const Reciprocals* SubBatch::reciprocals_for(int quality) {
   const Reciprocals*& known = reciprocals_[quality];
   if (known != nullptr) return known;
-  std::vector<Reciprocals> both(2);
-  for (int slot = 0; slot < 2; ++slot)
-    std::ranges::transform(quantiser_steps(quality, slot), both[slot].at, reciprocal_of);
-  return known = upload(both);
+  std::vector<Reciprocals> all;
+  for (int slot = 0; slot < 2; ++slot) {
+    Reciprocals whole{};
+    std::ranges::transform(quantiser_steps(quality, slot), whole.at, reciprocal_of);
+    all.insert(all.end(), {whole, {{whole.at[0]}}});
+  }
+  return known = upload(all);
 }
 
 void SubBatch::fill(size_t picture) const {
@@ -161,9 +174,19 @@ void SubBatch::finish_file(Picture& picture) {
   if (picture.needs_retry) return;
   const std::vector<uint8_t> header = make_header(job, tables_in(*picture.report, job));
   std::ranges::copy(header, job.output.begin());
-  if (!job.is_output_pinned)
-    std::ranges::copy(picture.file.first(end).subspan(header.size()), &job.output[header.size()]);
+  if (!job.is_output_pinned) picture.undelivered = picture.file.first(end).subspan(header.size());
   std::ranges::copy(kEndMarker, &job.output[end]);
+}
+
+std::vector<SubBatch::Delivery> SubBatch::deliveries() const {
+  std::vector<Delivery> all;
+  for (const Picture& picture : pictures_) {
+    for (auto rest = picture.undelivered; !rest.empty();
+         rest = rest.subspan(all.back().from.size()))
+      all.push_back({rest.first(std::min(rest.size(), kDeliveryBytes)),
+                     &picture.job->output[rest.data() - picture.file.data()]});
+  }
+  return all;
 }
 
 size_t SubBatch::cost_to_fill() const {
@@ -174,13 +197,10 @@ size_t SubBatch::cost_to_fill() const {
 }
 
 size_t SubBatch::cost_to_collect() const {
-  constexpr size_t kToCodeABlock = 4096;
+  constexpr size_t kToCodeABlock = 16384;
   size_t bytes = 0;
-  for (const Picture& picture : pictures_) {
-    bytes += picture.report == nullptr       ? kToCodeABlock * picture.job->blocks()
-             : picture.job->is_output_pinned ? 0
-                                             : picture.report->data_end;
-  }
+  for (const Picture& picture : pictures_)
+    bytes += picture.report == nullptr ? kToCodeABlock * picture.job->blocks() : 0;
   return bytes;
 }
 

@@ -22,6 +22,13 @@ class SubBatch : public StepLayout {
   size_t cost_to_fill() const;
   size_t cost_to_collect() const;
 
+  // What is left after that: pieces of the files to copy to outputs that are not pinned.
+  struct Delivery {
+    std::span<const uint8_t> from;
+    uint8_t* to;
+  };
+  std::vector<Delivery> deliveries() const;
+
   // The jobs whose files turned out larger than the room that was guessed for them.
   std::vector<Job*> retries() const;
 
@@ -31,21 +38,22 @@ class SubBatch : public StepLayout {
     Frame uploaded;
     const int16_t* coefficients = nullptr;  // for a progressive file
     std::span<uint8_t> file;                // the output itself, if that is pinned
+    std::span<const uint8_t> undelivered;
     const Report* report = nullptr;
     bool needs_retry = false;
   };
 
   void add(Job& job);
   Frame add_rgb(const Job& job, const PlaneView& source, std::vector<PlaneShape>& shapes);
-  void add_scan(Picture& picture, const int16_t* coefficients);
+  void place_scan(Picture& picture, ScanWork& scan);
   const Reciprocals* reciprocals_for(int quality);
   static void finish_file(Picture& picture);
 
   std::vector<Picture> pictures_;
   std::vector<RgbWork> colours_;
-  std::vector<SamplesWork> planes_;
+  std::vector<SamplesWork> samples_;
   std::vector<ScanWork> scans_;
-  std::map<int, const Reciprocals*> reciprocals_;  // luma's and chroma's, by quality
+  std::map<int, const Reciprocals*> reciprocals_;  // by quality: luma's two, then chroma's
   Codes* standard_codes_ = nullptr;
 };
 

@@ -6,6 +6,7 @@
 //   thread_blocks(work)      how many that takes
 //   Shared                   the memory that a thread block shares
 //   kIsLong                  if it is there, other work should have the GPU's room meanwhile
+//   kLeastResident           if it is there, the thread blocks that a multiprocessor has to hold
 //   run(thread block, shared, work, its rank among the work's)
 // and a thread block has:
 //   each(f)                  calls f(thread) on all its threads, and waits for them
@@ -40,6 +41,14 @@ struct alignas(kCount % 4 == 0   ? 16
 };
 
 #ifdef __CUDACC__
+
+// What each thread keeps from one each() to the next.
+template <class Value>
+struct PerThread {
+  Value own;
+
+  GS_INLINE Value& operator[](uint32_t /*thread*/) { return own; }
+};
 
 template <int kCount>
 GS_INLINE Words<kCount> load_aligned(const void* from) {
@@ -103,6 +112,9 @@ GS_INLINE uint32_t width_of(uint32_t value) { return 32 - __clz(value); }
 GS_INLINE uint32_t bits_of(float value) { return __float_as_uint(value); }
 
 #else
+
+template <class Value>
+using PerThread = std::array<Value, kThreadBlockSize>;
 
 template <int kCount>
 Words<kCount> load_aligned(const void* from) {

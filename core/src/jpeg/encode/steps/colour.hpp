@@ -5,10 +5,22 @@
 
 namespace gs::jpeg::encode {
 
+// Of the three lowest bytes. Each weight has 16 bits.
+GS_INLINE uint32_t add_weighted_bytes(uint32_t sum, uint32_t bytes, uint32_t first, uint32_t second,
+                                      uint32_t third) {
+#ifdef __CUDACC__
+  return __dp2a_hi(third, bytes, __dp2a_lo(first | second << 16, bytes, sum));
+#else
+  return sum + first * (bytes & 0xFF) + second * (bytes >> 8 & 0xFF) + third * (bytes >> 16 & 0xFF);
+#endif
+}
+
 // A thread takes eight pixels of each row that one row of chroma covers.
 struct ConvertColours {
   using Work = RgbWork;
   using Shared = NothingShared;
+
+  static constexpr int kLeastResident = 4;
 
   static constexpr uint32_t runs_across(const Work& picture) {
     return ceil_div<uint32_t>(picture.width, kBlockSide * picture.mcu.across) * picture.mcu.across;
@@ -28,55 +40,73 @@ struct ConvertColours {
       if (index >= runs(picture)) return;
       const auto x = static_cast<int>(index % runs_across(picture) * kBlockSide);
       const auto chroma_y = static_cast<int>(index / runs_across(picture));
-      picture.pixel_bytes == 3 ? convert<3>(picture, x, chroma_y)
-                               : convert<4>(picture, x, chroma_y);
+      if (picture.mcu.down == 1) {
+        picture.pixel_bytes == 3 ? convert<3, 1>(picture, x, chroma_y)
+                                 : convert<4, 1>(picture, x, chroma_y);
+      } else {
+        picture.pixel_bytes == 3 ? convert<3, 2>(picture, x, chroma_y)
+                                 : convert<4, 2>(picture, x, chroma_y);
+      }
     });
   }
 
  private:
   using Sums = uint32_t[kBlockSide];
 
-  template <int kPixelBytes>
-  static GS_INLINE Words<2 * kPixelBytes> load_pixels(const Work& picture, int x, int y) {
-    const uint8_t* row = picture.source.row(y);
-    Words<2 * kPixelBytes> words{};
-    if (x + kBlockSide <= picture.width && reinterpret_cast<uintptr_t>(row) % 4 == 0) {
+  // All the loads come before any use, so that they are waited for only once.
+  template <int kPixelBytes, int kRows>
+  static GS_INLINE void load_pixels(const Work& picture, int x, int top,
+                                    uint32_t (&pixels)[kRows][kBlockSide]) {
+    const auto row_at = [&](int row) {
+      return picture.source.row(lesser(top + row, picture.height - 1));
+    };
+    if (x + kBlockSide > picture.width ||
+        (reinterpret_cast<uintptr_t>(picture.source.data) | picture.source.pitch) % 4 != 0) {
       GS_UNROLL
-      for (int word = 0; word < 2 * kPixelBytes; ++word)
-        words.at[word] = load_aligned<1>(row + x * kPixelBytes + 4 * word).at[0];
-      return words;
+      for (int i = 0; i < kRows * kBlockSide; ++i) {
+        const uint8_t* from =
+            row_at(i / kBlockSide) + lesser(x + i % kBlockSide, picture.width - 1) * kPixelBytes;
+        pixels[i / kBlockSide][i % kBlockSide] = from[0] | from[1] << 8 | from[2] << 16;
+      }
+      return;
     }
     GS_UNROLL
-    for (int byte = 0; byte < kBlockSide * kPixelBytes; ++byte) {
-      const int column = lesser(x + byte / kPixelBytes, picture.width - 1);
-      words.at[byte / 4] |= uint32_t{row[column * kPixelBytes + byte % kPixelBytes]}
-                            << byte % 4 * 8;
+    for (int row = 0; row < kRows; ++row) {
+      uint32_t words[2 * kPixelBytes + 1] = {};
+      GS_UNROLL
+      for (int word = 0; word < 2 * kPixelBytes; ++word)
+        words[word] = load_aligned<1>(row_at(row) + x * kPixelBytes + 4 * word).at[0];
+      GS_UNROLL
+      for (int i = 0; i < kBlockSide; ++i) {
+        const int byte = i * kPixelBytes;
+        pixels[row][i] = byte % 4 == 0
+                             ? words[byte / 4]
+                             : shift_in(words[byte / 4 + 1], words[byte / 4], 32 - byte % 4 * 8);
+      }
     }
-    return words;
   }
 
-  template <int kPixelBytes>
+  template <int kPixelBytes, int kRows>
   static GS_INLINE void convert(const Work& picture, int x, int chroma_y) {
     constexpr uint32_t kHalf = 1 << 15;
-    constexpr uint32_t kCentre = (128 << 16) + kHalf - 1;
+    // Channels with a negative weight are complemented, and this makes up for it.
+    constexpr uint32_t kCentre = (128 << 16) + kHalf - 1 - 255 * kHalf;
+    uint32_t pixels[kRows][kBlockSide];
+    load_pixels<kPixelBytes>(picture, x, chroma_y * kRows, pixels);
     Sums blue{};
     Sums red{};
-    const auto down = static_cast<int>(picture.mcu.down);
-    GS_DO_NOT_UNROLL
-    for (int row = 0; row < down; ++row) {
-      const int y = lesser(chroma_y * down + row, picture.height - 1);
-      const auto pixels = load_pixels<kPixelBytes>(picture, x, y);
+    GS_UNROLL
+    for (int row = 0; row < kRows; ++row) {
       Words<2> luma{};
       GS_UNROLL
       for (int i = 0; i < kBlockSide; ++i) {
-        const uint32_t r = pixels.byte(i * kPixelBytes);
-        const uint32_t g = pixels.byte(i * kPixelBytes + 1);
-        const uint32_t b = pixels.byte(i * kPixelBytes + 2);
-        luma.at[i / 4] |= (19595 * r + 38470 * g + 7471 * b + kHalf) >> 16 << i % 4 * 8;
-        blue[i] += (kCentre + kHalf * b - 11059 * r - 21709 * g) >> 16;
-        red[i] += (kCentre + kHalf * r - 27439 * g - 5329 * b) >> 16;
+        const uint32_t rgb = pixels[row][i];
+        luma.at[i / 4] |= add_weighted_bytes(kHalf, rgb, 19595, 38470, 7471) >> 16 << i % 4 * 8;
+        blue[i] += add_weighted_bytes(kCentre, rgb ^ 0x00FFFF, 11059, 21709, kHalf) >> 16;
+        red[i] += add_weighted_bytes(kCentre, rgb ^ 0xFFFF00, kHalf, 27439, 5329) >> 16;
       }
-      store_aligned(picture.planes[0].row(y) + x, luma);
+      store_aligned(picture.planes[0].row(lesser(chroma_y * kRows + row, picture.height - 1)) + x,
+                    luma);
     }
     if (picture.mcu.components == 1) return;
     store_chroma(picture.mcu, blue, picture.planes[1].row(chroma_y), x);

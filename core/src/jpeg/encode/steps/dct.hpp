@@ -41,81 +41,81 @@ constexpr float reciprocal_of(int step) {
   return static_cast<float>((1 + 1.0 / (1 << 20)) / (8 * step));
 }
 
-struct TransformSamples {
-  using Work = SamplesWork;
-  using Shared = NothingShared;
+// A block's coefficients, in the order of coding. Each is in the low half of its word, above
+// kZero.
+struct Quantised {
+  // The bits of the float that rounds a value when it is added.
+  static constexpr uint32_t kZero = 0x4B008000;
+  static constexpr float kRounder = 0x1p23F + 0x8000;
 
-  static constexpr uint32_t blocks_across(const Work& plane) {
-    return plane.mcus_across * plane.across;
-  }
-  static constexpr uint32_t blocks(const Work& plane) {
-    return blocks_across(plane) * plane.mcus_down * plane.down;
-  }
-  static constexpr uint32_t thread_blocks(const Work& plane) {
-    return ceil_div<uint32_t>(blocks(plane), kThreadBlockSize);
-  }
+  uint32_t at[kBlockSamples];
 
-  template <class ThreadBlock>
-  static GS_INLINE void run(ThreadBlock& thread_block, Shared& /*shared*/, const Work plane,
-                            uint32_t rank) {
-    thread_block.each([&](uint32_t thread) {
-      const uint32_t index = rank * kThreadBlockSize + thread;
-      if (index < blocks(plane))
-        transform(plane, index % blocks_across(plane), index / blocks_across(plane));
-    });
-  }
-
- private:
-  static GS_INLINE Words<2> load_row(const Work& plane, int left, int y) {
-    const uint8_t* row = plane.plane.row(lesser(y, plane.height - 1));
-    if (left + kBlockSide <= plane.width && reinterpret_cast<uintptr_t>(row) % 8 == 0)
-      return load_aligned<2>(row + left);
-    Words<2> samples{};
-    GS_UNROLL
-    for (int i = 0; i < kBlockSide; ++i)
-      samples.at[i / 4] |= uint32_t{row[lesser(left + i, plane.width - 1)]} << i % 4 * 8;
-    return samples;
-  }
-
-  // Adding 1.5 * 2^23 leaves the nearest whole number in the low bits.
-  static GS_INLINE uint32_t quantised(int32_t value, float reciprocal) {
-    return bits_of(static_cast<float>(value) * reciprocal + 0x1.8p23F) & 0xFFFF;
-  }
-
-  // A block that only fills an MCU repeats the DC of the one that is coded before it.
-  static GS_INLINE void transform(const Work& plane, uint32_t x, uint32_t y) {
-    const uint32_t last_x = (plane.width - 1) / kBlockSide;
-    const uint32_t last_y = (plane.height - 1) / kBlockSide;
-    const auto left =
-        static_cast<int>(lesser(y > last_y ? x | (plane.across - 1) : x, last_x) * kBlockSide);
-    const auto top = static_cast<int>(lesser(y, last_y) * kBlockSide);
-
-    Words<2> rows[kBlockSide];
-    GS_UNROLL
-    for (int row = 0; row < kBlockSide; ++row) rows[row] = load_row(plane, left, top + row);
-    int32_t values[kBlockSamples];
-    GS_UNROLL
-    for (int i = 0; i < kBlockSamples; ++i)
-      values[i] = static_cast<int32_t>(rows[i / kBlockSide].byte(i % kBlockSide));
-    GS_UNROLL
-    for (int row = 0; row < kBlockSide; ++row) forward_dct<1>(values + row * kBlockSide);
-    GS_UNROLL
-    for (int column = 0; column < kBlockSide; ++column) forward_dct<kBlockSide>(values + column);
-    values[0] -= 128 * kBlockSamples;
-
-    constexpr auto kPlaces = zigzag();
-    const Reciprocals& reciprocals = *plane.reciprocals;
-    Words<kBlockSamples / 2> stored{};
-    GS_UNROLL
-    for (int i = 0; i < kBlockSamples; ++i)
-      stored.at[i / 2] |= quantised(values[kPlaces[i]], reciprocals.at[i]) << i % 2 * 16;
-    if (x > last_x || y > last_y) stored = {stored.half(0)};
-
-    const uint32_t mcu = y / plane.down * plane.mcus_across + x / plane.across;
-    const uint32_t block = mcu * plane.mcu_blocks + plane.first_block +
-                           y % plane.down * plane.across + x % plane.across;
-    store_aligned(plane.coefficients + size_t{block} * kBlockSamples, stored);
-  }
+  static constexpr int value_of(uint32_t word) { return static_cast<int>(word & 0xFFFF) - 0x8000; }
 };
+
+GS_INLINE Words<2> load_block_row(const Component& component, int left, int y) {
+  const uint8_t* row = component.plane.row(lesser(y, component.height - 1));
+  Words<2> samples{};
+  GS_UNROLL
+  for (int i = 0; i < kBlockSide; ++i)
+    samples.at[i / 4] |= uint32_t{row[lesser(left + i, component.width - 1)]} << i % 4 * 8;
+  return samples;
+}
+
+GS_INLINE void load_block(const Component& component, int left, int top,
+                          Words<2> (&rows)[kBlockSide]) {
+  const PlaneView& plane = component.plane;
+  if (left + kBlockSide <= component.width &&
+      (reinterpret_cast<uintptr_t>(plane.data) | plane.pitch) % 8 == 0) {
+    GS_UNROLL
+    for (int row = 0; row < kBlockSide; ++row)
+      rows[row] = load_aligned<2>(plane.row(lesser(top + row, component.height - 1)) + left);
+    return;
+  }
+  GS_DO_NOT_UNROLL
+  for (int row = 0; row < kBlockSide; ++row) {
+    GS_UNROLL
+    for (int later = 1; later < kBlockSide; ++later) rows[later - 1] = rows[later];
+    rows[kBlockSide - 1] = load_block_row(component, left, top + row);
+  }
+}
+
+// `block` counts in the order of coding. One that only fills an MCU repeats the DC of the one that
+// is coded before it.
+GS_INLINE void transform_block(const SamplesWork& picture, uint32_t block, Quantised& quantised) {
+  const McuShape shape = picture.scan.mcu;
+  const uint32_t mcu = block / shape.blocks();
+  const uint32_t place = block % shape.blocks();
+  const bool is_luma = place < shape.luma_blocks();
+  const Component component = picture.components[is_luma ? 0 : place + 1 - shape.luma_blocks()];
+  const uint32_t across = is_luma ? shape.across : 1;
+  const uint32_t x = mcu % picture.mcus_across * across + (place & (across - 1));
+  const uint32_t y = is_luma ? mcu / picture.mcus_across * shape.down + (place >> across / 2)
+                             : mcu / picture.mcus_across;
+  const uint32_t last_x = (component.width - 1U) / kBlockSide;
+  const uint32_t last_y = (component.height - 1U) / kBlockSide;
+
+  Words<2> rows[kBlockSide]{};
+  load_block(component,
+             static_cast<int>(lesser(y > last_y ? x | (across - 1) : x, last_x) * kBlockSide),
+             static_cast<int>(lesser(y, last_y) * kBlockSide), rows);
+  int32_t values[kBlockSamples];
+  GS_UNROLL
+  for (int i = 0; i < kBlockSamples; ++i)
+    values[i] = static_cast<int32_t>(rows[i / kBlockSide].byte(i % kBlockSide));
+  GS_UNROLL
+  for (int row = 0; row < kBlockSide; ++row) forward_dct<1>(values + row * kBlockSide);
+  GS_UNROLL
+  for (int column = 0; column < kBlockSide; ++column) forward_dct<kBlockSide>(values + column);
+  values[0] -= 128 * kBlockSamples;
+
+  constexpr auto kPlaces = zigzag();
+  const Reciprocals& reciprocals =
+      *(x > last_x || y > last_y ? component.reciprocals_for_dc_alone : component.reciprocals);
+  GS_UNROLL
+  for (int i = 0; i < kBlockSamples; ++i)
+    quantised.at[i] =
+        bits_of(static_cast<float>(values[kPlaces[i]]) * reciprocals.at[i] + Quantised::kRounder);
+}
 
 }  // namespace gs::jpeg::encode

@@ -1,4 +1,4 @@
-// Joins the runs' bits into bytes, puts a zero after each 0xFF, and writes them to the file.
+// Joins the runs' bits into bytes, puts a zero after each 0xFF, and sends them to the file.
 #pragma once
 
 #include "jpeg/encode/steps/work.hpp"
@@ -9,7 +9,7 @@ namespace gs::jpeg::encode {
 class RunBytes {
  public:
   // A thread takes this many at a time.
-  static constexpr uint32_t kShare = 16;
+  static constexpr uint32_t kShare = 8;
   static constexpr uint32_t kRound = kShare * kThreadBlockSize;
 
   GS_INLINE RunBytes(const ScanWork& scan, uint32_t run, uint32_t bits_before)
@@ -85,7 +85,7 @@ struct CountStuffing {
   }
 };
 
-// The file is in the host's memory, so the bytes are gathered and cross the bus in whole lines.
+// Into the draft, by way of shared memory, so that the stores are wide.
 struct WriteBytes {
   using Work = ScanWork;
   struct Shared {
@@ -105,12 +105,13 @@ struct WriteBytes {
       start += scan.codes->listed_symbols[table];
     const uint64_t end = start + scan.run_bytes[rank];
     thread_block.each([&](uint32_t thread) {
-      if (thread == 0 && rank + 1 == scan.runs()) scan.report->data_end = end;
+      if (thread == 0 && rank == 0) scan.extent->start = start;
+      if (thread == 0 && rank + 1 == scan.runs()) scan.extent->end = end;
     });
     if (end > scan.capacity) return;
 
     const RunBytes bytes(scan, rank, sum_of(thread_block, shared.sums, scan.run_bits, rank));
-    uint8_t* to = scan.file + start;
+    uint8_t* to = scan.draft + start;
     for (uint32_t first = 0; first < bytes.size(); first += RunBytes::kRound)
       to += write_round(thread_block, shared, bytes, first, to);
   }
@@ -141,6 +142,39 @@ struct WriteBytes {
       if (tail + thread < size) to[tail + thread] = from[tail + thread];
     });
     return size;
+  }
+};
+
+// The file is in the host's memory. Stores that wait for the bus hold up their multiprocessors, so
+// only a few thread blocks make them.
+struct SendBytes {
+  using Work = ScanWork;
+  using Shared = NothingShared;
+
+  static constexpr uint32_t thread_blocks(const Work& scan) { return scan.senders; }
+
+  template <class ThreadBlock>
+  static GS_INLINE void run(ThreadBlock& thread_block, Shared& /*shared*/, const Work scan,
+                            uint32_t rank) {
+    constexpr int kChunk = sizeof(Words<4>);
+    const auto start = static_cast<int64_t>(scan.extent->start);
+    const auto end = static_cast<int64_t>(scan.extent->end);
+    const int64_t first_line =
+        start - static_cast<int64_t>((reinterpret_cast<uintptr_t>(scan.file) + start) % kLineBytes);
+    thread_block.each([&](uint32_t thread) {
+      if (thread == 0 && rank == 0) scan.report->data_end = end;
+      if (scan.extent->end > scan.capacity) return;
+      const int64_t stride = int64_t{scan.senders} * kThreadBlockSize * kChunk;
+      for (int64_t at = first_line + int64_t{rank * kThreadBlockSize + thread} * kChunk; at < end;
+           at += stride) {
+        if (at >= start && at + kChunk <= end) {
+          store_aligned(scan.file + at, load_aligned<4>(scan.draft + at));
+          continue;
+        }
+        for (int64_t byte = at < start ? start : at; byte < lesser(at + kChunk, end); ++byte)
+          scan.file[byte] = scan.draft[byte];
+      }
+    });
   }
 };
 
