@@ -19,6 +19,7 @@ add_executable(gpuscale_cli
   base/packet_spool.cpp
   batch/batch.cpp
   batch/input_list.cpp
+  batch/picture_budget.cpp
   batch/work_list.cpp
   command/about.cpp
   command/arguments.cpp
@@ -26,6 +27,7 @@ add_executable(gpuscale_cli
   command/values.cpp
   device/device_list.cpp
   device/frame_pool.cpp
+  device/slab_allocator.cpp
   device/thread_resources.cpp
   fields/deinterlacer.cpp
   fields/detelecine.cpp

@@ -13,6 +13,8 @@ class Semaphore {
  public:
   explicit Semaphore(int64_t count) : total_(count), free_(count) {}
 
+  [[nodiscard]] int64_t total() const { return total_; }
+
   // Holds them until the result is destroyed. Whoever wants more than there are gets all.
   [[nodiscard]] std::shared_ptr<void> acquire(int64_t count = 1) {
     count = std::min(count, total_);

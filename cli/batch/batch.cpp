@@ -4,6 +4,7 @@ extern "C" {
 #include <libavutil/cpu.h>
 }
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,10 +17,13 @@ extern "C" {
 #include "base/interrupt.hpp"
 #include "base/semaphore.hpp"
 #include "base/thread_group.hpp"
+#include "batch/crowd.hpp"
+#include "batch/picture_budget.hpp"
 #include "batch/work_list.hpp"
 #include "job/film_job.hpp"
 #include "job/picture_job.hpp"
 #include "report/json_report.hpp"
+#include "still/still_writer.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -32,30 +36,19 @@ constexpr size_t kMostWorkersForGpu = 16;
 
 // A batch of progressive JPEGs takes the GPU about as long whatever its size. So for those, more
 // workers join in, which mostly sleep.
-constexpr size_t kMostExtraWorkers = 176;
+constexpr size_t kMostWorkersForProgressive = 512;
 
 bool is_progressive_jpeg(const AVCodecParameters& picture) {
   return picture.codec_id == AV_CODEC_ID_MJPEG &&
          picture.profile == AV_PROFILE_MJPEG_HUFFMAN_PROGRESSIVE_DCT;
 }
 
-// For all the pictures that are being worked on. A larger one is done alone.
-constexpr int64_t kMostBytesInFlight = int64_t{1} << 30;
-
-// Roughly: the picture as it is decoded and as it is prepared, and each output likewise.
-int64_t bytes_for(const AVCodecParameters& picture, const std::vector<Options>& rungs) {
-  const AVPixFmtDescriptor* layout =
-      av_pix_fmt_desc_get(static_cast<AVPixelFormat>(picture.format));
-  const int64_t pixel_bytes =
-      layout != nullptr ? std::max(av_get_padded_bits_per_pixel(layout) / 4, 8) : 4;
-  const gpuscale_image source = make_image("gray", picture.width, picture.height);
-  int64_t pixels = int64_t{picture.width} * picture.height;
-  for (const Options& rung : rungs) {
-    auto output = sized<gpuscale_image>();  // stays empty if the job is going to be refused
-    gpuscale_derive_output(&source, rung.get(), &output);
-    pixels += int64_t{output.width} * output.height;
-  }
-  return pixels * pixel_bytes;
+// Returns the new limit.
+size_t raise_limit_on_open_files() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return 0;
+  const rlimit raised{files.rlim_max, files.rlim_max};
+  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? files.rlim_max : files.rlim_cur;
 }
 
 class Batch {
@@ -85,7 +78,7 @@ class Batch {
   struct Resources {
     std::unique_ptr<ThreadResources> on_device;
     std::unique_ptr<ThreadResources> on_cpu;
-    bool has_had_progressive = true;  // an extra worker stays only for those
+    bool has_had_progressive = false;  // an extra worker rests after any other input
   };
 
   // One input opens no device yet, so that mistakes in the files come to light first.
@@ -103,7 +96,8 @@ class Batch {
 
   void run_worker(size_t worker) {
     Resources& resources = new_resources();
-    while (std::exchange(resources.has_had_progressive, false) || worker < workers_) {
+    const Owned<Crowd, dismiss> at_the_end(&crowd_);
+    do {
       const size_t index = next_++;
       if (index >= work_.inputs.size() || group_.stop_token().stop_requested()) return;
       throw_if_interrupted();
@@ -128,9 +122,15 @@ class Batch {
       if (!LiveRecording::is_stopped()) continue;
       const bool is_kept = record.status == Record::Status::kDone;
       throw FatalError(is_kept ? "interrupted; what had come so far is kept" : "interrupted");
-    }
-    resources = {};
-    --extra_workers_;
+    } while (worker < workers_ || stays_in_crowd(resources));
+  }
+
+  static void dismiss(Crowd* crowd) { crowd->dismiss(); }
+
+  bool stays_in_crowd(Resources& own) {
+    if (std::exchange(own.has_had_progressive, false)) return true;
+    own.on_cpu.reset();
+    return crowd_.rest();
   }
 
   // Those of a worker that runs out of inputs stay, since freeing them would stall the others.
@@ -139,21 +139,27 @@ class Batch {
     return resources_.emplace_back();
   }
 
-  void add_extra_worker() {
-    if (settings_.jobs != 0 || next_ >= work_.inputs.size()) return;
-    const size_t number = extra_workers_++;
-    if (number >= kMostExtraWorkers) return static_cast<void>(--extra_workers_);
-    group_.start([this, number] { run_worker(workers_ + number); });
+  // `room` is for that many pictures like the caller's.
+  void call_company(const SharedDevice& device, size_t room) {
+    constexpr size_t kBatchesAtOnce = 3;
+    const size_t crowd = std::min(room, most_workers_);
+    if (settings_.jobs != 0 || crowd <= workers_ || next_ >= work_.inputs.size()) return;
+    device.expect_progressive_batches_of(crowd / kBatchesAtOnce / devices_.count());
+    crowd_.call(crowd - workers_, [this](size_t number) {
+      group_.start([this, number] { run_worker(workers_ + number); });
+    });
   }
 
   void convert(Job& job, size_t worker, Resources& own) {
     const bool takes_cpu = is_quicker_on_cpu(job);
     std::unique_ptr<ThreadResources>& resources = takes_cpu ? own.on_cpu : own.on_device;
+    const SharedDevice& device = (takes_cpu ? cpu_ : devices_).of_worker(worker);
     if (!resources)
-      resources = std::make_unique<ThreadResources>((takes_cpu ? cpu_ : devices_).of_worker(worker),
-                                                    settings_.options);
+      resources = std::make_unique<ThreadResources>(
+          device, settings_.options,
+          worker < workers_ ? std::make_shared<Stream>(device) : device.shared_stream());
     own.has_had_progressive =
-        resources->device().is_gpu() && is_progressive_jpeg(*job.input().video().parameters);
+        device.is_gpu() && is_progressive_jpeg(*job.input().video().parameters);
     if (job.makes_pictures_in_turn())
       return convert_picture(job, resources, own.has_had_progressive);
     if (work_.inputs.size() == 1) return run_film_job(job, *resources, 1);
@@ -163,18 +169,25 @@ class Batch {
     run_film_job(job, *resources, films_at_once_);
   }
 
-  // A worker keeps its buffers for the next picture, but no more than its share.
+  // A worker keeps its buffers on the host for the next picture, but no more than its share.
   void convert_picture(Job& job, std::unique_ptr<ThreadResources>& resources, bool wants_company) {
-    const int64_t bytes = bytes_for(*job.input().video().parameters, settings_.rungs);
-    // On a GPU, such a picture is only its planes.
-    const int64_t share = wants_company ? bytes / 2 : bytes;
-    const auto permit = memory_.acquire(share);
-    if (wants_company &&
-        share * static_cast<int64_t>(workers_ + extra_workers_) < kMostBytesInFlight)
-      add_extra_worker();
-    const bool is_large = bytes * static_cast<int64_t>(workers_) > kMostBytesInFlight;
+    const SharedDevice& device = resources->device();
+    const Footprint picture(*job.input().video().parameters, settings_.rungs, device.is_gpu(),
+                            job.container().still() == &jpeg_type());
+    const auto permit = budget_.acquire(picture);
+    const size_t room = budget_.room_for(picture);
+    if (wants_company) call_company(device, room);
+    const bool is_large = room < workers_;
     const auto for_once = is_large ? std::exchange(resources, nullptr) : nullptr;
-    run_picture_job(job, is_large ? *for_once : *resources);
+    ThreadResources& own = is_large ? *for_once : *resources;
+    try {
+      run_picture_job(job, own);
+    } catch (const std::exception&) {
+      own.wait();
+      own.give_back_device_frames();
+      throw;
+    }
+    own.give_back_device_frames();
   }
 
   // Scaling is a small part of the time for a still that the CPU has to decode.
@@ -209,8 +222,13 @@ class Batch {
   std::deque<Resources> resources_;
   ThreadGroup group_;
   size_t workers_ = 1;
-  Semaphore memory_{kMostBytesInFlight};
-  std::atomic<size_t> extra_workers_ = 0;
+  PictureBudget budget_{[this] {
+    return static_cast<int64_t>(devices_.of_worker(0).bytes_for_frames() * devices_.count());
+  }};
+  // Each has its input open and each output twice, and the driver has many files too.
+  size_t most_workers_ = std::min(kMostWorkersForProgressive, raise_limit_on_open_files() / 2 /
+                                                                  (1 + 2 * settings_.rungs.size()));
+  Crowd crowd_;
   std::atomic<size_t> next_ = 0;
   std::atomic<size_t> failures_ = 0;
 

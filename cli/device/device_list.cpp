@@ -47,24 +47,42 @@ int count_nvdec_engines(const Device& gpu) {
 }
 
 // Enough that the GPU has work while others fill their batches. The CPU gains nothing by batches.
-constexpr int kCodersOnAGpu = 4;
+constexpr int kLanesOnAGpu = 4;
 
-size_t coders_on(const Device& device) {
-  return device.context() != nullptr ? kCodersOnAGpu : SIZE_MAX;
+constexpr size_t kLargestDeviceSlab = size_t{256} << 20;
+constexpr size_t kLargestPinnedSlab = size_t{16} << 20;  // pinning takes its time for each page
+
+size_t lanes_on(const Device& device) {
+  return device.context() != nullptr ? kLanesOnAGpu : SIZE_MAX;
 }
 
 Options for_a_coder(Options options) {
-  return options.set_numbers("threads", {std::ceil(1.0 * gpuscale_core_count() / kCodersOnAGpu)});
+  return options.set_numbers("threads", {std::ceil(1.0 * gpuscale_core_count() / kLanesOnAGpu)});
 }
 
 }  // namespace
 
 SharedDevice::SharedDevice(const Options& options)
     : Device(open_with_sleeping_waits(options)),
-      decodes_(*this, for_a_coder(options), coders_on(*this)),
-      progressive_decodes_(*this, for_a_coder(options), coders_on(*this)),
-      encodes_(*this, for_a_coder(options), coders_on(*this)),
+      decodes_(*this, for_a_coder(options), lanes_on(*this)),
+      progressive_decodes_(*this, options, lanes_on(*this)),
+      scalings_(*this, options, lanes_on(*this)),
+      encodes_(*this, for_a_coder(options), lanes_on(*this)),
+      device_slabs_(*this, GPUSCALE_MEMORY_DEVICE, kLargestDeviceSlab),
+      pinned_slabs_(*this, GPUSCALE_MEMORY_HOST, kLargestPinnedSlab),
       name_(is_gpu() ? "cuda:" + std::to_string(gpu_index(options)) : "cpu") {}
+
+JpegOutcome SharedDevice::decode_jpeg(const gpuscale_jpeg_job& job, bool is_progressive) const {
+  if (!is_progressive) return decodes_.run(job);
+  // Loading the encoder's kernels later would wait for a whole batch.
+  std::call_once(loaded_encoder_, [this] { const JpegEncoder encoder(*this); });
+  return progressive_decodes_.run(job);
+}
+
+size_t SharedDevice::bytes_for_frames() const {
+  constexpr size_t kMost = size_t{4} << 30;
+  return std::min<size_t>(kMost, free_bytes() / 4);
+}
 
 int SharedDevice::video_decoders() const {
   if (is_gpu()) {

@@ -10,6 +10,8 @@
 #include "base/av.hpp"
 #include "base/options.hpp"
 #include "device/gatherer.hpp"
+#include "device/lanes.hpp"
+#include "device/slab_allocator.hpp"
 
 namespace gpuscale::cli {
 
@@ -26,15 +28,33 @@ class SharedDevice : public Device {
 
   // On a GPU, these go into batches with those of other threads. A progressive batch takes long, so
   // it holds no other kind.
-  JpegOutcome decode_jpeg(const gpuscale_jpeg_job& job, bool is_progressive) const {
-    return (is_progressive ? progressive_decodes_ : decodes_).run(job);
-  }
+  JpegOutcome decode_jpeg(const gpuscale_jpeg_job& job, bool is_progressive) const;
+  void scale(const gpuscale_run_job& job) const { scalings_.run(job); }
   JpegOutcome encode_jpeg(const gpuscale_jpeg_encoding& job) const { return encodes_.run(job); }
 
+  void expect_progressive_batches_of(size_t jobs) const {
+    progressive_decodes_.fill_batches_to(jobs);
+  }
+
+  // On a GPU: device memory, or pinned.
+  [[nodiscard]] std::shared_ptr<uint8_t> allocate(gpuscale_memory memory, size_t bytes) const {
+    return (memory == GPUSCALE_MEMORY_DEVICE ? device_slabs_ : pinned_slabs_).take(bytes);
+  }
+
+  [[nodiscard]] std::shared_ptr<const Stream> shared_stream() const { return shared_stream_; }
+
+  // What a run may fill with frames on a GPU.
+  [[nodiscard]] size_t bytes_for_frames() const;
+
  private:
-  mutable Gatherer<JpegDecoder, gpuscale_jpeg_job> decodes_;
-  mutable Gatherer<JpegDecoder, gpuscale_jpeg_job> progressive_decodes_;
-  mutable Gatherer<JpegEncoder, gpuscale_jpeg_encoding> encodes_;
+  mutable Gatherer<DecodingLane> decodes_;
+  mutable Gatherer<DecodingLane> progressive_decodes_;
+  mutable Gatherer<ScalingLane> scalings_;
+  mutable Gatherer<EncodingLane> encodes_;
+  mutable SlabAllocator device_slabs_;
+  mutable SlabAllocator pinned_slabs_;
+  std::shared_ptr<const Stream> shared_stream_ = std::make_shared<Stream>(*this);
+  mutable std::once_flag loaded_encoder_;
   std::string name_;
   mutable std::once_flag counted_;
   mutable int video_decoders_ = 1;

@@ -7,6 +7,7 @@ extern "C" {
 #include <algorithm>
 #include <climits>
 #include <string>
+#include <tuple>
 
 namespace gpuscale::cli {
 namespace {
@@ -30,20 +31,13 @@ void label_as_cuda(AVFrame& frame, AVBufferRef* cuda_device) {
   frame.format = label.format = AV_PIX_FMT_CUDA;
 }
 
-BufferRef allocate_for_gpu(const Device& gpu, gpuscale_memory memory, size_t bytes) {
-  gpuscale_buffer* made = nullptr;
-  if (gpuscale_buffer_create(gpu.get(), memory, bytes, &made) != GPUSCALE_OK) {
-    const std::string kind = memory == GPUSCALE_MEMORY_DEVICE ? "device" : "pinned";
-    throw AvError("cannot allocate " + kind + " memory: " + gpuscale_last_error());
-  }
-  const auto destroy = [](void* buffer, uint8_t* /*data*/) {
-    gpuscale_buffer_destroy(static_cast<gpuscale_buffer*>(buffer));
-  };
-  auto* data = static_cast<uint8_t*>(gpuscale_buffer_data(made));
-  BufferRef shared(av_buffer_create(data, bytes, destroy, made, 0));
-  if (shared) return shared;
-  gpuscale_buffer_destroy(made);
-  throw std::bad_alloc();
+BufferRef as_buffer(std::shared_ptr<uint8_t> memory, size_t bytes) {
+  using Holder = std::shared_ptr<uint8_t>;
+  auto holder = std::make_unique<Holder>(std::move(memory));
+  const auto destroy = [](void* held, uint8_t* /*data*/) { delete static_cast<Holder*>(held); };
+  BufferRef buffer(allocated(av_buffer_create(holder->get(), bytes, destroy, holder.get(), 0)));
+  std::ignore = holder.release();
+  return buffer;
 }
 
 }  // namespace
@@ -91,11 +85,7 @@ const AVBufferRef& FramePool::find_buffer(size_t bytes) {
     if (too_small == nullptr || buffer->size > (*too_small)->size) too_small = &buffer;
   }
   if (too_small == nullptr) return *buffers_.emplace_back(allocate(bytes));
-  const size_t largest = (*too_small)->size;
-  // On a GPU, freeing waits for all of its work. So small ones stay, beside one of twice the size.
-  constexpr size_t kLargestToLeave = 16 << 20;
-  if (cuda_device_ != nullptr && largest <= kLargestToLeave)
-    return *buffers_.emplace_back(allocate(std::max(bytes, 2 * largest)));
+  wait_();
   *too_small = allocate(bytes);
   return **too_small;
 }
@@ -106,7 +96,7 @@ BufferRef FramePool::allocate(size_t bytes) const {
     throw AvError("a frame would take " + std::to_string(bytes >> 20) +
                   " MiB, and the limit is 2 GiB");
   }
-  return allocate_for_gpu(device_, memory_, bytes);
+  return as_buffer(device_.allocate(memory_, bytes), bytes);
 }
 
 }  // namespace gpuscale::cli

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <gpuscale/gpuscale.hpp>
 #include <vector>
 
 #include "base/av.hpp"
+#include "device/device_list.hpp"
 
 namespace gpuscale::cli {
 
@@ -14,9 +16,13 @@ namespace gpuscale::cli {
 class FramePool {
  public:
   // On a GPU host memory is pinned. On the CPU `cuda_device` is null, and all memory is ordinary.
-  // Both devices must outlive the pool.
-  FramePool(const Device& device, AVBufferRef* cuda_device, gpuscale_memory memory)
-      : device_(device), cuda_device_(cuda_device), memory_(memory) {}
+  // Both devices must outlive the pool. `wait` returns when no queued work uses its frames.
+  FramePool(const SharedDevice& device, AVBufferRef* cuda_device, gpuscale_memory memory,
+            std::function<void()> wait)
+      : device_(device), cuda_device_(cuda_device), memory_(memory), wait_(std::move(wait)) {}
+
+  // No queued work may use the frames that it has made.
+  void clear() { buffers_.clear(); }
 
   // Gives its planes to a frame that has only a software format and a size. Each has room for an
   // even number of rows. A CUDA frame from here suits our own code, but not FFmpeg's.
@@ -33,9 +39,10 @@ class FramePool {
   const AVBufferRef& find_buffer(size_t bytes);
   [[nodiscard]] BufferRef allocate(size_t bytes) const;
 
-  const Device& device_;
+  const SharedDevice& device_;
   AVBufferRef* cuda_device_;
   gpuscale_memory memory_;
+  std::function<void()> wait_;
   std::vector<BufferRef> buffers_;
 };
 

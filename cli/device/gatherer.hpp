@@ -1,37 +1,41 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <gpuscale/gpuscale.hpp>
 #include <memory>
 #include <mutex>
-#include <string>
 #include <utility>
 #include <vector>
 
 namespace gpuscale::cli {
 
-struct JpegOutcome {
-  gpuscale_status status = GPUSCALE_OK;
-  int32_t path = 0;
-  std::string message;
-  size_t bytes = 0;
-};
-
-// Makes batches of the JPEG jobs of many threads. A thread that finds a coder free runs all the
-// jobs that are waiting, so nobody waits for a batch to fill, and batches grow with the load.
-template <class Coder, class Job>
+// Makes batches of the jobs of many threads. A thread that finds a lane free runs all the jobs that
+// are waiting, so batches grow with the load.
+template <class Lane>
 class Gatherer {
  public:
-  // The device must outlive it.
-  Gatherer(const Device& device, Options options, size_t most_coders)
-      : device_(device), options_(std::move(options)), free_(most_coders) {}
+  using Job = typename Lane::Job;
+  using Outcome = typename Lane::Outcome;
 
-  // No queued work may still use the job's frame. It is done when this returns.
-  JpegOutcome run(const Job& job) {
+  // The device must outlive it.
+  Gatherer(const Device& device, Options options, size_t most_lanes)
+      : device_(device), options_(std::move(options)), free_(most_lanes) {}
+
+  // For batches that take long whatever their size. From now on one has this many jobs, unless no
+  // other has come for a moment.
+  void fill_batches_to(size_t jobs) {
+    const std::scoped_lock lock(mutex_);
+    full_batch_ = jobs;
+  }
+
+  // No queued work may still use the job's frames. It is done when this returns.
+  Outcome run(const Job& job) {
     Ticket own{job};
     std::unique_lock lock(mutex_);
     waiting_.push_back(&own);
-    own.woken.wait(lock, [&] { return own.is_taken ? own.is_done : free_ != 0; });
+    if (waiting_.size() == full_batch_) wake_first();
+    own.woken.wait(lock, [&] { return own.is_done || (free_ != 0 && is_first(own)); });
     if (!own.is_done) lead(lock);
     if (own.failure) std::rethrow_exception(own.failure);
     return std::move(own.outcome);
@@ -40,23 +44,39 @@ class Gatherer {
  private:
   struct Ticket {
     const Job& job;
-    JpegOutcome outcome{};
+    Outcome outcome{};
     std::exception_ptr failure{};
-    bool is_taken = false;
     bool is_done = false;
     std::condition_variable woken{};
   };
 
-  struct Lane {
-    Lane(const Device& device, const Options& options) : stream(device), coder(device, options) {}
+  [[nodiscard]] bool is_first(const Ticket& ticket) const {
+    return !waiting_.empty() && waiting_.front() == &ticket;
+  }
 
-    Stream stream;
-    Coder coder;
-  };
+  std::vector<Ticket*> take_batch(std::unique_lock<std::mutex>& lock) {
+    constexpr std::chrono::milliseconds kMoment{10};
+    const auto is_full = [&] { return waiting_.size() >= full_batch_; };
+    size_t before = 0;
+    while (waiting_.size() > before) {
+      before = waiting_.size();
+      if (waiting_.front()->woken.wait_for(lock, kMoment, is_full)) break;
+    }
+    const auto end = full_batch_ != 0 && is_full()
+                         ? waiting_.begin() + static_cast<ptrdiff_t>(full_batch_)
+                         : waiting_.end();
+    std::vector<Ticket*> batch(waiting_.begin(), end);
+    waiting_.erase(waiting_.begin(), end);
+    return batch;
+  }
+
+  void wake_first() {
+    if (!waiting_.empty()) waiting_.front()->woken.notify_one();
+  }
 
   void lead(std::unique_lock<std::mutex>& lock) {
-    const std::vector<Ticket*> batch = std::exchange(waiting_, {});
-    for (Ticket* ticket : batch) ticket->is_taken = true;
+    const std::vector<Ticket*> batch = take_batch(lock);
+    wake_first();
     --free_;
     std::unique_ptr<Lane> lane;
     if (!idle_.empty()) {
@@ -78,7 +98,7 @@ class Gatherer {
       ticket->woken.notify_one();
     }
     ++free_;
-    if (!waiting_.empty()) waiting_.front()->woken.notify_one();
+    wake_first();
     if (lane) idle_.push_back(std::move(lane));
   }
 
@@ -86,21 +106,18 @@ class Gatherer {
     std::vector<Job> jobs;
     jobs.reserve(batch.size());
     for (const Ticket* ticket : batch) jobs.push_back(ticket->job);
-    lane.coder.start(jobs, lane.stream.handle());
-    static_cast<void>(lane.coder.finish());  // each job has its own outcome
-    for (size_t index = 0; index < batch.size(); ++index) {
-      const gpuscale_jpeg_outcome outcome = lane.coder.outcome(index);
-      batch[index]->outcome = {static_cast<gpuscale_status>(outcome.status), outcome.path,
-                               outcome.message != nullptr ? outcome.message : "", outcome.bytes};
-    }
+    std::vector<Outcome> outcomes = lane.run(jobs);
+    for (size_t index = 0; index < batch.size(); ++index)
+      batch[index]->outcome = std::move(outcomes[index]);
   }
 
   const Device& device_;
   Options options_;
   std::mutex mutex_;
-  size_t free_;  // coders, whether or not they have been made yet
+  size_t free_;  // lanes, whether or not they have been made yet
   std::vector<std::unique_ptr<Lane>> idle_;
   std::vector<Ticket*> waiting_;
+  size_t full_batch_ = 0;  // 0 takes what is there
 };
 
 }  // namespace gpuscale::cli

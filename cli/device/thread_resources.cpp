@@ -21,14 +21,32 @@ BufferRef share_with_ffmpeg(const Device& gpu, const Stream& stream) {
 }  // namespace
 
 ThreadResources::ThreadResources(const SharedDevice& device, Options options)
+    : ThreadResources(device, std::move(options), std::make_shared<Stream>(device)) {}
+
+ThreadResources::ThreadResources(const SharedDevice& device, Options options,
+                                 std::shared_ptr<const Stream> stream)
     : device_(device),
       options_(std::move(options)),
-      stream_(device),
-      done_(device),
-      cuda_device_(device.is_gpu() ? share_with_ffmpeg(device, stream_) : nullptr),
-      decoded_(device, cuda_device(), GPUSCALE_MEMORY_DEVICE),
-      scaled_(device, cuda_device(), GPUSCALE_MEMORY_DEVICE),
-      pinned_(device, cuda_device(), GPUSCALE_MEMORY_HOST) {}
+      stream_(std::move(stream)),
+      cuda_device_(device.is_gpu() ? share_with_ffmpeg(device, *stream_) : nullptr),
+      decoded_(device, cuda_device(), GPUSCALE_MEMORY_DEVICE, [this] { wait(); }),
+      scaled_(device, cuda_device(), GPUSCALE_MEMORY_DEVICE, [this] { wait(); }),
+      pinned_(device, cuda_device(), GPUSCALE_MEMORY_HOST, [this] { wait(); }) {}
+
+// Other threads get the frames' memory next.
+ThreadResources::~ThreadResources() {
+  try {
+    wait();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a GPU that has failed does no
+                                     // more work
+  }
+}
+
+void ThreadResources::give_back_device_frames() {
+  if (!device_.is_gpu()) return;
+  decoded_.clear();
+  scaled_.clear();
+}
 
 JpegDecoder& ThreadResources::jpeg_decoder() {
   if (!jpeg_decoder_) {
@@ -55,7 +73,7 @@ Frame ThreadResources::copy_for_encoder(const AVFrame& scaled, AVBufferRef* nven
   }
   check(av_frame_copy_props(copy.get(), &scaled), "cannot copy a frame");
   device_.copy(gpuscale_av_describe(&scaled), gpuscale_av_locate(&scaled),
-               gpuscale_av_locate(copy.get()), stream_.handle());
+               gpuscale_av_locate(copy.get()), stream_->handle());
   return copy;
 }
 
@@ -66,8 +84,9 @@ Frame ThreadResources::download(const AVFrame& frame) {
 }
 
 void ThreadResources::wait() {
-  done_.record(stream_.handle());
-  done_.wait();
+  if (!done_) done_.emplace(device_);
+  done_->record(stream_->handle());
+  done_->wait();
 }
 
 }  // namespace gpuscale::cli

@@ -16,6 +16,15 @@ class ThreadResources {
   // The device must outlive the resources and their frames.
   ThreadResources(const SharedDevice& device, Options options);
 
+  // For a thread that will have little use for a stream. Making one can wait for all of the GPU's
+  // work.
+  ThreadResources(const SharedDevice& device, Options options,
+                  std::shared_ptr<const Stream> stream);
+
+  ~ThreadResources();
+  ThreadResources(const ThreadResources&) = delete;
+  ThreadResources& operator=(const ThreadResources&) = delete;
+
   [[nodiscard]] const SharedDevice& device() const { return device_; }
 
   // FFmpeg's view of the stream. Null on the CPU.
@@ -28,6 +37,9 @@ class ThreadResources {
   FramePool& decoded_frames() { return decoded_; }
   FramePool& host_frames() { return pinned_; }
   FramePool& scaled_frames() { return scaled_; }
+
+  // For other threads to use. No queued work may still need them.
+  void give_back_device_frames();
 
   // Queues the copy of a frame to where its encoder reads it: a frame of `nvenc_frames`, or pinned
   // memory if that is null. On the CPU the result shares the frame's pixels.
@@ -42,8 +54,8 @@ class ThreadResources {
  private:
   const SharedDevice& device_;
   Options options_;
-  Stream stream_;
-  Event done_;
+  std::shared_ptr<const Stream> stream_;
+  std::optional<Event> done_;
   BufferRef cuda_device_;
   FramePool decoded_;
   FramePool scaled_;

@@ -92,7 +92,8 @@ class FilmJob {
     if (const AVRational fps = job_.settings().fps; fps.num != 0)
       slots.emplace(fps, job_.input().video().frame_rate);
     // Fields are made into frames with the help of their neighbours.
-    if (slots && !policy.detelecines() && !may_have_fields(*first, policy))
+    if (slots && !policy.detelecines() && !may_have_fields(*first, policy) &&
+        !carries_captions(*first))
       packets_.skip_for(*slots);
     Dispatcher dispatcher(job_, resources_, specs_, tracks_, slots, group_);
     group_.run([&] {
@@ -112,6 +113,11 @@ class FilmJob {
   [[nodiscard]] bool may_have_fields(const AVFrame& first, const FieldPolicy& policy) const {
     return job_.input().video().parameters->field_order > AV_FIELD_PROGRESSIVE ||
            policy.deinterlaces(first) || job_.settings().fields.is_always_interlaced;
+  }
+
+  [[nodiscard]] bool carries_captions(const AVFrame& first) const {
+    return specs_.front().container.carries_captions() &&
+           av_frame_get_side_data(&first, AV_FRAME_DATA_A53_CC) != nullptr;
   }
 
   // No later keyframe mends a lost part of one.
@@ -134,11 +140,9 @@ class FilmJob {
     constexpr size_t kFewestFrames = 4;
     constexpr size_t kMostFrames = 256;
     constexpr size_t kHostBytes = size_t{512} << 20;
-    constexpr size_t kDeviceBytes = size_t{4} << 30;
     if (workers == 1) return kFewestFrames;
     const SharedDevice& device = resources_.device();
-    const size_t budget =
-        device.is_gpu() ? std::min<size_t>(kDeviceBytes, device.free_bytes() / 4) : kHostBytes;
+    const size_t budget = device.is_gpu() ? device.bytes_for_frames() : kHostBytes;
     size_t frame_bytes = 0;
     for (const OutputSpec& spec : specs_) frame_bytes += FramePool::bytes_of(spec.target.image);
     return std::clamp(budget / films_at_once_ / workers / frame_bytes, kFewestFrames, kMostFrames);

@@ -109,16 +109,17 @@ class PictureJob {
   void scale(const AVFrame& decoded, const Use& use) {
     const Frame described = described_for_viewers(decoded);
     const AVFrame& source = *described;
+    const bool is_gathered = job_.input().is_jpeg_file() && FramePool::is_own_on_gpu(source);
     std::string explanation;
     for (const OutputSpec& spec : job_.specify_outputs(reader_, source, resources_)) {
       Scaler scaler(resources_, spec);
-      const Frame scaled = scaler.scale(source);
+      const Frame scaled = scaler.scale(source, is_gathered ? Scaler::Turn::kWithOthers : Scaler::Turn::kQueued);
       if (job_.settings().explain) explanation += explain_rung(scaler, resources_.device(), source);
       Frame picture = spec.container.is_nothing() ? nullptr
                       : spec.is_encoded_in_place()
                           ? copy_of(*scaled)
                           : resources_.copy_for_encoder(*scaled, spec.nvenc_frames.get());
-      resources_.wait();
+      if (!is_gathered || !spec.is_encoded_in_place()) resources_.wait();
       if (picture) use(spec, std::move(picture));
     }
     if (!explanation.empty())

@@ -53,17 +53,21 @@ VideoReader::VideoReader(Input& input, ThreadResources& resources, const Callbac
   }
 }
 
-void VideoReader::decode(Packet packet, const Decoder::Sink& sink) {
-  const bool ends = !packet;
-  if (packet && (packet->flags & AV_PKT_FLAG_DISCARD) == 0) {
-    latest_packet_pts_ = std::max({latest_packet_pts_, packet->pts, packet->dts});
-  }
-  const auto complete = [&](Frame frame) {
+Decoder::Sink VideoReader::completing(const Decoder::Sink& sink) {
+  return [this, &sink](Frame frame) {
     has_decoded_ = true;
     input_.complete_tags(*frame);
     complete_times(*frame);
     sink(unpacker_.make_readable(std::move(frame)));
   };
+}
+
+void VideoReader::decode(Packet packet, const Decoder::Sink& sink) {
+  const bool ends = !packet;
+  if (packet && (packet->flags & AV_PKT_FLAG_DISCARD) == 0) {
+    latest_packet_pts_ = std::max({latest_packet_pts_, packet->pts, packet->dts});
+  }
+  const Decoder::Sink complete = completing(sink);
   if (packet && needs_new_decoder(*packet)) {
     decoder_->decode(nullptr, complete);
     input_.damage().note(take_damage());

@@ -28,6 +28,9 @@ class VideoReader {
   // A null packet ends the stream, and then this throws if the decoder has failed for good.
   void decode(Packet packet, const Decoder::Sink& sink);
 
+  // Gives the frames that the decoder still holds, before a gap in the stream.
+  void drain(const Decoder::Sink& sink) { decoder_->decode(nullptr, completing(sink)); }
+
   void restart() {
     decoder_->restart();
     sequence_.clear();
@@ -39,6 +42,7 @@ class VideoReader {
   [[nodiscard]] AVPixelFormat software_layout(const AVFrame& latest) const;
 
  private:
+  Decoder::Sink completing(const Decoder::Sink& sink);
   bool needs_new_decoder(const AVPacket& packet);
   bool are_times_unreliable(int64_t pts);
   void complete_times(AVFrame& frame);

@@ -70,14 +70,25 @@ void Scaler::suit(const gpuscale_image& source) {
       gpuscale_av_scaler_create(nullptr, options_.get(), resources_.device().get(), &target)));
 }
 
-Frame Scaler::scale(const AVFrame& source) {
+void Scaler::run(const AVFrame& source, AVFrame& output, Turn turn) {
+  if (turn == Turn::kQueued) {
+    check(gpuscale_av_scaler_run(scaler_.get(), &source, &output), "cannot scale");
+    return;
+  }
+  const gpuscale_frame from = gpuscale_av_locate(&source);
+  const gpuscale_frame to = gpuscale_av_locate(&output);
+  gpuscale_run_job job{sizeof job, nullptr, &from, &to};
+  check(gpuscale_av_scaler_plan(scaler_.get(), &source, &output, &job.plan), "cannot scale");
+  resources_.device().scale(job);
+}
+
+Frame Scaler::scale(const AVFrame& source, Turn turn) {
   Frame output = resources_.scaled_frames().take(spec_.layout, spec_.width(), spec_.height());
   Frame prepared;
   if (spec_.divides_by_alpha && source.alpha_mode == AVALPHA_MODE_PREMULTIPLIED)
     prepared = unpremultiply(source, spec_.options, resources_.serial_cpu());
   suit(gpuscale_av_describe(&source));
-  check(gpuscale_av_scaler_run(scaler_.get(), prepared ? prepared.get() : &source, output.get()),
-        "cannot scale");
+  run(prepared ? *prepared : source, *output, turn);
   if (kind_of(suited_) != kind_of(spec_.source)) {
     gpuscale_image as_the_first = spec_.target.image;
     const gpuscale_image own = gpuscale_av_describe(output.get());

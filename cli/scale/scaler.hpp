@@ -19,14 +19,20 @@ class Scaler {
 
   [[nodiscard]] const OutputSpec& spec() const { return spec_; }
 
-  // On a GPU this only queues the work, and the frame is in device memory.
-  Frame scale(const AVFrame& source);
+  enum class Turn {
+    kQueued,      // on the thread's stream
+    kWithOthers,  // done on return, in a batch with other threads'. For a JPEG that is ready
+  };
+
+  // On a GPU the frame is in device memory.
+  Frame scale(const AVFrame& source, Turn turn = Turn::kQueued);
 
   // What the latest frame went through.
   [[nodiscard]] std::string_view text() const { return gpuscale_av_scaler_text(scaler_.get()); }
 
  private:
   void suit(const gpuscale_image& source);
+  void run(const AVFrame& source, AVFrame& output, Turn turn);
   void carry_hints(const AVFrame& source, AVFrame& output) const;
 
   ThreadResources& resources_;

@@ -114,15 +114,16 @@ bool DecodeWorker::read_on() {
 
 // Until it has joined, a decoder lacks references, and the worker before has the same packets.
 void DecodeWorker::decode(Packet packet) {
+  const Decoder::Sink keep = [this](Frame frame) {
+    const int64_t segment = segment_started_by(*frame);
+    if (!has_joined_ && segment == segment_) {
+      if (segment != 0 || input_.starts_midway()) reader_->take_damage();
+      has_joined_ = true;
+    }
+    if (has_joined_ || segment > segment_) ready_.emplace_back(std::move(frame));
+  };
   try {
-    reader_->decode(std::move(packet), [this](Frame frame) {
-      const int64_t segment = segment_started_by(*frame);
-      if (!has_joined_ && segment == segment_) {
-        if (segment != 0 || input_.starts_midway()) reader_->take_damage();
-        has_joined_ = true;
-      }
-      if (has_joined_ || segment > segment_) ready_.emplace_back(std::move(frame));
-    });
+    after_gap_ ? reader_->drain(keep) : reader_->decode(std::move(packet), keep);
   } catch (const AvError& error) {
     if (has_joined_ || segment_ == 0 || error.code() != AVERROR_INVALIDDATA) throw;
   }

@@ -72,15 +72,14 @@ void GopSkipper::mark_wanted(Group& group, Group& next) {
   }
   std::ranges::sort(frames);
 
-  std::optional<int64_t> previous = std::exchange(previous_time_, frames.back().first);
-  const bool is_in_order =
-      previous < start && frames[0].first == start && frames.back().first < end;
+  const std::optional<int64_t> before = std::exchange(previous_time_, frames.back().first);
+  const bool keeps_all =
+      !before || *before >= start || frames[0].first != start || frames.back().first >= end;
   for (size_t index = 0; index < frames.size(); ++index) {
     const auto [time, place] = frames[index];
     const int64_t following = index + 1 < frames.size() ? frames[index + 1].first : end;
-    if (!is_in_order || !previous || is_wanted(*previous, time, following))
+    if (keeps_all || is_wanted(index > 0 ? frames[index - 1].first : *before, time, following))
       group.needed = std::max(group.needed, place + 1 + kPacketsAfterAFrame);
-    previous = previous ? std::optional(time) : std::nullopt;
   }
   next.needed = group.needed - std::min(group.needed, group.times.size());
 }

@@ -25,6 +25,7 @@ struct MjpegEncoder {
   gpuscale_jpeg_encoder* encoder;
   gpuscale_buffer* planes;  // null until a frame has to be converted
   gpuscale_frame in_planes;
+  gpuscale_image planes_kind;
   gpuscale_buffer* file;
   size_t capacity;
 };
@@ -137,7 +138,11 @@ static gpuscale_status prepare(struct MjpegEncoder* self, const AVFrame* frame,
   job->source = converts ? &self->in_planes : located;
   if (!converts) return GPUSCALE_OK;
 
-  if (!self->planes) {
+  // Frames of one size may differ in their crops.
+  if (!self->planes || planar.width != self->planes_kind.width ||
+      planar.height != self->planes_kind.height) {
+    gpuscale_buffer_destroy(self->planes);
+    self->planes_kind = planar;
     self->in_planes.struct_size = sizeof self->in_planes;
     status = gpuscale_buffer_create_frame(
         self->device,

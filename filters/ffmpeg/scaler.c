@@ -255,10 +255,14 @@ int gpuscale_av_scaler_prepare(struct GpuscaleAvScaler* scaler, const AVBufferRe
   return gpuscale_av_check(scaler->log_context, look_up_plan(scaler, device, source));
 }
 
-int gpuscale_av_scaler_run(struct GpuscaleAvScaler* scaler, const AVFrame* source,
-                           AVFrame* output) {
-  const AVBufferRef* hw_frames =
-      source->hw_frames_ctx ? source->hw_frames_ctx : output->hw_frames_ctx;
+static const AVBufferRef* hw_frames_of(const AVFrame* source, const AVFrame* output) {
+  return source->hw_frames_ctx ? source->hw_frames_ctx : output->hw_frames_ctx;
+}
+
+// Gets the plan, and gives `output` all but its pixels.
+static int set_up(struct GpuscaleAvScaler* scaler, const AVFrame* source, AVFrame* output,
+                  gpuscale_image* described) {
+  const AVBufferRef* hw_frames = hw_frames_of(source, output);
   gpuscale_image source_image = gpuscale_av_describe(source);
   gpuscale_av_read_profile(&source_image, source);
   // A frame that has lost its RPU is still no YUV.
@@ -269,8 +273,25 @@ int gpuscale_av_scaler_run(struct GpuscaleAvScaler* scaler, const AVFrame* sourc
   if (error >= 0) error = gpuscale_av_scaler_prepare(scaler, hw_frames, &source_image);
   if (error >= 0 && !scaler->plan_text) error = announce_plan(scaler, source);
   if (error >= 0) error = copy_props(scaler, source, output);
+  *described = source_image;
+  return error;
+}
+
+int gpuscale_av_scaler_plan(struct GpuscaleAvScaler* scaler, const AVFrame* source, AVFrame* output,
+                            const gpuscale_plan** plan) {
+  gpuscale_image source_image;
+  const int error = set_up(scaler, source, output, &source_image);
+  *plan = scaler->plan;
+  return error;
+}
+
+int gpuscale_av_scaler_run(struct GpuscaleAvScaler* scaler, const AVFrame* source,
+                           AVFrame* output) {
+  gpuscale_image source_image;
+  const int error = set_up(scaler, source, output, &source_image);
   if (error < 0) return error;
 
+  const AVBufferRef* hw_frames = hw_frames_of(source, output);
   const gpuscale_frame source_pixels = gpuscale_av_locate(source);
   const gpuscale_frame output_pixels = gpuscale_av_locate(output);
   struct CUstream_st* stream = hw_frames ? gpuscale_av_cuda_stream(hw_frames) : NULL;

@@ -37,5 +37,10 @@ int gpuscale_av_scaler_prepare(struct GpuscaleAvScaler* scaler, const AVBufferRe
 // memory is queued behind.
 int gpuscale_av_scaler_run(struct GpuscaleAvScaler* scaler, const AVFrame* source, AVFrame* output);
 
+// The same without the pixels, for a picture that has no HDR metadata. The caller makes them with
+// `plan`, which is valid until the scaler's next call.
+int gpuscale_av_scaler_plan(struct GpuscaleAvScaler* scaler, const AVFrame* source, AVFrame* output,
+                            const gpuscale_plan** plan);
+
 // Lines that say what the latest plan does and where it runs, valid until the scaler's next call.
 const char* gpuscale_av_scaler_text(const struct GpuscaleAvScaler* scaler);

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "hosts/harness/film_test.hpp"
+#include "hosts/harness/mpeg2.hpp"
 
 namespace gpuscale::test {
 namespace {
@@ -47,6 +48,16 @@ TEST_P(Sparse, KeepsAllOfTheSound) {
   ffmpeg("-i silent.mp4 -f lavfi -i sine=d=24 -c:v copy in.mp4");
   convert("in.mp4 --fps 1/5 -o out.mp4");
   EXPECT_EQ(values("out.mp4", "stream=nb_frames", "a"), values("in.mp4", "stream=nb_frames", "a"));
+}
+
+TEST_P(Sparse, KeepsEveryCaption) {
+  ffmpeg("-f lavfi -i testsrc2=s=160x144:r=30000/1001:d=12 -g 6 plain.m2v");
+  const std::string text = "EVERY LETTER OF THIS COMES ONCE";
+  write_file(folder() / "in.m2v", with_caption(read_file(folder() / "plain.m2v"), text));
+  ffmpeg("-fflags genpts -i in.m2v -c copy in.ts");
+  convert("in.ts --fps 1 -o out.mkv");
+  EXPECT_THAT(ffmpeg("-f lavfi -i movie=out.mkv[out0+subcc] -map s -c:s text -f srt -").out,
+              testing::HasSubstr(text));
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Sparse, kBackends, name_of_backend);
