@@ -14,6 +14,7 @@ add_library(gpuscale_internals STATIC
   src/cpu/cpu_runner.cpp
   src/cpu/fixed_pass.cpp
   src/cpu/fixed_tile.cpp
+  src/cpu/pillow_runner.cpp
   src/cpu/thread_pool.cpp
   src/cpu/tile.cpp
   src/image/format.cpp
@@ -28,6 +29,7 @@ add_library(gpuscale_internals STATIC
   src/plan/fill_stage.cpp
   src/plan/framing.cpp
   src/plan/measure_stage.cpp
+  src/plan/pillow_stage.cpp
   src/plan/plan.cpp
   src/plan/plan_text.cpp
   src/plan/recipe.cpp
@@ -96,6 +98,7 @@ if(GPUSCALE_HAS_CUDA)
     src/cuda/grouped_launch.cpp
     src/cuda/launch/tables.cpp
     src/cuda/measure/measure_launch.cpp
+    src/cuda/pillow/pillow_launch.cpp
     src/cuda/plan_launch.cpp
     src/cuda/runtime/driver.cpp
     src/cuda/runtime/gpu.cpp
@@ -114,6 +117,7 @@ if(GPUSCALE_HAS_CUDA)
   target_link_libraries(gpuscale_internals PUBLIC gpuscale_cuda_headers PRIVATE ${CMAKE_DL_LIBS})
   gpuscale_embed_kernels(gpuscale_internals src/cuda/fill/fill.cu gs_fill_kernels)
   gpuscale_embed_kernels(gpuscale_internals src/cuda/measure/measure.cu gs_measure_kernels)
+  gpuscale_embed_kernels(gpuscale_internals src/cuda/pillow/pillow.cu gs_pillow_kernels)
   gpuscale_embed_kernels(gpuscale_internals src/cuda/general/kernels/general.cu gs_general_kernels)
   gpuscale_embed_kernels(gpuscale_internals src/cuda/tensor/kernels/planes.cu gs_planes_kernels)
   gpuscale_embed_kernels(gpuscale_internals src/cuda/tensor/kernels/pixels.cu gs_pixels_kernels)

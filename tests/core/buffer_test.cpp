@@ -1,4 +1,10 @@
 // The library's own memory, streams and events.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <set>
+#include <thread>
+
 #include "core/harness/devices.hpp"
 #include "core/harness/paths.hpp"
 #include "core/harness/refusal.hpp"
@@ -45,6 +51,48 @@ TEST_P(EveryBackend, ABufferThatCannotBeIsRefused) {
   EXPECT_TRUE(is_invalid(make(2, 16), "memory"));
   EXPECT_TRUE(failed_with(GPUSCALE_ERROR_OUT_OF_MEMORY, make(memory(), size_t{1} << 60), "memory"));
   EXPECT_EQ(device().free_bytes() > 0, on_gpu());
+}
+
+TEST_P(EveryBackend, ABorrowedBufferIsNotHandedOutAgainWhileWorkIsQueued) {
+  constexpr size_t kBytes = 16 << 20;
+  EXPECT_EQ(reinterpret_cast<uintptr_t>(Buffer::borrow(device(), 1).data()) % 256, 0);
+  gpuscale_buffer* refused = nullptr;
+  EXPECT_TRUE(is_invalid(gpuscale_buffer_borrow(device().get(), 0, &refused), "byte"));
+  if (!on_gpu()) return;
+
+  const Device own(Options{{"backend", "cuda"}});
+  const Stream stream(own);
+  std::set<void*> addresses;
+  {
+    const StreamGate gate(stream.handle());
+    for (int turn = 0; turn < 4; ++turn) addresses.insert(Buffer::borrow(own, kBytes).data());
+  }
+  EXPECT_EQ(addresses.size(), 4);
+  for (int turn = 0; turn < 20; ++turn) {
+    cuda::wait_for(stream.handle());
+    addresses.insert(Buffer::borrow(own, kBytes).data());
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  EXPECT_LT(addresses.size(), 12);
+}
+
+TEST(ForkedChild, RunsAndDropsItsParentsThreadedPlan) {
+  const Job job = Resize{640, 480, 500, 400}.job("gray");
+  const FrameBuffer source(noise(job.source), GPUSCALE_MEMORY_HOST);
+  const FrameBuffer in_parent(job.output, GPUSCALE_MEMORY_HOST);
+  const FrameBuffer in_child(job.output, GPUSCALE_MEMORY_HOST);
+  std::optional<Plan> plan = job.plan_on(Device(Options{{"backend", "cpu"}, {"threads", "4"}}));
+  plan->run(source.frame(), in_parent.frame());
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(20);
+    plan->run(source.frame(), in_child.frame());
+    plan.reset();
+    _exit(same_pixels(in_child.read(), in_parent.read()) ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
 }
 
 TEST_P(EveryBackend, BuffersAndEventsOutliveTheirDevice) {

@@ -186,6 +186,7 @@ std::vector<Scenario> all_scenarios() {
           scaling("tensor_pixels", "nv12", "size=24x20 format=rgba path=tensor"),
           scaling("general", "p010", "size=24x20 format=nv12 path=general"),
           scaling("two_stages", "yuva420p", two_stages + "backend=cuda"),
+          scaling("pillow", "rgb24", "size=24x20 match=pillow backend=cuda"),
           scaling("cpu", "nv12", "size=24x20 backend=cpu threads=2"),
           scaling("cpu_two_stages", "yuva420p", two_stages + "backend=cpu threads=2"),
           batching("batch", "cuda"),

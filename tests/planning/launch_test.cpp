@@ -5,6 +5,7 @@
 
 #include "core/harness/random_jobs.hpp"
 #include "cuda/general/batch_launch.hpp"
+#include "cuda/pillow/pillow_launch.hpp"
 #include "planning/planner.hpp"
 
 namespace gpuscale::test {
@@ -40,7 +41,9 @@ std::vector<Job> seeded_jobs() {
                         Resize{65535, 65535, 65521, 65519}.job("p010"),
                         Resize{9, 9, 100, 65535}.job("yuv420p").with("fit=pad"),
                         Resize{3840, 2160, 1920, 1080}.convert("p010 transfer=hlg dolby_vision=8",
-                                                               "nv12 transfer=bt1886")};
+                                                               "nv12 transfer=bt1886"),
+                        Resize{3840, 2160, 1920, 1080}.convert("p010 transfer=hlg dolby_vision=8",
+                                                               "nv12 transfer=srgb")};
   for (int seed = 1; seed <= 4000; ++seed) {
     Random random(seed);
     jobs.push_back(seed % 3 != 0 ? everyday_job(random)
@@ -91,6 +94,16 @@ class EachGpu : public testing::TestWithParam<NamedGpu> {
     for (const auto& step : batch->steps()) check(step.launch);
   }
 
+  void check_like_pillow(const Resize& resize) {
+    const gs::Recipe recipe = recipe_of(resize.job("rgba").with("match=pillow"));
+    for (const gs::Stage& stage : gs::make_plan(recipe).stages)
+      check(plan_launch(stage, GetParam().properties, gs::PathChoice::kAuto)->launches().at(0));
+    const auto batch = std::make_unique<gs::cuda::PillowBatchLaunch>(GetParam().properties);
+    while (!batch->is_full())
+      batch->add(gs::cuda::pillow_picture(make_pillow_resize(recipe), {}, {}));
+    for (const Launch& launch : batch->launches()) check(launch);
+  }
+
   std::set<std::string> reached_;
 };
 
@@ -103,6 +116,9 @@ TEST_P(EachGpu, EveryLaunchFitsAndEveryKernelIsReached) {
     check_batch(recipe, turn++ % 8 == 0 ? 128 : 1);
     if (HasFailure()) return;
   }
+  for (const Resize& resize :
+       {Resize{1, 1, 1, 1}, {65535, 65535, 65534, 65535}, {65535, 1, 1, 65535}})
+    check_like_pillow(resize);
   for (const gs::cuda::KernelVariant& kernel : kKernels) {
     const bool is_loaded =
         !kernel.uses_tensor_cores() || GetParam().properties.has_tensor_kernels();

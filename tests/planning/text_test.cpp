@@ -47,7 +47,7 @@ colour: EOTF, tone map
 tones:  auto, as measured
 dither: blue
 cuda measure
-cuda tensor (split fp16; pixels_pq; 510 tiles of 12 tasks; 132 thread blocks of 16 warps with 2 x 78720 bytes)
+cuda tensor (split fp16; pixels_pq_sdr; 510 tiles of 12 tasks; 132 thread blocks of 24 warps with 2 x 78720 bytes)
 )");
 }
 

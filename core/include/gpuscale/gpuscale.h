@@ -109,11 +109,14 @@ GPUSCALE_API const char* gpuscale_version(void);
   X(max_pixels, "refuse a JPEG with more pixels than this (default 536870912)") \
   X(lenient, "keep what can be decoded of a damaged JPEG: 0 (default) or 1")
 
-/* And for those that normalise a float output, as for a neural network. Each takes one number for
- * all colours, or one for each of R, G, B and perhaps alpha (or of Y, U and V), with commas. */
-#define GPUSCALE_FOR_EACH_TENSOR_OPTION(X)                                        \
-  X(channel_scale, "multiply each channel of a float output by this (default 1)") \
-  X(channel_offset, "and then add this (default 0)")
+/* And for those that make a neural network's input. The first two take one number for all colours,
+ * or one for each of R, G, B and perhaps alpha (or of Y, U and V), with commas. */
+#define GPUSCALE_FOR_EACH_TENSOR_OPTION(X)                                                      \
+  X(channel_scale, "multiply each channel of a float output by this (default 1)")               \
+  X(channel_offset, "and then add this (default 0)")                                            \
+  X(match,                                                                                      \
+    "give another library's very pixels: none (default), pillow (its release 12) or pillow13; " \
+    "these add the kernels box and hamming")
 
 typedef struct gpuscale_options gpuscale_options;
 
@@ -397,7 +400,15 @@ GPUSCALE_API gpuscale_status gpuscale_buffer_create_frame(const gpuscale_device*
                                                           gpuscale_frame* frame,
                                                           gpuscale_buffer** buffer);
 
-/* The driver waits for all work in the context first, so keep buffers for reuse. */
+/* Device memory from what the device keeps for reuse, for buffers that come and go. Destroying such
+ * a buffer does not wait, and any stream of the context may still have work queued on it: it is
+ * handed out again only when that is done. No stream of the context may be capturing a CUDA graph.
+ */
+GPUSCALE_API gpuscale_status gpuscale_buffer_borrow(const gpuscale_device* device, size_t bytes,
+                                                    gpuscale_buffer** buffer);
+
+/* Unless it is borrowed, the driver waits for all work in the context first, so keep it for reuse.
+ */
 GPUSCALE_API void gpuscale_buffer_destroy(gpuscale_buffer* buffer);
 
 GPUSCALE_API void* gpuscale_buffer_data(const gpuscale_buffer* buffer);

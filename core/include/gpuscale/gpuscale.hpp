@@ -206,7 +206,13 @@ class Buffer : public detail::Handle<gpuscale_buffer, gpuscale_buffer_destroy> {
       : Handle(gpuscale_buffer_create_frame, device.get(), memory, &image,
                &(frame = sized<gpuscale_frame>())) {}
 
+  static Buffer borrow(const Device& device, size_t bytes) { return {device, bytes}; }
+
   [[nodiscard]] void* data() const { return gpuscale_buffer_data(get()); }
+
+ private:
+  Buffer(const Device& device, size_t bytes)
+      : Handle(gpuscale_buffer_borrow, device.get(), bytes) {}
 };
 
 class Stream : public detail::Handle<gpuscale_stream, gpuscale_stream_destroy> {

@@ -10,10 +10,15 @@ const Backend& backend_of(const gpuscale_device* device) {
   return *required(device, "device").backend;
 }
 
-std::unique_ptr<gpuscale_buffer> make_buffer(const Backend& backend, int memory, size_t bytes) {
+size_t checked_bytes(size_t bytes) {
   if (bytes == 0) throw invalid_argument("a buffer needs at least one byte");
+  if (bytes > PTRDIFF_MAX) throw std::bad_alloc();  // rounding it up could wrap round
+  return bytes;
+}
+
+std::unique_ptr<gpuscale_buffer> make_buffer(const Backend& backend, int memory, size_t bytes) {
   return std::make_unique<gpuscale_buffer>(
-      gpuscale_buffer{backend.allocate(bytes, checked_memory(memory, "buffer"))});
+      gpuscale_buffer{backend.allocate(checked_bytes(bytes), checked_memory(memory, "buffer"))});
 }
 
 }  // namespace
@@ -59,6 +64,15 @@ gpuscale_status gpuscale_buffer_create_frame(const gpuscale_device* device, int3
     std::ranges::transform(packed.planes, place.pitch, &gs::PlaneView::pitch);
     gs::write_sized(place, frame, "frame");
     result = made.release();
+  });
+}
+
+gpuscale_status gpuscale_buffer_borrow(const gpuscale_device* device, size_t bytes,
+                                       gpuscale_buffer** buffer) {
+  return gs::guarded([&] {
+    auto& result = gs::cleared(buffer, "buffer");
+    const gs::Backend& backend = gs::backend_of(device);
+    result = new gpuscale_buffer{backend.borrow(gs::checked_bytes(bytes))};
   });
 }
 

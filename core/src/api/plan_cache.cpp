@@ -23,7 +23,7 @@ ReadyPlan::ReadyPlan(const Backend& backend, const PlanRequest& request)
     batch_kind = backend.prepare_batch(plan);
     return;
   }
-  converts_colour = plan.last_stage().recipe.converts_colour;
+  converts_colour = recipe.match == Match::kNone && plan.last_stage().recipe.converts_colour;
   if (plan.intermediate) intermediate_bytes = packed_bytes(*plan.intermediate);
   text = to_text(plan);
   runner = backend.prepare(std::move(plan), request.path);

@@ -28,6 +28,7 @@ class HostServices {
                     CUstream_st* stream) const = 0;
 
   // The CPU has no use for the rest.
+  virtual std::shared_ptr<void> borrow(size_t bytes) const { return allocate(bytes, true); }
   virtual uint64_t free_device_bytes() const { return 0; }
   virtual void push_context() const {}
   virtual void pop_context() const {}

@@ -233,6 +233,11 @@ ColourOps ColourConversion::operations(const RunValues& values) const {
   return peak_nits == own_peak_nits_ ? own_ : plan_operations(peak_nits, to_source_rgb_);
 }
 
+bool ColourConversion::always_ends_with_tone_map() const {
+  return tones_.is_from_hdr && held_nits_ == kWhiteNits &&
+         own_.at[own_.count - 1].kind == ColourOpKind::kToneMap;
+}
+
 std::span<const LutEntry> ColourConversion::lut_entries() const {
   return finish_.lut ? finish_.lut->entries : std::span<const LutEntry>();
 }

@@ -63,6 +63,9 @@ class ColourConversion {
   // They refer to tables on the host, and to no FrameColour yet.
   ColourOps operations(const RunValues& values = {}) const;
 
+  // Whatever the values of a run.
+  bool always_ends_with_tone_map() const;
+
   // Empty if it has no use for them.
   std::span<const float> pq_table() const { return pq_table_; }
   std::span<const LutEntry> lut_entries() const;

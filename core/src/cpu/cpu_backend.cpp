@@ -58,7 +58,6 @@ class CpuBackend final : public Backend {
 
   std::shared_ptr<void> allocate(size_t bytes, bool /*on_device*/) const override {
     static constexpr std::align_val_t kAlignment{256};
-    if (bytes > PTRDIFF_MAX) throw std::bad_alloc();  // rounding it up could wrap round
     return {operator new(bytes, kAlignment),
             [](void* memory) { operator delete(memory, kAlignment); }};
   }

@@ -10,6 +10,7 @@
 #include "base/spares.hpp"
 #include "cpu/fixed_pass.hpp"
 #include "cpu/fixed_tile.hpp"
+#include "cpu/pillow_runner.hpp"
 #include "cpu/tile.hpp"
 #include "image/packed_frame.hpp"
 
@@ -199,6 +200,8 @@ class CpuRunner final : public Runner {
 }  // namespace
 
 std::unique_ptr<Runner> make_runner(Plan plan, std::shared_ptr<ThreadPool> pool) {
+  if (const auto* pillow = std::get_if<PillowStage>(&plan.stages.back().work))
+    return make_pillow_runner(pillow->resize, std::move(pool));
   return std::make_unique<CpuRunner>(std::move(plan), std::move(pool));
 }
 

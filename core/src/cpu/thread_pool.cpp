@@ -1,14 +1,62 @@
 #include "cpu/thread_pool.hpp"
 
-namespace gs::cpu {
+#include <pthread.h>
 
-ThreadPool::ThreadPool(int threads) {
-  for (int worker = 1; worker < threads; ++worker) {
-    workers_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <tuple>
+#include <vector>
+
+namespace gs::cpu {
+namespace {
+
+unsigned count_forks() {
+  static std::atomic<unsigned> forks = 0;
+#ifndef _WIN32
+  [[maybe_unused]] static const int watching = pthread_atfork(nullptr, nullptr, [] { ++forks; });
+#endif
+  return forks;
+}
+
+}  // namespace
+
+class ThreadPool::Workers {
+ public:
+  explicit Workers(int count) {
+    while (std::ssize(workers_) < count)
+      workers_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
   }
+
+  void share(Job job);
+
+ private:
+  void serve(const std::stop_token& stop);
+
+  std::mutex mutex_;
+  std::condition_variable_any job_posted_;
+  std::condition_variable worker_left_;
+  Job* open_job_ = nullptr;
+  std::vector<std::jthread> workers_;  // last, so that they stop before the rest goes
+};
+
+ThreadPool::ThreadPool(int threads)
+    : threads_(std::max(threads, 1)),
+      forks_(count_forks()),
+      workers_(std::make_unique<Workers>(threads - 1)) {}
+
+// A child would wait for ever for the parent's threads.
+ThreadPool::~ThreadPool() {
+  if (forks_ != count_forks()) std::ignore = workers_.release();
 }
 
 void ThreadPool::share(Job job) {
+  forks_ == count_forks() ? workers_->share(job) : job.call(job.work);
+}
+
+void ThreadPool::Workers::share(Job job) {
   std::unique_lock lock(mutex_);
   // While another caller's job is open the cores are busy, and this one works alone.
   if (open_job_ == nullptr && job.wanted > 0) {
@@ -26,7 +74,7 @@ void ThreadPool::share(Job job) {
   worker_left_.wait(lock, [&] { return job.running == 0; });
 }
 
-void ThreadPool::serve(const std::stop_token& stop) {
+void ThreadPool::Workers::serve(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (job_posted_.wait(lock, stop, [&] { return open_job_ && open_job_->wanted > 0; })) {
     Job& job = *open_job_;

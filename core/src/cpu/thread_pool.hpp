@@ -1,10 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
-#include <vector>
+#include <memory>
 
 #include "cpu/cores.hpp"
 
@@ -13,12 +9,16 @@ namespace gs::cpu {
 // 0 means one for each core.
 inline int threads_or_cores(int threads) { return threads > 0 ? threads : usable_cores(); }
 
+// In a forked child, which has none of its threads, the caller works alone.
 class ThreadPool {
  public:
   // The caller of share() counts as one of `threads`.
   explicit ThreadPool(int threads);
+  ~ThreadPool();
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
 
-  int threads() const { return static_cast<int>(workers_.size()) + 1; }
+  int threads() const { return threads_; }
 
   // Calls `work`, which must not throw, on this thread and on up to `threads - 1` idle ones, and
   // returns when all those calls have. The first call to return ends the invitation, so each must
@@ -36,14 +36,13 @@ class ThreadPool {
     int running = 0;
   };
 
-  void share(Job job);
-  void serve(const std::stop_token& stop);
+  class Workers;
 
-  std::mutex mutex_;
-  std::condition_variable_any job_posted_;
-  std::condition_variable worker_left_;
-  Job* open_job_ = nullptr;
-  std::vector<std::jthread> workers_;  // last, so that they stop before the rest goes
+  void share(Job job);
+
+  int threads_;
+  unsigned forks_;  // that had led to this process when the pool was made
+  std::unique_ptr<Workers> workers_;
 };
 
 }  // namespace gs::cpu

@@ -98,6 +98,12 @@ class CudaBackend final : public Backend {
                      : hold<void>(device_, allocate_pinned(context(), bytes));
   }
 
+  std::shared_ptr<void> borrow(size_t bytes) const override {
+    const ContextScope scope(context());
+    device_->pool.reclaim();
+    return hold<void>(device_, device_->pool.take(bytes));
+  }
+
   void copy(const Image& image, const Frame& from, const Frame& to,
             CUstream stream) const override {
     const ContextScope scope(context());

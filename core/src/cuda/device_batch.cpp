@@ -4,6 +4,7 @@
 
 #include "cuda/general/batch_launch.hpp"
 #include "cuda/launch/stage_launch.hpp"
+#include "cuda/pillow/pillow_launch.hpp"
 #include "cuda/runtime/capture.hpp"
 
 namespace gs::cuda {
@@ -43,16 +44,35 @@ class DeviceSpecimen final : public BatchKind {
   std::unique_ptr<DeviceTables> tables_;
 };
 
+void run_like_pillow(DeviceState& device, std::span<const BatchItem> items, CUstream stream) {
+  while (!items.empty()) {
+    const auto batch = std::make_unique<PillowBatchLaunch>(device.gpu.properties());
+    for (; !items.empty() && !batch->is_full(); items = items.subspan(1))
+      batch->add(
+          pillow_picture(make_pillow_resize(items[0].recipe), items[0].source, items[0].output));
+    device.workspaces.lend(batch->workspace_bytes(), stream, [&](std::byte* workspace) {
+      batch->place_in(workspace);
+      const auto [weights, along, across] = batch->launches();
+      device.gpu.launch(weights, &batch->params(), stream);
+      device.gpu.launch(along, static_cast<const void*>(&batch->params().copies), stream);
+      device.gpu.launch(across, static_cast<const void*>(&batch->params().copies), stream);
+    });
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<BatchKind> make_batch_kind(std::shared_ptr<DeviceState> device,
                                            const Plan& specimen) {
+  if (specimen.recipe.match != Match::kNone) return std::make_unique<BatchKind>();
   if (specimen.intermediate || specimen.looks_at_frames()) return nullptr;
   return std::make_unique<DeviceSpecimen>(std::move(device), specimen);
 }
 
 void run_batch(DeviceState& device, std::span<const BatchItem> items, CUstream stream) {
   const ContextScope scope(device.gpu.context());
+  // All of a batch have the same options.
+  if (items[0].recipe.match != Match::kNone) return run_like_pillow(device, items, stream);
   while (!items.empty()) {
     const auto launch = std::make_unique<BatchLaunch>(device.gpu.properties(), items.size());
     for (; !items.empty() && !launch->is_full(); items = items.subspan(1))

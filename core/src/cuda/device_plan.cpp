@@ -1,6 +1,7 @@
 #include "cuda/device_plan.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cuda/grouped_launch.hpp"
 #include "cuda/measure/params.hpp"
@@ -94,7 +95,9 @@ void DevicePlan::run_all(std::span<const Run> runs, CUstream stream) const {
 void DevicePlan::enqueue(const Frame& source, const Frame& output, const RunValues& values,
                          CUstream stream) const {
   const auto enqueue_stages = [&](const Surfaces& surfaces, Measurement* measurement) {
+    bool has_just_measured = false;
     for (const auto& [from, to, launch, colour] : stages_) {
+      const bool follows_measuring = std::exchange(has_just_measured, to == Surface::kSource);
       if (!colour) {
         launch->enqueue(device_->gpu, {surfaces[from], surfaces[to]}, stream);
         continue;
@@ -103,7 +106,7 @@ void DevicePlan::enqueue(const Frame& source, const Frame& output, const RunValu
       if (measurement != nullptr) ops.frame = &measurement->frame;
       const Reshaping* reshaping =
           values.dolby_vision != nullptr ? &values.dolby_vision->reshaping : nullptr;
-      launch->enqueue(device_->gpu, {surfaces[from], surfaces[to], &ops, reshaping, measurement},
+      launch->enqueue(device_->gpu, {surfaces[from], surfaces[to], &ops, reshaping, measurement, follows_measuring},
                       stream);
     }
   };

@@ -4,6 +4,7 @@
 #include "cuda/fill/fill_launch.hpp"
 #include "cuda/general/general_launch.hpp"
 #include "cuda/measure/measure_launch.hpp"
+#include "cuda/pillow/pillow_launch.hpp"
 #include "cuda/tensor/tensor_launch.hpp"
 
 namespace gs::cuda {
@@ -13,6 +14,11 @@ std::unique_ptr<StageLaunch> plan_launch(const Stage& stage, const GpuProperties
   if (const auto* fill = std::get_if<FillStage>(&stage.work)) return plan_fill_launch(*fill);
   if (const auto* measure = std::get_if<MeasureStage>(&stage.work))
     return plan_measure_launch(*measure, gpu);
+  if (const auto* pillow = std::get_if<PillowStage>(&stage.work)) {
+    if (choice == PathChoice::kTensor)
+      throw unsupported("match=pillow does not take the tensor path");
+    return plan_pillow_launch(*pillow, gpu);
+  }
 
   const auto& resample = std::get<ResampleStage>(stage.work);
   // The user chooses for the stage that makes the output.

@@ -28,6 +28,8 @@ constexpr NamedKernel kKernels[] = {
     {"lanczos2", {KernelShape::kLanczos, 2}},
     {"lanczos3", {KernelShape::kLanczos, 3}},
     {"lanczos4", {KernelShape::kLanczos, 4}},
+    {"box", {KernelShape::kBox, 1}},
+    {"hamming", {KernelShape::kHamming, 1}},
 };
 
 constexpr Choice<BackendChoice> kBackends[] = {
@@ -35,6 +37,8 @@ constexpr Choice<BackendChoice> kBackends[] = {
 constexpr Choice<PathChoice> kPaths[] = {{"auto", PathChoice::kAuto},
                                          {"tensor", PathChoice::kTensor},
                                          {"general", PathChoice::kGeneral}};
+constexpr Choice<Match> kMatches[] = {
+    {"none", Match::kNone}, {"pillow", Match::kPillow}, {"pillow13", Match::kPillow13}};
 constexpr Choice<bool> kSwitch[] = {{"0", false}, {"1", true}, {"false", false}, {"true", true}};
 constexpr Choice<std::optional<bool>> kAutoSwitch[] = {
     {"auto", std::nullopt}, {"0", false}, {"1", true}, {"false", false}, {"true", true}};
@@ -279,7 +283,8 @@ constexpr Option kOptions[] = {
         "max_pixels"),
     switch_option<&Options::lenient>("lenient"),
     channels_option<&Normalisation::scale>("channel_scale"),
-    channels_option<&Normalisation::offset>("channel_offset")};
+    channels_option<&Normalisation::offset>("channel_offset"),
+    choice_option<&Options::match, kMatches>("match")};
 
 #define GS_NAME(name, help) #name,
 constexpr std::string_view kPublicNames[] = {GPUSCALE_FOR_EACH_OPTION(

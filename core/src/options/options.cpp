@@ -15,6 +15,8 @@ void Options::check() const {
   if ((b || c) && !(named.adjustable && cubic)) {
     throw invalid_argument("b and c go with the kernel bicubic, not with ", named.name);
   }
+  if (named.kernel.shape >= KernelShape::kBox && match == Match::kNone)
+    throw invalid_argument("the kernel ", named.name, " goes only with the library's match=pillow");
 
   if (backend == BackendChoice::kCpu && path != PathChoice::kAuto) {
     throw invalid_argument("path chooses among the GPU's code, so it cannot go with backend=cpu");

@@ -16,6 +16,7 @@ namespace gs {
 
 enum class BackendChoice { kAuto, kCuda, kCpu };
 enum class PathChoice { kAuto, kTensor, kGeneral };
+enum class Match { kNone, kPillow, kPillow13 };
 enum class Fit { kStretch, kInside, kOutside, kPad, kCover };
 enum class ProfileChoice { kAuto, kSrgb, kIgnore };
 
@@ -83,6 +84,7 @@ struct Options {
   std::shared_ptr<const Lut> lut;
   std::optional<Dither> dither;
   Normalisation normalisation;
+  Match match = Match::kNone;
 
   int64_t max_pixels = int64_t{1} << 29;
   bool lenient = false;

@@ -57,8 +57,16 @@ void add_stages_through_floats(Plan& plan) {
   plan.stages.push_back({Surface::kIntermediate, Surface::kOutput, make_resample_stage(second)});
 }
 
+void add_pillow_stages(Plan& plan) {
+  const PillowResize resize = make_pillow_resize(plan.recipe);
+  plan.intermediate = {&find_format("gray"), resize.between_row_bytes(), resize.between_rows()};
+  plan.stages.push_back({Surface::kSource, Surface::kIntermediate, PillowStage{resize, false}});
+  plan.stages.push_back({Surface::kIntermediate, Surface::kOutput, PillowStage{resize, true}});
+}
+
 void add_stages(Plan& plan) {
   const Recipe& recipe = plan.recipe;
+  if (recipe.match != Match::kNone) return add_pillow_stages(plan);
   ResampleStage fused = make_resample_stage(recipe);
   if (recipe.has_bars())
     plan.stages.push_back({Surface::kOutput, Surface::kOutput, make_fill_stage(recipe)});

@@ -8,6 +8,7 @@
 
 #include "plan/fill_stage.hpp"
 #include "plan/measure_stage.hpp"
+#include "plan/pillow_stage.hpp"
 #include "plan/resample_stage.hpp"
 
 namespace gs {
@@ -29,7 +30,7 @@ struct Surfaces {
 struct Stage {
   Surface from;
   Surface to;
-  std::variant<ResampleStage, FillStage, MeasureStage> work;
+  std::variant<ResampleStage, FillStage, MeasureStage, PillowStage> work;
 };
 
 // What to compute, for any back end. Usually it is one stage, which reads the source once and
@@ -38,13 +39,14 @@ struct Plan {
   Recipe recipe;
   std::vector<Stage> stages;  // in order; the last resamples into the output
 
-  // A float picture that the back end keeps.
+  // A picture that the back end keeps: floats, or the bytes between Pillow's passes.
   std::optional<Image> intermediate;
   std::shared_ptr<const Format> intermediate_format;
 
   // Whether a run works out a FrameColour, and so has a MeasureStage.
   bool looks_at_frames() const { return recipe.measures() || recipe.source.dolby_vision; }
 
+  // Unless the plan matches Pillow.
   const ResampleStage& last_stage() const { return std::get<ResampleStage>(stages.back().work); }
 };
 

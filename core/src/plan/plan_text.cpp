@@ -85,6 +85,7 @@ std::string to_text(const Plan& plan) {
       concat("source: ", to_text(recipe.source), "\noutput: ", to_text(recipe.output),
              "\nkernel: ", to_text(recipe.kernel));
   text += recipe.antiring > 0 ? concat(", antiring ", recipe.antiring, "\n") : "\n";
+  if (recipe.match != Match::kNone) text += describe_framing(recipe);
   for (const Stage& stage : plan.stages) {
     // Bars are told with the framing of the stage that they surround.
     const auto* resample = std::get_if<ResampleStage>(&stage.work);

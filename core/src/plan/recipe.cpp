@@ -7,6 +7,7 @@
 #include "plan/derive_output.hpp"
 #include "plan/derive_tags.hpp"
 #include "plan/pass.hpp"
+#include "plan/pillow_stage.hpp"
 
 namespace gs {
 namespace {
@@ -111,7 +112,8 @@ Recipe settle(Image source, Image output, const Options& options) {
       .dither = choose_dither(source.format->sample, output.format->sample, options),
       .pad_color = settle_pad_color(output, options),
       .background = flattens ? options.background : std::nullopt,
-      .normalisation = options.normalisation};
+      .normalisation = options.normalisation,
+      .match = options.match};
 }
 
 }  // namespace
@@ -119,7 +121,9 @@ Recipe settle(Image source, Image output, const Options& options) {
 Recipe make_recipe(const Image& source, const Image& output, const Options& options) {
   const Image overridden = options.override_tags(source);
   try {
-    return settle(overridden, output, options);
+    Recipe recipe = settle(overridden, output, options);
+    if (recipe.match != Match::kNone) check_for_pillow(recipe);
+    return recipe;
   } catch (const Error& error) {
     if (error.status() != GPUSCALE_ERROR_UNSUPPORTED) throw;
     Image settled = output;

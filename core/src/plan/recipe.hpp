@@ -25,6 +25,7 @@ struct Recipe {
   Rgba pad_color{};
   std::optional<Rgba> background{};  // if the source's alpha is flattened onto it
   Normalisation normalisation{};
+  Match match = Match::kNone;
 
   bool has_bars() const {
     return framing.columns.count != output.width || framing.rows.count != output.height;

@@ -15,6 +15,10 @@ std::string to_text(const Kernel& kernel) {
   switch (kernel.shape) {
     case KernelShape::kNearest:
       return "nearest";
+    case KernelShape::kBox:
+      return "box";
+    case KernelShape::kHamming:
+      return "hamming";
     case KernelShape::kArea:
       return "area";
     case KernelShape::kBilinear:

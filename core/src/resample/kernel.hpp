@@ -6,7 +6,17 @@
 
 namespace gs {
 
-enum class KernelShape { kNearest, kArea, kBilinear, kBicubic, kSpline, kSinc, kLanczos };
+enum class KernelShape {
+  kNearest,
+  kArea,
+  kBilinear,
+  kBicubic,
+  kSpline,
+  kSinc,
+  kLanczos,
+  kBox,  // these two are Pillow's, and have curves only in pillow_weights.hpp
+  kHamming
+};
 
 // A resampling kernel with its parameters settled.
 struct Kernel {

@@ -98,6 +98,9 @@ GS_INLINE void with_kernel_curve(const Kernel kernel, double step, Use use) {
       return use_widened([](double x) { return sinc(x); });
     case KernelShape::kLanczos:
       return use_widened([end](double x) { return lanczos(x, end); });
+    case KernelShape::kBox:
+    case KernelShape::kHamming:
+      return;
   }
 }
 

@@ -14,7 +14,7 @@ constexpr int kWarpSize = 32;
 constexpr size_t kMaxParameterBytes = 32'764;  // of a kernel, from CUDA 12.1
 
 // The file that a kernel is compiled from.
-enum class KernelFamily { kFill, kMeasure, kGeneral, kPlanes, kPixels };
+enum class KernelFamily { kFill, kMeasure, kPillow, kGeneral, kPlanes, kPixels };
 
 // How much is done to make up for fp16, cheapest first. A split value is the sum of two in fp16.
 enum class Precision {
@@ -37,7 +37,18 @@ struct PlanesTraits {
 enum class PixelSource { kYuvToRgb, kUnscaledYuv, kYuv, kPlanes, kPacked };
 
 // The colour operations that a kernel runs.
-enum class ColourWork { kNone, kAny, kFromPq, kFromDolbyVision };
+enum class ColourWork {
+  kNone,
+  kAny,
+  kFromPq,
+  kFromDolbyVision,
+  kPqToSdr,  // these two end with the tone map
+  kDolbyVisionToSdr,
+};
+
+constexpr bool reshapes(ColourWork work) {
+  return work == ColourWork::kFromDolbyVision || work == ColourWork::kDolbyVisionToSdr;
+}
 
 struct PixelsTraits {
   PixelSource source{};
@@ -87,8 +98,10 @@ struct KernelVariant {
 // X(name, warps, whether it has a grouped twin, source, its samples, precision, colour, passes)
 // A stage takes the first that can do it, so the quicker ones come first.
 #define GS_FOR_EACH_PIXELS_KERNEL(X) \
-  X(pixels_pq,                 16, ALONE,   kYuvToRgb,    kWord, kSplit,        kFromPq, 2) \
-  X(pixels_dolby_vision,       16, ALONE,   kYuvToRgb,    kWord, kSplit, kFromDolbyVision, 2) \
+  X(pixels_pq_sdr,             24, ALONE,   kYuvToRgb,    kWord, kSplit,        kPqToSdr, 2) \
+  X(pixels_dolby_vision_sdr,   24, ALONE,   kYuvToRgb,    kWord, kSplit, kDolbyVisionToSdr, 2) \
+  X(pixels_pq,                 24, ALONE,   kYuvToRgb,    kWord, kSplit,        kFromPq, 2) \
+  X(pixels_dolby_vision,       24, ALONE,   kYuvToRgb,    kWord, kSplit, kFromDolbyVision, 2) \
   X(pixels_unscaled_byte,      24, ALONE,   kUnscaledYuv, kByte, kSplitWeights, kNone,   1) \
   X(pixels_yuv_byte_one_pass,  20, GROUPED, kYuv,         kByte, kSplitWeights, kNone,   1) \
   X(pixels_yuv_byte,           20, GROUPED, kYuv,         kByte, kSplitWeights, kNone,   2) \
@@ -117,6 +130,11 @@ inline constexpr KernelVariant kKernels[] = {
     {"fill", KernelFamily::kFill, 4},
     {"fill_batch", KernelFamily::kFill, 4},
     {"measure", KernelFamily::kMeasure, 16},
+    {"pillow_along", KernelFamily::kPillow, 8},
+    {"pillow_across", KernelFamily::kPillow, 8},
+    {"pillow_batch_weights", KernelFamily::kPillow, 8},
+    {"pillow_batch_along", KernelFamily::kPillow, 8},
+    {"pillow_batch_across", KernelFamily::kPillow, 8},
     {"general", KernelFamily::kGeneral, 8},
     {"general_colour", KernelFamily::kGeneral, 8},
     {"general_batch", KernelFamily::kGeneral, 8},

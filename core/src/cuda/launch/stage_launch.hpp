@@ -23,6 +23,7 @@ struct StageArguments {
   const ColourOps* colour = nullptr;     // in place of the stage's own
   const Reshaping* reshaping = nullptr;  // these two are for the stage that measures
   Measurement* measurement = nullptr;
+  bool follows_measuring = false;  // which lets it start only once all earlier work is done
 };
 
 // How a stage joins others in a grouped launch.

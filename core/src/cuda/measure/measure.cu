@@ -68,10 +68,10 @@ extern "C" __global__ void __launch_bounds__(kMeasureThreads)
   __shared__ uint32_t histogram[kLevelBins];
   const SampleGrid& grid = params.grid;
   Measurement& result = *params.result;
-  launch_dependents();
   histogram[threadIdx.x] = 0;
   __syncthreads();
   wait_for_previous_kernel();
+  launch_dependents();  // only now, so that the next kernel may resample without waiting
   if (params.has_reshaping && blockIdx.x == 0) hand_on_reshaping(params);
   if (grid.rows == 0) return;
 

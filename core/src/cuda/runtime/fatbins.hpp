@@ -7,6 +7,7 @@ extern const unsigned long long gs_general_kernels[];
 extern const unsigned long long gs_jpeg_encode_kernels[];
 extern const unsigned long long gs_jpeg_kernels[];
 extern const unsigned long long gs_measure_kernels[];
+extern const unsigned long long gs_pillow_kernels[];
 extern const unsigned long long gs_pixels_kernels[];
 extern const unsigned long long gs_planes_kernels[];
 }

@@ -21,8 +21,8 @@ void check_driver_version() {
 }
 
 const void* fatbin_of(KernelFamily family) {
-  constexpr const void* kFatbins[] = {gs_fill_kernels, gs_measure_kernels, gs_general_kernels,
-                                      gs_planes_kernels, gs_pixels_kernels};
+  constexpr const void* kFatbins[] = {gs_fill_kernels,    gs_measure_kernels, gs_pillow_kernels,
+                                      gs_general_kernels, gs_planes_kernels,  gs_pixels_kernels};
   return kFatbins[static_cast<int>(family)];
 }
 

@@ -207,6 +207,7 @@ constexpr int kPqTableBytes = kPqTableFloats * sizeof(float);
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one for each launch
 struct PixelsParams {
   Schedule schedule;
+  bool follows_measuring = false;
   Divisor tiles_across;
   int window_count = 0;
   Window windows[kMaxPlanes];

@@ -85,15 +85,18 @@ bool can_read(PixelSource source, const TensorStage& work, std::span<const TileR
   }
 }
 
+bool can_run(ColourWork work, const ResampleStage& stage) {
+  if (!stage.colour) return work == ColourWork::kNone;
+  if (work < ColourWork::kFromPq) return work == ColourWork::kAny;
+  return reshapes(work) == stage.recipe.source.dolby_vision &&
+         (work < ColourWork::kPqToSdr || stage.colour->always_ends_with_tone_map());
+}
+
 KernelId kernel_for(const TensorStage& work, std::span<const TileRead> reads) {
   const ResampleStage& stage = work.stage;
   const auto kernel = find_kernel(KernelFamily::kPixels, [&](const KernelVariant& variant) {
     return variant.sample == stage.recipe.source.format->sample.type &&
-           variant.precision >= work.precision &&
-           (variant.pixels.colour != ColourWork::kNone) == stage.colour.has_value() &&
-           (variant.pixels.colour < ColourWork::kFromPq ||
-            (variant.pixels.colour == ColourWork::kFromDolbyVision) ==
-                stage.recipe.source.dolby_vision) &&
+           variant.precision >= work.precision && can_run(variant.pixels.colour, stage) &&
            variant.pixels.passes >= std::ssize(stage.passes) &&
            can_read(variant.pixels.source, work, reads);
   });
@@ -171,12 +174,18 @@ class PixelsLaunch final : public TensorLaunch {
 
     const TableSource source{stage, work.rounded,
                              std::max(work.precision, Precision::kSplitWeights), tables_};
-    const TileLayout layout(
-        stage.passes[0], reads,
-        plan_schedule(
-            source, gpu, kernel, is_from_pq ? kPqTableBytes : 0,
-            [&](TileShape shape) { return cut(stage, reads, source.precision, shape); },
-            params_.schedule));
+    const TileLayout layout(stage.passes[0], reads,
+                            plan_schedule(
+                                source, gpu, kernel, is_from_pq ? kPqTableBytes : 0,
+                                [&](TileShape shape) {
+                                  std::optional<Tiling> tiling =
+                                      cut(stage, reads, source.precision, shape);
+                                  // The tone map's numbers push the other parameters out of the
+                                  // constant cache.
+                                  if (tiling && is_from_pq) tiling->set_up_cost = 3;
+                                  return tiling;
+                                },
+                                params_.schedule));
     params_.tiles_across = Divisor(layout.tiles_across());
 
     const auto dither = tables_.add(stage.dither);
@@ -204,6 +213,7 @@ class PixelsLaunch final : public TensorLaunch {
   void enqueue(const Gpu& gpu, const StageArguments& arguments, CUstream stream) const override {
     PixelsParams params = params_;
     params.attach(arguments.source, arguments.output);
+    params.follows_measuring = arguments.follows_measuring;
     replace_colour_ops(params.colour, arguments.colour);
     for (Window& window : std::span(params.windows).first(params.window_count))
       params.schedule.uses_tma = params.schedule.uses_tma && encode_tensor_map(window);

@@ -68,7 +68,7 @@ double time_of(const ScheduleChoice& choice, const Capacity& capacity) {
 
   const Tiling& tiling = choice.tiling;
   const auto tasks = static_cast<double>(choice.tasks.size());
-  double work = kTileCost + kTaskCost * tasks;
+  double work = tiling.set_up_cost * (kTileCost + kTaskCost * tasks);
   for (const auto& [shape, row_group_cost] : tiling.passes)
     work += 1.0 * shape.across * shape.down * row_group_cost;
   if (choice.split_k.count > 1)

@@ -30,6 +30,8 @@ struct Tiling {
   bool fits_boxes = true;  // that TMA can take
   std::vector<PassShare> passes;
 
+  double set_up_cost = 1;  // of a task and a tile, in times the usual
+
   // If the kernel has split-K.
   int steps_down = 1;
   int sums_bytes = 0;  // of one slice

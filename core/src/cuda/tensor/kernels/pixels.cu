@@ -16,12 +16,16 @@ namespace {
 // At a place that is known, the tone map's numbers are operands and need no loads.
 template <ColourWork kColour, class Pixels>
 GS_INLINE void apply_colour_from_pq(const ColourOps& ops, Pixels& pixels) {
-  constexpr int kNext = kColour == ColourWork::kFromDolbyVision ? 2 : 1;
-  if constexpr (kColour == ColourWork::kFromDolbyVision) reshape(ops.frame->reshaping, pixels);
+  constexpr int kNext = reshapes(kColour) ? 2 : 1;
+  if constexpr (reshapes(kColour)) reshape(ops.frame->reshaping, pixels);
   PqTable::apply(pixels);
-  const bool maps_tones = ops.at[kNext].kind == ColourOpKind::kToneMap;
-  if (maps_tones) map_tones(ops.at[kNext].tone, ops.frame, pixels);
-  encode_mapped_light(ops, maps_tones ? kNext + 1 : kNext, pixels);
+  if constexpr (kColour >= ColourWork::kPqToSdr) {
+    map_tones(ops.at[kNext].tone, ops.frame, pixels);
+  } else {
+    const bool maps_tones = ops.at[kNext].kind == ColourOpKind::kToneMap;
+    if (maps_tones) map_tones(ops.at[kNext].tone, ops.frame, pixels);
+    encode_mapped_light(ops, maps_tones ? kNext + 1 : kNext, pixels);
+  }
 }
 
 template <class Source, ColourWork kColour, class Scheduler>
@@ -46,6 +50,7 @@ GS_INLINE void run_task(const PassJob& job, const ColourOps& colour, const Sched
     if constexpr (kColour == ColourWork::kNone) {
       quads.write(job.destination, x, y);
     } else {
+      wait_for_previous_kernel();  // which may be measuring
       const auto apply_colour = [&](auto& pixels) GS_INLINE_LAMBDA {
         if constexpr (kColour >= ColourWork::kFromPq) {
           apply_colour_from_pq<kColour>(colour, pixels);
@@ -78,8 +83,9 @@ GS_INLINE void run_passes(const PixelsParams& params) {
                      static_cast<int>(params.tiles_across.quotient_of(tile)), params.windows,
                      params.window_count};
   };
+  const bool waits = kColour == ColourWork::kNone || !params.follows_measuring;
 #pragma unroll 1
-  for (TileScheduler scheduler(params.schedule, locate); !scheduler.is_over(); scheduler.next())
+  for (TileScheduler scheduler(params.schedule, locate, waits); !scheduler.is_over(); scheduler.next())
     run_task<Source, kColour>(params.jobs[kPasses > 1 ? scheduler.task().pass : 0], params.colour,
                               scheduler);
 }

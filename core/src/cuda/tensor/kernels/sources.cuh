@@ -61,13 +61,13 @@ class FirstAndPair {
     use(Unpacker<Sample, 2>(job.pair.shared));
   }
 
-  template <class FirstReader = Unpacker<Sample, 1>, int kPairBatch = 2>
+  template <class FirstReader = Unpacker<Sample, 1>, int kFirstBatch = 3, int kPairBatch = 2>
   GS_INLINE void resample(const PassJob& job, MmaTile (&first)[1], MmaTile (&pair)[2]) const {
     const StripTile<kPrecision> of_pair(job.pair, pair_);
     with_pair_reader(
         job, [&](const auto& reader) { of_pair.template compute<kPairBatch>(reader, pair); });
     const StripTile<kPrecision> of_first(job.first, first_);
-    of_first.template compute<3>(FirstReader(job.first.shared), first);
+    of_first.template compute<kFirstBatch>(FirstReader(job.first.shared), first);
   }
 
   StripStart first_;
@@ -95,7 +95,7 @@ struct YuvToRgb : FirstAndPair<Sample, kPrecision> {
   GS_INLINE void compute(const PassJob& job, PixelQuads<2>& quads) const {
     MmaTile luma[1];
     MmaTile chroma[2];
-    this->template resample<RawWords, 3>(job, luma, chroma);
+    this->template resample<RawWords, 2, 1>(job, luma, chroma);
 #pragma unroll
     for (int i = 0; i < kPixels; ++i) {
       const float grey = job.bias[0] + job.mix[0][0] * luma[0].at(i / kQuad, i % kQuad);

@@ -24,8 +24,9 @@ struct RowGroups {
 template <class Locate>
 class TileScheduler {
  public:
-  GS_INLINE TileScheduler(const Schedule& schedule, Locate locate)
-      : schedule_(schedule), locate_(locate), task_(warp_in_block()) {
+  // Unless it `waits`, the previous kernel must have no use for the output, nor write the source.
+  GS_INLINE TileScheduler(const Schedule& schedule, Locate locate, bool waits = true)
+      : schedule_(schedule), locate_(locate), waits_(waits), task_(warp_in_block()) {
     if (threadIdx.x == 0) *tasks_taken() = warps();
 #if __CUDA_ARCH__ >= 900
     if (schedule.uses_tma) {
@@ -37,7 +38,7 @@ class TileScheduler {
 #pragma unroll 1
     for (int index = 0; index < tile.window_count; ++index) {
       const WindowCopy copy(tile.windows[index], tile);
-      wait_for_previous_kernel();
+      if (waits_) wait_for_previous_kernel();
       copy.start(tile.windows[index], schedule.first_buffer);
     }
     WindowCopy::finish();
@@ -61,7 +62,7 @@ class TileScheduler {
   // Also waits for the previous kernel, which may still use the output.
   GS_INLINE void await_windows() const {
 #if __CUDA_ARCH__ >= 900
-    wait_for_previous_kernel();
+    if (waits_) wait_for_previous_kernel();
     if (schedule_.uses_tma) own_buffer().await(use(), schedule_.task_count.value);
 #endif
   }
@@ -110,9 +111,9 @@ class TileScheduler {
     });
     __syncthreads();
     each_buffer(1, [](const Buffer&, const TilePlace& tile) { Corners(tile).prefetch(); });
-    each_buffer(schedule_.buffers.value, [](const Buffer& buffer, const TilePlace& tile) {
+    each_buffer(schedule_.buffers.value, [this](const Buffer& buffer, const TilePlace& tile) {
       const Corners corners(tile);
-      wait_for_previous_kernel();
+      if (waits_) wait_for_previous_kernel();
       corners.fetch_into(buffer);
     });
   }
@@ -120,6 +121,7 @@ class TileScheduler {
 
   const Schedule& schedule_;
   Locate locate_;
+  bool waits_;
   unsigned task_;  // counts through all the thread block's tiles
 };
 
