@@ -26,6 +26,12 @@ if [[ -d $build/tests/package/samples ]]; then
   find "$build/tests/package/samples" -maxdepth 1 -type f -executable \
     -exec install -D -s -t "$bundle/samples" {} +
 fi
+if [[ -d $build/python/gpuscale ]]; then
+  mkdir -p "$bundle/python" "$bundle/tests" "$bundle/samples"
+  cp -rL "$build/python/gpuscale" "$bundle/python"
+  cp -r "$scripts/../tests/python" "$bundle/tests"
+  cp "$scripts"/../samples/*.py "$bundle/samples"
+fi
 if [[ -d $build/share/gpuscale ]]; then
   mkdir -p "$bundle/share"
   cp -r "$build/share/gpuscale" "$bundle/share"

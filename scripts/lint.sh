@@ -16,6 +16,12 @@ matching() { printf '%s\n' "${files[@]}" | grep -E "$1" || true; }
 
 matching '\.(c|h|cpp|hpp|cu|cuh)$' | xargs -r clang-format --dry-run --Werror
 matching '\.sh$|^\.ci/run$' | xargs -r shellcheck --external-sources
+if [[ $(matching '\.pyi?$') ]]; then
+  tools=$(scripts/python-env.sh)/bin
+  matching '\.pyi?$' | xargs "$tools/ruff" format --check
+  matching '\.pyi?$' | xargs "$tools/ruff" check
+  git ls-files --cached --others --exclude-standard '*.py' ':!tests' | xargs "$tools/mypy"
+fi
 matching '\.(c|cpp)$' | xargs -r scripts/tidy.sh build ""
 
 # Passes the sources that are not compiled for Linux, or that differ on Windows.

@@ -10,4 +10,5 @@ scripts/lint.sh
 for sanitizer in address thread; do
   scripts/sanitize.sh $sanitizer -DGPUSCALE_CUDA_ARCHITECTURES=90
 done
+scripts/wheel.sh build/packages
 cpack --config build/CPackConfig.cmake -B build/packages

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Installs what is missing and builds build/bin/{gpuscale,ffmpeg,ffprobe}.
-#   setup.sh [--vapoursynth] [--aviutl] [--demo] [CMAKE_ARGUMENT]...
-# The first two add those plugins, and --demo builds only what demo.sh needs.
-# The rest is as in -DGPUSCALE_CUDA_ARCHITECTURES=89.
+#   setup.sh [--vapoursynth] [--aviutl] [--python] [--demo] [CMAKE_ARGUMENT]...
+# The first two add those plugins, and the third the Python package. --demo builds only what demo.sh
+# needs. The rest is as in -DGPUSCALE_CUDA_ARCHITECTURES=89.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -41,6 +41,10 @@ for argument in "$@"; do
     --aviutl)
       scripts/install-packages.sh g++-mingw-w64-x86-64-posix wine64
       settings+=(-DGPUSCALE_AVIUTL=ON)
+      ;;
+    --python)
+      environment=$(scripts/python-env.sh)
+      settings+=(-DGPUSCALE_PYTHON=ON '-U*Python_*' '-Unanobind_*' "-DPython_EXECUTABLE=$environment/bin/python")
       ;;
     --demo)
       # A folder that has had a full build keeps its kernels.

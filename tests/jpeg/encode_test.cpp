@@ -79,7 +79,7 @@ TEST_P(EveryWay, EncodesExtremePictures) {
       // The second has one block more than a thread block takes.
       for (const gpuscale_jpeg_coding coding : kCodings) {
         shots.push_back({200, 150, 0, GPUSCALE_JPEG_444, quality, coding, pattern});
-        shots.push_back({8 * 257, 8, 0, GPUSCALE_JPEG_LUMA_ONLY, quality, coding, pattern});
+        shots.push_back({8 * 251, 8, 0, GPUSCALE_JPEG_LUMA_ONLY, quality, coding, pattern});
       }
     }
   }

@@ -79,6 +79,7 @@ std::vector<encode::Job*> run_sub_batch(std::span<encode::Job* const> jobs, cons
 #undef GS_RUN_STEP
 
   for (size_t picture = 0; picture < sub_batch.size(); ++picture) sub_batch.collect(picture);
+  for (const auto& [from, to] : sub_batch.deliveries()) std::ranges::copy(from, to);
   return sub_batch.retries();
 }
 
