@@ -81,8 +81,8 @@ def gather(each: list[Pictures], sizes: Integers) -> Outputs:
     groups = []
     for name in {pictures.format for pictures in each}:
         indices = [index for index, pictures in enumerate(each) if pictures.format == name]
-        table = np.concatenate([each[index].table for index in indices])
-        groups.append((each[indices[0]]._replace(table=table), np.array(indices)))
+        table = np.concatenate([each[index].absolute_table() for index in indices])
+        groups.append((each[indices[0]]._replace(table=table, origin=0), np.array(indices)))
     return Outputs(groups, sizes)
 
 

@@ -1,6 +1,7 @@
 """Arrays as the library takes them: a pixel format, and where each picture's planes are."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from gpuscale import _core
 from gpuscale._views import View, item_size
 
 Integers = NDArray[np.int64]
+Axes = tuple[int, ...]
 
 MAX_SIDE = 65535
 
@@ -17,6 +19,7 @@ MAX_SIDE = 65535
 _PITCH = 4
 _WIDTH = 8
 _HEIGHT = 9
+_IS_ADDRESS = (np.arange(_HEIGHT + 1) < _PITCH).astype(np.int64)
 
 # By the number of channels: grey, with alpha, RGB and with alpha.
 _PACKED = {
@@ -33,6 +36,10 @@ class Pictures(NamedTuple):
     format: str
     table: Integers  # a row for each: addresses, pitches, width and height
     is_on_gpu: bool
+    origin: int = 0  # is added to the addresses, so that a table can be used again
+
+    def absolute_table(self) -> Integers:
+        return self.table + self.origin * _IS_ADDRESS
 
     def only(self, rows: Integers | NDArray[np.bool_]) -> "Pictures":
         return self._replace(table=self.table[rows])
@@ -60,21 +67,27 @@ def as_nhwc(values: tuple[int, ...], channels_first: bool, absent: int) -> tuple
 
 def format_of(view: View, channels_first: bool) -> str | None:
     """Return None if its strides are those of no format."""
-    count, height, width, channels = as_nhwc(view.shape, channels_first, 1)
-    _, pitch, pixel_step, channel_step = as_nhwc(view.strides, channels_first, 0)
-    if view.dtype not in _PACKED:
-        raise TypeError(f"pictures of {view.dtype} are not supported")
-    names = _PACKED[view.dtype]
+    return _format_of(view.shape, view.strides, view.dtype, channels_first)
+
+
+# What does not depend on an address is cached: a resize takes the GPU only tens of microseconds.
+@lru_cache(maxsize=256)
+def _format_of(shape: Axes, strides: Axes, dtype: str, channels_first: bool) -> str | None:
+    count, height, width, channels = as_nhwc(shape, channels_first, 1)
+    _, pitch, pixel_step, channel_step = as_nhwc(strides, channels_first, 0)
+    if dtype not in _PACKED:
+        raise TypeError(f"pictures of {dtype} are not supported")
+    names = _PACKED[dtype]
     if not 1 <= channels <= len(names) or names[channels - 1] is None:
         raise ValueError(
-            f"a picture has 1, 3 or 4 channels, or 2 of uint8, and the shape {view.shape} has "
+            f"a picture has 1, 3 or 4 channels, or 2 of uint8, and the shape {shape} has "
             f"{channels} in the layout {'NCHW' if channels_first else 'NHWC'}"
         )
     if count == 0:
         return names[channels - 1]
     if height > 1 and abs(pitch) < width * pixel_step:
         return None
-    size = item_size(view.dtype)
+    size = item_size(dtype)
     if (channels == 1 or channel_step == size) and (width == 1 or pixel_step == channels * size):
         return names[channels - 1]
     if channels >= 3 and (width == 1 or pixel_step == size):
@@ -82,26 +95,31 @@ def format_of(view: View, channels_first: bool) -> str | None:
     return None
 
 
-def pictures_in(view: View, channels_first: bool) -> Pictures:
-    name = format_of(view, channels_first)
+@lru_cache(maxsize=256)
+def _relative_table(
+    shape: Axes, strides: Axes, dtype: str, channels_first: bool
+) -> tuple[str, Integers]:
+    name = _format_of(shape, strides, dtype, channels_first)
     if name is None:
         raise ValueError(
-            f"a row's samples must lie side by side, and the strides {view.strides} of the shape "
-            f"{view.shape} do not: make the array contiguous"
+            f"a row's samples must lie side by side, and the strides {strides} of the shape "
+            f"{shape} do not: make the array contiguous"
         )
-    count, height, width, channels = as_nhwc(view.shape, channels_first, 1)
-    picture_step, pitch, pixel_step, channel_step = as_nhwc(view.strides, channels_first, 0)
+    count, height, width, channels = as_nhwc(shape, channels_first, 1)
+    picture_step, pitch, pixel_step, channel_step = as_nhwc(strides, channels_first, 0)
     if max(height, width) > MAX_SIDE:
         raise ValueError(f"a side has at most {MAX_SIDE} pixels, not {max(height, width)}")
     if height == 1:  # a library may give any stride then
-        pitch = width * max(pixel_step, channels * item_size(view.dtype))
+        pitch = width * max(pixel_step, channels * item_size(dtype))
     is_planar = name.startswith("gbr")
-    planes = [view.address + (is_planar * c) * channel_step for c in _CHANNEL_IN_PLANE]
-    table = np.array([[*planes, pitch, pitch, pitch, pitch, width, height]], np.int64)
-    if count != 1:
-        table = table.repeat(count, axis=0)
-        table[:, :_PITCH] += np.arange(count)[:, None] * picture_step
-    return Pictures(name, table, view.is_on_gpu)
+    planes = [(is_planar * channel) * channel_step for channel in _CHANNEL_IN_PLANE]
+    row = np.array([*planes, pitch, pitch, pitch, pitch, width, height], np.int64)
+    return name, row + np.arange(count)[:, None] * picture_step * _IS_ADDRESS
+
+
+def pictures_in(view: View, channels_first: bool) -> Pictures:
+    name, table = _relative_table(view.shape, view.strides, view.dtype, channels_first)
+    return Pictures(name, table, view.is_on_gpu, view.address)
 
 
 def _rgb_pitches(sizes: Integers) -> Integers:

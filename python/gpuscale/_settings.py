@@ -17,8 +17,9 @@ _INTERPOLATIONS = ("nearest", "lanczos", "bilinear", "bicubic", "box", "hamming"
 
 def checked_size(size: Any) -> tuple[int, int]:
     try:
-        height, width = (size, size) if isinstance(size, int | np.integer) else size
-        is_valid = all(side == int(side) and 1 <= side <= MAX_SIDE for side in (height, width))
+        height, width = (size, size) if isinstance(size, (int, np.integer)) else size
+        is_valid = height == int(height) and width == int(width)
+        is_valid = is_valid and 1 <= height <= MAX_SIDE and 1 <= width <= MAX_SIDE
     except (TypeError, ValueError, OverflowError):
         is_valid = False
     if not is_valid:

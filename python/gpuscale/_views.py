@@ -66,6 +66,8 @@ def stream_handle(stream: Any) -> int:
 
 def device_of(array: Any) -> int | None:
     """Return None for a GPU that the array does not name."""
+    if getattr(array, "is_cuda", False) is True:  # far quicker than PyTorch's __dlpack_device__
+        return int(array.get_device())
     if not hasattr(array, "__dlpack_device__"):
         return None if hasattr(array, "__cuda_array_interface__") else CPU
     kind, index = array.__dlpack_device__()

@@ -24,18 +24,18 @@ struct Picture {
   gpuscale_frame frame = sized<gpuscale_frame>();
 
   // `format` must outlive it.
-  Picture(const char* format, const Table& table, size_t row, bool is_on_gpu)
+  Picture(const char* format, const Table& table, size_t row, bool is_on_gpu, int64_t origin)
       : image(make_image(format, static_cast<int>(table(row, 2 * GPUSCALE_MAX_PLANES)),
                          static_cast<int>(table(row, 2 * GPUSCALE_MAX_PLANES + 1)))) {
     for (int plane = 0; plane < GPUSCALE_MAX_PLANES; ++plane) {
-      frame.data[plane] = reinterpret_cast<void*>(table(row, plane));
+      frame.data[plane] = reinterpret_cast<void*>(origin + table(row, plane));
       frame.pitch[plane] = table(row, GPUSCALE_MAX_PLANES + plane);
     }
     frame.memory = is_on_gpu ? GPUSCALE_MEMORY_DEVICE : GPUSCALE_MEMORY_HOST;
   }
 };
 
-// From a _pictures.Pictures: a format, a table, and whether they are on a GPU.
+// From a _pictures.Pictures: a format, a table, whether they are on a GPU, and an origin.
 std::vector<Picture> pictures_of(const nb::tuple& pictures);
 
 inline CUstream_st* as_stream(uintptr_t handle) { return reinterpret_cast<CUstream_st*>(handle); }

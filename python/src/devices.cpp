@@ -89,9 +89,11 @@ std::vector<Picture> pictures_of(const nb::tuple& pictures) {
   const auto* format = nb::cast<const char*>(pictures[0]);
   const auto table = nb::cast<Table>(pictures[1]);
   const auto is_on_gpu = nb::cast<bool>(pictures[2]);
+  const auto origin = nb::cast<int64_t>(pictures[3]);
   std::vector<Picture> all;
   all.reserve(table.shape(0));
-  while (all.size() < table.shape(0)) all.emplace_back(format, table, all.size(), is_on_gpu);
+  while (all.size() < table.shape(0))
+    all.emplace_back(format, table, all.size(), is_on_gpu, origin);
   return all;
 }
 

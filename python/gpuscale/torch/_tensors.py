@@ -37,7 +37,9 @@ class _TensorCall(Call[torch.Tensor]):
         self._other_stream: torch.cuda.Stream | None = None
         handle = current = 0
         if engine.is_gpu:
-            handle = current = torch.cuda.current_stream(engine.index).cuda_stream
+            # As PyTorch's compiled code asks for it. Making a Stream takes as long as a launch.
+            torch.cuda.init()
+            handle = current = torch._C._cuda_getCurrentRawStream(engine.index)
         if engine.is_gpu and stream is not None:
             handle = stream_handle(stream)
         if handle != current:

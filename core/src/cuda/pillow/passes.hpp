@@ -28,7 +28,8 @@ struct ThreePartSum {
 template <int kChannels, class Read>
 GS_INLINE bool filter_groups(const GroupWeights* table, const PillowAxis& axis, int output,
                              Read read, uint32_t (&codes)[kChannels][4]) {
-  ThreePartSum sums[kChannels][4];
+  // Flat, because nvcc 13.0 applies members' initialisers only to the first row of a 2D array.
+  ThreePartSum sums[4 * kChannels];
   table += output;
   auto weights = load_as<GroupWeights>(table);
   const int first = weights.first_group;
@@ -40,10 +41,10 @@ GS_INLINE bool filter_groups(const GroupWeights* table, const PillowAxis& axis, 
     uint32_t words[kChannels][4];
     read(group, words);
     GS_UNROLL_FULLY
-    for (int i = 0; i < 4 * kChannels; ++i) sums[i / 4][i % 4].add(weights, words[i / 4][i % 4]);
+    for (int i = 0; i < 4 * kChannels; ++i) sums[i].add(weights, words[i / 4][i % 4]);
   }
   GS_UNROLL_FULLY
-  for (int i = 0; i < 4 * kChannels; ++i) codes[i / 4][i % 4] = sums[i / 4][i % 4].code();
+  for (int i = 0; i < 4 * kChannels; ++i) codes[i / 4][i % 4] = sums[i].code();
   return first != end;
 }
 
