@@ -22,7 +22,8 @@ class JpegLane {
   using Job = CodersJob;
   using Outcome = JpegOutcome;
 
-  JpegLane(const Device& device, const Options& options) : stream_(device), coder_(device, options) {}
+  JpegLane(const Device& device, const Options& options)
+      : stream_(device), coder_(device, options) {}
 
   std::vector<Outcome> run(std::span<const Job> jobs) {
     coder_.start(jobs, stream_.handle());

@@ -113,7 +113,8 @@ class PictureJob {
     std::string explanation;
     for (const OutputSpec& spec : job_.specify_outputs(reader_, source, resources_)) {
       Scaler scaler(resources_, spec);
-      const Frame scaled = scaler.scale(source, is_gathered ? Scaler::Turn::kWithOthers : Scaler::Turn::kQueued);
+      const Frame scaled =
+          scaler.scale(source, is_gathered ? Scaler::Turn::kWithOthers : Scaler::Turn::kQueued);
       if (job_.settings().explain) explanation += explain_rung(scaler, resources_.device(), source);
       Frame picture = spec.container.is_nothing() ? nullptr
                       : spec.is_encoded_in_place()

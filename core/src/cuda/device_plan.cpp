@@ -106,8 +106,9 @@ void DevicePlan::enqueue(const Frame& source, const Frame& output, const RunValu
       if (measurement != nullptr) ops.frame = &measurement->frame;
       const Reshaping* reshaping =
           values.dolby_vision != nullptr ? &values.dolby_vision->reshaping : nullptr;
-      launch->enqueue(device_->gpu, {surfaces[from], surfaces[to], &ops, reshaping, measurement, follows_measuring},
-                      stream);
+      launch->enqueue(
+          device_->gpu,
+          {surfaces[from], surfaces[to], &ops, reshaping, measurement, follows_measuring}, stream);
     }
   };
   tables_->queue_wait(stream);

@@ -85,7 +85,8 @@ GS_INLINE void run_passes(const PixelsParams& params) {
   };
   const bool waits = kColour == ColourWork::kNone || !params.follows_measuring;
 #pragma unroll 1
-  for (TileScheduler scheduler(params.schedule, locate, waits); !scheduler.is_over(); scheduler.next())
+  for (TileScheduler scheduler(params.schedule, locate, waits); !scheduler.is_over();
+       scheduler.next())
     run_task<Source, kColour>(params.jobs[kPasses > 1 ? scheduler.task().pass : 0], params.colour,
                               scheduler);
 }
