@@ -23,6 +23,8 @@ if(NOT GPUSCALE_CUDA OR NOT GPUSCALE_NVCC)
   return()
 endif()
 set(GPUSCALE_HAS_CUDA ON)
+execute_process(COMMAND ${GPUSCALE_NVCC} --version OUTPUT_VARIABLE banner)
+string(REGEX REPLACE ".*release ([0-9.]+).*" "\\1" GPUSCALE_CUDA_VERSION "${banner}")
 
 file(REAL_PATH ${GPUSCALE_NVCC} nvcc_file)
 cmake_path(GET nvcc_file PARENT_PATH nvcc_folder)

@@ -24,6 +24,7 @@ add_library(gpuscale_internals STATIC
   src/options/option_table.cpp
   src/options/option_text.cpp
   src/options/options.cpp
+  src/plan/blend.cpp
   src/plan/derive_output.cpp
   src/plan/derive_tags.cpp
   src/plan/fill_stage.cpp
@@ -49,6 +50,7 @@ else()
 endif()
 target_sources(gpuscale PRIVATE
   src/api/batch_api.cpp
+  src/api/blend_api.cpp
   src/api/boundary.cpp
   src/api/device_api.cpp
   src/api/frame_api.cpp
@@ -116,6 +118,7 @@ if(GPUSCALE_HAS_CUDA)
     src/cuda/tensor/tile_layout.cpp)
   target_link_libraries(gpuscale_internals PUBLIC gpuscale_cuda_headers PRIVATE ${CMAKE_DL_LIBS})
   gpuscale_embed_kernels(gpuscale_internals src/cuda/fill/fill.cu gs_fill_kernels)
+  gpuscale_embed_kernels(gpuscale_internals src/cuda/blend/blend.cu gs_blend_kernels)
   gpuscale_embed_kernels(gpuscale_internals src/cuda/measure/measure.cu gs_measure_kernels)
   gpuscale_embed_kernels(gpuscale_internals src/cuda/pillow/pillow.cu gs_pillow_kernels)
   gpuscale_embed_kernels(gpuscale_internals src/cuda/general/kernels/general.cu gs_general_kernels)

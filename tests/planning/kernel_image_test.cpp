@@ -24,7 +24,8 @@ int number_before(const std::string& line, const char* unit) {
 
 // By architecture. CTest runs this in the folder that has the reports.
 std::map<int, Image> read_report(gs::cuda::KernelFamily family) {
-  constexpr const char* kNames[] = {"fill", "measure", "pillow", "general", "planes", "pixels"};
+  constexpr const char* kNames[] = {"fill",    "blend",  "measure", "pillow",
+                                    "general", "planes", "pixels"};
   std::ifstream report(std::string("gs_") + kNames[static_cast<int>(family)] +
                        "_kernels.fatbin.txt");
   std::map<int, Image> images;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/harness/random_jobs.hpp"
+#include "cuda/blend/blend_launch.hpp"
 #include "cuda/general/batch_launch.hpp"
 #include "cuda/pillow/pillow_launch.hpp"
 #include "planning/planner.hpp"
@@ -70,6 +71,9 @@ class EachGpu : public testing::TestWithParam<NamedGpu> {
     // Only the tensor kernels opt in to more than 48 KiB.
     EXPECT_LE(shape.shared_bytes + kernel.static_shared_bytes(),
               kernel.uses_tensor_cores() ? gpu.shared_bytes : 48 << 10);
+    if (kernel.family == gs::cuda::KernelFamily::kGeneral) {
+      EXPECT_LE(2 * shape.shared_bytes, gpu.shared_bytes) << "a multiprocessor holds only one";
+    }
   }
 
   void check_plan(const Job& job, const gs::Recipe& recipe) {
@@ -119,6 +123,9 @@ TEST_P(EachGpu, EveryLaunchFitsAndEveryKernelIsReached) {
   for (const Resize& resize :
        {Resize{1, 1, 1, 1}, {65535, 65535, 65534, 65535}, {65535, 1, 1, 65535}})
     check_like_pillow(resize);
+  gs::Blend largest;
+  largest.x.cells = largest.y.cells = {0, GPUSCALE_MAX_SIDE};
+  check(gs::cuda::blend_launch(largest));
   for (const gs::cuda::KernelVariant& kernel : kKernels) {
     const bool is_loaded =
         !kernel.uses_tensor_cores() || GetParam().properties.has_tensor_kernels();

@@ -31,7 +31,7 @@ pass:   UV 960x540 from UV 1920x1080 (12x12 taps)
   EXPECT_EQ(text_of(job, kL4), plan +
                                    "cuda tensor (fp16; planes_byte_byte_3; 1530 tiles of 4 tasks; "
                                    "1530 thread blocks of 4 warps with 1 x 14592 bytes)\n");
-  EXPECT_EQ(text_of(job, kT4), plan + "cuda general (fp32; tiles of 120x32)\n");
+  EXPECT_EQ(text_of(job, kT4), plan + "cuda general (fp32; tiles of 56x32)\n");
 }
 
 TEST(PlanText, HdrToSdr) {
@@ -77,7 +77,7 @@ via:    float 3840x2160, range full, primaries bt709, transfer linear
 pass:   RGB 1920x1080 from R 3840x2160 (12x12 taps), G 3840x2160 (12x12 taps), B 3840x2160 (12x12 taps)
 colour: EOTF, inverse EOTF
 cuda tensor (split fp16; pixels_packed_colour; 1020 tiles of 16 tasks; 170 thread blocks of 16 warps with 3 x 25600 bytes)
-cuda general (fp32; tiles of 56x32)
+cuda general (fp32; tiles of 40x32)
 )");
 }
 

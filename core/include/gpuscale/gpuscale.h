@@ -58,50 +58,53 @@ GPUSCALE_API const char* gpuscale_version(void);
 /* ---- Options --------------------------------------------------------------------------------- */
 
 /* X(name, help) for every option, so that each host offers the same names with the same help. */
-#define GPUSCALE_FOR_EACH_OPTION(X)                                                             \
-  X(size,                                                                                       \
-    "output size as WIDTHxHEIGHT, or a square's side; -1 keeps the aspect ratio, -N also "      \
-    "divides by N")                                                                             \
-  X(factor, "multiply the width and the height by this")                                        \
-  X(kernel,                                                                                     \
-    "nearest, bilinear, bicubic, mitchell, bspline, spline16, spline36, spline64, area, sinc, " \
-    "lanczos, lanczos2, lanczos3 (default) or lanczos4")                                        \
-  X(taps, "lobes on each side for lanczos and sinc, 1 to 16 (default 3)")                       \
-  X(b, "bicubic's b, -1 to 2 (default 0)")                                                      \
-  X(c, "bicubic's c, -1 to 2 (default 0.5)")                                                    \
-  X(linear, "scale in linear light: 0 (default) or 1")                                          \
-  X(antiring, "limit overshoot at edges, 0 (default) to 1")                                     \
-  X(interlaced, "scale field by field: auto (default: as tagged), 0 or 1")                      \
-  X(crop, "the part to use, as WIDTHxHEIGHT+LEFT+TOP, or WIDTHxHEIGHT for the middle")          \
-  X(rotate, "turn clockwise by 0, 90, 180 or 270 degrees")                                      \
-  X(flip, "mirror after turning: none, horizontal, vertical or both")                           \
-  X(fit, "how the picture meets the size: stretch (default), inside, outside, pad or cover")    \
-  X(enlarge, "1 (default), or 0 to keep the scale of a picture that would be enlarged")         \
-  X(pad_color, "the bars of fit=pad: a name, #RRGGBB or #RRGGBBAA (default black)")             \
-  X(background, "what shows through where the output has no alpha (default: alpha is dropped)") \
-  X(format, "output pixel format (default: the input's)")                                       \
-  X(matrix, "output YUV matrix: bt601, bt709, bt2020, or FFmpeg's name")                        \
-  X(range, "output range: limited or full")                                                     \
-  X(primaries, "output primaries: bt601, bt709, bt2020, p3, or FFmpeg's name")                  \
-  X(transfer, "output transfer: bt1886, srgb, linear, pq, hlg, or FFmpeg's name")               \
-  X(chroma_loc, "output chroma siting: left, center, topleft, top, bottomleft or bottom")       \
-  X(in_matrix, "the input's matrix, whatever its tag says")                                     \
-  X(in_range, "the input's range, whatever its tag says")                                       \
-  X(in_primaries, "the input's primaries, whatever its tag says")                               \
-  X(in_transfer, "the input's transfer, whatever its tag says")                                 \
-  X(in_chroma_loc, "the input's chroma siting, whatever its tag says")                          \
-  X(profile,                                                                                    \
-    "an ICC profile: auto (default: carry it where it suits, or else convert), srgb "           \
-    "(convert) or ignore")                                                                      \
-  X(tonemap,                                                                                    \
-    "auto (default), bt2390, hable, mobius, reinhard or clip; naming one makes BT.709 SDR the " \
-    "default output")                                                                           \
-  X(peak, "the input's brightest light in nits (default: measured, or its metadata)")           \
-  X(lut, "a .cube file with a 1D or 3D LUT, which is applied last")                             \
-  X(dither, "auto (default: blue noise when depth is lost), none, ordered or blue")             \
-  X(backend, "auto (default: the GPU if there is one), cuda or cpu")                            \
-  X(device, "the GPU's index (default 0)")                                                      \
-  X(threads, "threads for work on the CPU (default 0: one for each core)")                      \
+#define GPUSCALE_FOR_EACH_OPTION(X)                                                              \
+  X(size,                                                                                        \
+    "output size as WIDTHxHEIGHT, or a square's side; -1 keeps the aspect ratio, -N also "       \
+    "divides by N")                                                                              \
+  X(factor, "multiply the width and the height by this")                                         \
+  X(kernel,                                                                                      \
+    "nearest, bilinear, bicubic, mitchell, bspline, spline16, spline36, spline64, area, sinc, "  \
+    "lanczos, lanczos2, lanczos3 (default) or lanczos4")                                         \
+  X(taps, "lobes on each side for lanczos and sinc, 1 to 16 (default 3)")                        \
+  X(b, "bicubic's b, -1 to 2 (default 0)")                                                       \
+  X(c, "bicubic's c, -1 to 2 (default 0.5)")                                                     \
+  X(linear, "scale in linear light: 0 (default) or 1")                                           \
+  X(antiring, "limit overshoot at edges, 0 (default) to 1")                                      \
+  X(interlaced, "scale field by field: auto (default: as tagged), 0 or 1")                       \
+  X(crop, "the part to use, as WIDTHxHEIGHT+LEFT+TOP, or WIDTHxHEIGHT for the middle")           \
+  X(rotate, "turn clockwise by 0, 90, 180 or 270 degrees")                                       \
+  X(flip, "mirror after turning: none, horizontal, vertical or both")                            \
+  X(fit, "how the picture meets the size: stretch (default), inside, outside, pad or cover")     \
+  X(enlarge, "1 (default), or 0 to keep the scale of a picture that would be enlarged")          \
+  X(pad_color, "the bars of fit=pad: a name, #RRGGBB or #RRGGBBAA (default black)")              \
+  X(background, "what shows through where the output has no alpha (default: alpha is dropped)")  \
+  X(format, "output pixel format (default: the input's)")                                        \
+  X(matrix, "output YUV matrix: bt601, bt709, bt2020, or FFmpeg's name")                         \
+  X(range, "output range: limited or full")                                                      \
+  X(primaries, "output primaries: bt601, bt709, bt2020, p3, or FFmpeg's name")                   \
+  X(transfer, "output transfer: bt1886, srgb, linear, pq, hlg, or FFmpeg's name")                \
+  X(chroma_loc, "output chroma siting: left, center, topleft, top, bottomleft or bottom")        \
+  X(in_matrix, "the input's matrix, whatever its tag says")                                      \
+  X(in_range, "the input's range, whatever its tag says")                                        \
+  X(in_primaries, "the input's primaries, whatever its tag says")                                \
+  X(in_transfer, "the input's transfer, whatever its tag says")                                  \
+  X(in_chroma_loc, "the input's chroma siting, whatever its tag says")                           \
+  X(profile,                                                                                     \
+    "an ICC profile: auto (default: carry it where it suits, or else convert), srgb "            \
+    "(convert) or ignore")                                                                       \
+  X(tonemap,                                                                                     \
+    "auto (default), bt2390, hable, mobius, reinhard, clip, linear, gamma or none; naming one "  \
+    "makes BT.709 SDR the default output")                                                       \
+  X(tonemap_mode, "auto (default), or apply FFmpeg's form of the curve to max, rgb, lum or itp") \
+  X(tonemap_param, "the parameter of FFmpeg's form of the curve")                                \
+  X(desat, "with FFmpeg's form of the curve, how much highlights lose colour (default 0)")       \
+  X(peak, "the input's brightest light in nits (default: measured, or its metadata)")            \
+  X(lut, "a .cube file with a 1D or 3D LUT, which is applied last")                              \
+  X(dither, "auto (default: blue noise when depth is lost), none, ordered or blue")              \
+  X(backend, "auto (default: the GPU if there is one), cuda or cpu")                             \
+  X(device, "the GPU's index (default 0)")                                                       \
+  X(threads, "threads for work on the CPU (default 0: one for each core)")                       \
   X(path, "GPU code to run: auto (default), tensor or general")
 
 /* The same for those that only the JPEG decoder reads. */
@@ -587,6 +590,18 @@ typedef struct gpuscale_run_job {
  * So as to allocate nothing, the call takes about 70 kB of stack. */
 GPUSCALE_API gpuscale_status gpuscale_run_batch(const gpuscale_run_job* jobs, size_t count,
                                                 struct CUstream_st* stream);
+
+/* Lays `overlay` over `frame`, in place, with its first pixel at `left` and `top`. What reaches
+ * past the frame's edges is left out. The overlay has the frame's depth and tags, and straight
+ * alpha. Its format is gbrap for an RGB frame and otherwise yuva444p, as in yuva444p10 for p010.
+ *
+ * On a GPU both are in device memory, the work goes on `stream`, and the call does not wait. */
+GPUSCALE_API gpuscale_status gpuscale_blend(const gpuscale_device* device,
+                                            const gpuscale_image* image,
+                                            const gpuscale_frame* frame,
+                                            const gpuscale_image* overlay,
+                                            const gpuscale_frame* overlay_frame, int32_t left,
+                                            int32_t top, struct CUstream_st* stream);
 
 /* ---- JPEG ------------------------------------------------------------------------------------ */
 

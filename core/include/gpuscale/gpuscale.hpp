@@ -175,6 +175,12 @@ class Device : public detail::Handle<gpuscale_device, gpuscale_device_destroy> {
     check(gpuscale_copy(get(), &image, &from, &to, stream));
   }
 
+  void blend(const gpuscale_image& image, const gpuscale_frame& frame,
+             const gpuscale_image& overlay, const gpuscale_frame& overlay_frame, int left, int top,
+             CUstream_st* stream = nullptr) const {
+    check(gpuscale_blend(get(), &image, &frame, &overlay, &overlay_frame, left, top, stream));
+  }
+
   [[nodiscard]] uint64_t free_bytes() const {
     uint64_t bytes = 0;
     check(gpuscale_device_free_bytes(get(), &bytes));

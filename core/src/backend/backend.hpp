@@ -8,6 +8,7 @@
 #include <string>
 
 #include "backend/host_services.hpp"
+#include "plan/blend.hpp"
 #include "plan/plan.hpp"
 
 namespace gs {
@@ -72,6 +73,9 @@ class Backend : public HostServices {
 
   // The kinds are this back end's own, and the frames are in its own memory.
   virtual void run_batch(std::span<const BatchItem> items, CUstream_st* stream) const = 0;
+
+  // The frames are in this back end's own memory, and the blend is not empty.
+  virtual void blend(const Blend& blend, CUstream_st* stream) const = 0;
 
   // Whether work on the stream goes into a CUDA graph.
   virtual bool is_capturing(CUstream_st* /*stream*/) const { return false; }

@@ -13,6 +13,11 @@ namespace {
 constexpr double kUsualPqNits = 1000;
 constexpr double kAnyNits = 1e15;
 
+// ITU-R BT.2100's, for ICtCp.
+constexpr Matrix3 kBt2020ToLms{{{1688.0 / 4096, 2146.0 / 4096, 262.0 / 4096},
+                                {683.0 / 4096, 2951.0 / 4096, 462.0 / 4096},
+                                {99.0 / 4096, 309.0 / 4096, 3688.0 / 4096}}};
+
 bool holds_any_light(const Image& image) {
   return image.format->sample.is_float() && image.tags.transfer == GPUSCALE_TRANSFER_LINEAR;
 }
@@ -141,11 +146,11 @@ bool is_tone_mapped(const Image& source, const Image& output) {
 }
 
 ToneRequest ToneRequest::settle(const Image& source, const Image& output, ToneCurve curve,
-                                double given_peak) {
-  const bool measures = is_tone_mapped(source, output) && nits_held_by(output) == kWhiteNits &&
-                        (given_peak == 0 || given_peak > kWhiteNits);
+                                double given_peak, std::optional<ClassicTones> classic) {
+  const bool makes_sdr = is_tone_mapped(source, output) && nits_held_by(output) == kWhiteNits;
+  const bool measures = makes_sdr && (given_peak == 0 || given_peak > kWhiteNits);
   return {curve != ToneCurve::kAuto || measures ? curve : ToneCurve::kBt2390, given_peak,
-          is_hdr(source.tags)};
+          is_hdr(source.tags), makes_sdr ? classic : std::nullopt};
 }
 
 ColourConversion::ColourConversion(Finish finish) : finish_(std::move(finish)) {
@@ -179,6 +184,10 @@ ColourConversion::ColourConversion(const Image& source, const Image& output,
 
   const Transfer& encoding = *find_transfer(to.transfer);
   encoding_ = encoding_of(output, encoding.curve, 1 / encoding.exponent);
+  if (tones_.classic) {
+    output_to_lms_ = kBt2020ToLms * convert_primaries(primaries_of(output),
+                                                      *find_primaries(GPUSCALE_PRIMARIES_BT2020));
+  }
   if (profile_) {
     plan_profile(output);
   } else {
@@ -206,8 +215,7 @@ void ColourConversion::plan_decoding(const Image& source) {
   if (source.dolby_vision) {
     append(to_light_, ColourOpKind::kReshape);
   } else if (matrix == GPUSCALE_MATRIX_ICTCP) {
-    constexpr Matrix3 kToLms{{{1688, 2146, 262}, {683, 2951, 462}, {99, 309, 3688}}};
-    to_source_rgb_ = inverse(kToLms) * diagonal({4096, 4096, 4096});
+    to_source_rgb_ = inverse(kBt2020ToLms);
   } else if (has_constant_luminance(matrix)) {
     const auto [red, blue] = luma_shares_of(tags);
     const Vector3 green = diagonal({-red, 1, -blue}) *
@@ -251,7 +259,9 @@ ColourOps ColourConversion::plan_operations(double peak_nits, const Matrix3& to_
   const Matrix3 matrix = primaries_ * to_source_rgb;
   const bool maps_tones = may_map_tones_ && (peak_nits > held_nits_ ||
                                              (tones_.is_from_hdr && held_nits_ == kWhiteNits));
-  if (maps_tones) {
+  if (maps_tones && tones_.classic) {
+    append_classic_tones(peak_nits, matrix, ops);
+  } else if (maps_tones) {
     append(ops, ColourOpKind::kToneMap).tone = plan_tone_map(peak_nits, matrix);
   } else if (matrix != kIdentity) {
     append(ops, ColourOpKind::kGamut).gamut = plan_gamut(matrix, output_luminance_);
@@ -259,7 +269,7 @@ ColourOps ColourConversion::plan_operations(double peak_nits, const Matrix3& to_
     if (primaries_ != kIdentity && held_nits_ != kAnyNits)
       append(ops, ColourOpKind::kClip).held = static_cast<float>(held_nits_ / kWhiteNits);
   }
-  if (!maps_tones || encoding_.curve != Curve::kPower)
+  if (!maps_tones || tones_.classic || encoding_.curve != Curve::kPower)
     append(ops, ColourOpKind::kInverseEotf).encoding = encoding_;
   append_finish(ops);
   return ops;
@@ -278,6 +288,15 @@ ToneMap ColourConversion::plan_tone_map(double peak_nits, const Matrix3& to_outp
   tone.inverse_toe = 1 / tone.toe;
   tone.exponent = encoding_.curve == Curve::kPower ? encoding_.exponent : 1;
   return tone;
+}
+
+void ColourConversion::append_classic_tones(double peak_nits, const Matrix3& to_output_rgb,
+                                            ColourOps& ops) const {
+  ClassicToneMap tone = plan_classic_tones(tones_.curve, *tones_.classic, peak_nits / kWhiteNits);
+  const Matrix3& to_working = tone.mode == ToneMode::kIntensity ? output_to_lms_ : kIdentity;
+  std::ranges::transform(to_working * to_output_rgb, tone.working, mean_with);
+  append(ops, ColourOpKind::kClassicToneMap).classic = tone;
+  append(ops, ColourOpKind::kGamut).gamut = plan_gamut(inverse(to_working), output_luminance_);
 }
 
 void ColourConversion::append_finish(ColourOps& ops) const {

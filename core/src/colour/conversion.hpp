@@ -30,11 +30,12 @@ bool is_tone_mapped(const Image& source, const Image& output);
 struct ToneRequest {
   // For this pair of pictures. `given_peak` is the user's, or 0.
   static ToneRequest settle(const Image& source, const Image& output, ToneCurve curve,
-                            double given_peak);
+                            double given_peak, std::optional<ClassicTones> classic);
 
   ToneCurve curve = ToneCurve::kClip;  // kAuto only if the picture is measured
   double given_peak = 0;
-  bool is_from_hdr = false;  // PQ or HLG, even after a float picture
+  bool is_from_hdr = false;               // PQ or HLG, even after a float picture
+  std::optional<ClassicTones> classic{};  // only for an SDR output
 
   bool operator==(const ToneRequest&) const = default;
 };
@@ -75,6 +76,7 @@ class ColourConversion {
   void plan_decoding(const Image& source);
   ColourOps plan_operations(double peak_nits, const Matrix3& to_source_rgb) const;
   ToneMap plan_tone_map(double peak_nits, const Matrix3& to_output_rgb) const;
+  void append_classic_tones(double peak_nits, const Matrix3& to_output_rgb, ColourOps& ops) const;
   void plan_profile(const Image& output);
   void append_finish(ColourOps& ops) const;
 
@@ -85,6 +87,7 @@ class ColourConversion {
   Matrix3 to_source_rgb_ = kIdentity;  // from what the EOTF gives
   Matrix3 primaries_ = kIdentity;
   Vector3 output_luminance_{};
+  Matrix3 output_to_lms_ = kIdentity;
   ToneRequest tones_;
   double own_peak_nits_ = 0;
   double held_nits_ = 0;

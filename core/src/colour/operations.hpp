@@ -2,6 +2,7 @@
 // back ends run the same code on it.
 #pragma once
 
+#include "colour/classic_tones.hpp"
 #include "colour/decoding.hpp"
 #include "colour/eotf.hpp"
 #include "colour/lut.hpp"
@@ -17,6 +18,7 @@ enum class ColourOpKind : int {
   kEotf,
   kProfile,
   kToneMap,
+  kClassicToneMap,  // always followed by kGamut
   kGamut,
   kClip,
   kInverseEotf,
@@ -36,6 +38,7 @@ struct ColourOp {
     ConstantLuminance constant_luminance;
     Encoding encoding;
     ToneMap tone;
+    ClassicToneMap classic;
     Gamut gamut;
     float held;
     LutGrids lut;
@@ -119,13 +122,17 @@ GS_INLINE void encode_mapped_light(const ColourOps& ops, int first, Pixels& pixe
   }
 }
 
-template <class Pixels>
+// The tensor kernels do without the classic tone map, which would cost them registers.
+template <bool kHasClassicTones = true, class Pixels>
 GS_INLINE void apply_colour_ops(const ColourOps& ops, Pixels& pixels) {
   int next = decode_to_light(ops, ops.frame, pixels);
   if (ops.at[next].kind == ColourOpKind::kToneMap) {
     map_tones(ops.at[next++].tone, ops.frame, pixels);
   } else if (ops.at[0].kind == ColourOpKind::kProfile) {
     apply_profile(ops.at[next++].profile, ops.profile_table, pixels);
+  } else if (kHasClassicTones && ops.at[next].kind == ColourOpKind::kClassicToneMap) {
+    map_tones_classically(ops.at[next].classic, ops.at[next + 1].gamut, pixels);
+    next += 2;
   }
   encode_mapped_light(ops, next, pixels);
 }

@@ -10,6 +10,8 @@
 namespace gs {
 namespace {
 
+constexpr double kMobiusKnee = 0.3;
+
 // Quadratics in x, where x and the result are 1 at `held`.
 ToneMap rational_curve(double knee, double peak, double held, Vector3 above, Vector3 below) {
   ToneMap tone{};
@@ -21,29 +23,27 @@ ToneMap rational_curve(double knee, double peak, double held, Vector3 above, Vec
   return tone;
 }
 
-ToneMap hable(double peak, double held) {
+ToneMap hable(double peak, double held, double exposure) {
   constexpr double kShoulder = 0.15;
   constexpr double kLinear = 0.5;
   constexpr double kAngle = 0.1;
   constexpr double kToe = 0.2;
   constexpr double kToeAbove = 0.02;
   constexpr double kToeBelow = 0.3;
-  constexpr double kExposure = 2;
   constexpr double kOffset = kToeAbove / kToeBelow;
-  const double square = kShoulder * kExposure * kExposure;
-  const Vector3 above{0, kLinear * (kAngle - kOffset) * kExposure, square * (1 - kOffset)};
-  const Vector3 below{kToe * kToeBelow, kLinear * kExposure, square};
+  const double square = kShoulder * exposure * exposure;
+  const Vector3 above{0, kLinear * (kAngle - kOffset) * exposure, square * (1 - kOffset)};
+  const Vector3 below{kToe * kToeBelow, kLinear * exposure, square};
   const double at_peak =
       peak * (above[1] + peak * above[2]) / (below[0] + peak * (below[1] + peak * below[2]));
   return rational_curve(0, peak, held, {0, above[1] / at_peak, above[2] / at_peak}, below);
 }
 
 // knee + t / (1 + bend * t), where t is x - knee.
-ToneMap mobius(double peak, double held) {
-  constexpr double kKnee = 0.3;
-  const double bend = 1 / (1 - kKnee) - 1 / (peak - kKnee);
-  return rational_curve(kKnee, peak, held, {-bend * kKnee * kKnee, 1 + bend * kKnee, 0},
-                        {1 - bend * kKnee, bend, 0});
+ToneMap mobius(double peak, double held, double knee) {
+  const double bend = 1 / (1 - knee) - 1 / (peak - knee);
+  return rational_curve(knee, peak, held, {-bend * knee * knee, 1 + bend * knee, 0},
+                        {1 - bend * knee, bend, 0});
 }
 
 // The polynomial through points of `function` that crowd towards 1, the first of which is 1.
@@ -90,6 +90,36 @@ ToneMap bt2390(double peak, double held) {
   return tone;
 }
 
+Eetf eetf(double peak, double knee_offset) {
+  const double top = pq_signal_of_log2(std::log2(peak));
+  const double white = pq_signal_of_log2(0);
+  return {static_cast<float>(white - knee_offset * (top - white)), static_cast<float>(top),
+          static_cast<float>(white)};
+}
+
+RationalCurve classic_rational_curve(ToneCurve curve, std::optional<double> parameter,
+                                     double peak) {
+  const auto line = [&](double slope) {
+    return rational_curve(0, peak, 1, {0, slope, 0}, {1, 0, 0}).rational;
+  };
+  switch (curve) {
+    case ToneCurve::kHable:
+      return hable(peak, 1, 1).rational;
+    case ToneCurve::kMobius:
+      return mobius(peak, 1, std::min(parameter.value_or(kMobiusKnee), 0.999)).rational;
+    case ToneCurve::kReinhard: {
+      const double offset = std::max(1 / parameter.value_or(0.5) - 1, 0.0);
+      return rational_curve(0, peak, 1, {0, 1 + offset / peak, 0}, {offset, 1, 0}).rational;
+    }
+    case ToneCurve::kClip:
+      return line(parameter.value_or(1));
+    case ToneCurve::kLinear:
+      return line(parameter.value_or(1) / peak);
+    default:
+      return line(1);
+  }
+}
+
 }  // namespace
 
 ToneMap plan_tones(ToneCurve curve, double peak, double held) {
@@ -102,15 +132,32 @@ ToneMap plan_tones(ToneCurve curve, double peak, double held) {
     case ToneCurve::kBt2390:
       return bt2390(peak, held);
     case ToneCurve::kHable:
-      return hable(peak, held);
+      return hable(peak, held, 2);
     case ToneCurve::kMobius:
-      return mobius(peak, held);
+      return mobius(peak, held, kMobiusKnee);
     case ToneCurve::kReinhard:
       return rational_curve(0, peak, held, {0, 1, 1 / (peak * peak)}, {1, 1, 0});
-    case ToneCurve::kClip:
+    default:
       return rational_curve(1, 1, held, {1, 0, 0}, {1, 0, 0});
   }
-  return {};
+}
+
+ClassicToneMap plan_classic_tones(ToneCurve curve, const ClassicTones& request, double peak) {
+  peak = std::max(peak, 1.001);
+  ClassicToneMap tone{};
+  tone.mode = request.mode;
+  tone.desaturation = static_cast<float>(request.desaturation);
+  tone.peak = static_cast<float>(peak);
+  if (curve == ToneCurve::kBt2390) {
+    tone.shape = ClassicShape::kEetf;
+    tone.eetf = eetf(peak, std::clamp(request.parameter.value_or(1), 0.5, 2.0));
+  } else if (curve == ToneCurve::kGamma) {
+    tone.shape = ClassicShape::kGamma;
+    tone.exponent = static_cast<float>(1 / request.parameter.value_or(1.8));
+  } else {
+    tone.rational = classic_rational_curve(curve, request.parameter, peak);
+  }
+  return tone;
 }
 
 }  // namespace gs

@@ -8,6 +8,7 @@
 #include "cpu/cpu_runner.hpp"
 #include "cpu/jpeg_decoder.hpp"
 #include "cpu/jpeg_encoder.hpp"
+#include "image/dispatch.hpp"
 #include "image/packed_frame.hpp"
 
 namespace gs::cpu {
@@ -46,6 +47,15 @@ class CpuBackend final : public Backend {
       }
     });
     if (failure) std::rethrow_exception(failure);
+  }
+
+  void blend(const Blend& blend, CUstream_st* /*stream*/) const override {
+    with_sample(blend.sample.type, [&](auto sample) {
+      for (int row = blend.y.cells.first; row < blend.y.cells.end(); ++row) {
+        for (int column = blend.x.cells.first; column < blend.x.cells.end(); ++column)
+          blend.run_on_cell<decltype(sample)>(column, row);
+      }
+    });
   }
 
   std::unique_ptr<jpeg::Decoder> make_jpeg_decoder(const Options& options) const override {

@@ -1,6 +1,7 @@
 #include "cuda/cuda_backend.hpp"
 
 #include "base/error.hpp"
+#include "cuda/blend/blend_launch.hpp"
 #include "cuda/device_batch.hpp"
 #include "cuda/device_plan.hpp"
 #include "cuda/jpeg/decoder.hpp"
@@ -72,6 +73,11 @@ class CudaBackend final : public Backend {
 
   void run_batch(std::span<const BatchItem> items, CUstream stream) const override {
     cuda::run_batch(*device_, items, stream);
+  }
+
+  void blend(const Blend& blend, CUstream stream) const override {
+    const ContextScope scope(context());
+    device_->gpu.launch(blend_launch(blend), &blend, stream);
   }
 
   bool is_capturing(CUstream stream) const override {

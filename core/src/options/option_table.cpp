@@ -58,7 +58,14 @@ constexpr Choice<ProfileChoice> kProfileChoices[] = {{"auto", ProfileChoice::kAu
 constexpr Choice<ToneCurve> kToneCurves[] = {
     {"auto", ToneCurve::kAuto},         {"bt2390", ToneCurve::kBt2390},
     {"hable", ToneCurve::kHable},       {"mobius", ToneCurve::kMobius},
-    {"reinhard", ToneCurve::kReinhard}, {"clip", ToneCurve::kClip}};
+    {"reinhard", ToneCurve::kReinhard}, {"clip", ToneCurve::kClip},
+    {"linear", ToneCurve::kLinear},     {"gamma", ToneCurve::kGamma},
+    {"none", ToneCurve::kNone}};
+constexpr Choice<std::optional<ToneMode>> kToneModes[] = {{"auto", std::nullopt},
+                                                          {"max", ToneMode::kLargest},
+                                                          {"rgb", ToneMode::kEachChannel},
+                                                          {"lum", ToneMode::kLuminance},
+                                                          {"itp", ToneMode::kIntensity}};
 constexpr Choice<std::optional<Dither>> kDithers[] = {{"auto", std::nullopt},
                                                       {"none", Dither::kNone},
                                                       {"ordered", Dither::kOrdered},
@@ -163,6 +170,15 @@ constexpr Option kFactor{"factor",
                            options.factor = factor;
                          },
                          [](const Options& options) { return number_if_any(options.factor); }};
+
+constexpr Option kToneParameter{
+    "tonemap_param",
+    [](Options& options, const OptionValue& value) {
+      const auto parameter = value.number<double>(0, 100);
+      if (parameter < 1e-3) throw value.refusal("a number from 0.001 to 100");
+      options.tonemap_param = parameter;
+    },
+    [](const Options& options) { return number_if_any(options.tonemap_param); }};
 
 constexpr Option kKernel{"kernel",
                          [](Options& options, const OptionValue& value) {
@@ -272,6 +288,9 @@ constexpr Option kOptions[] = {
     tag_option<chroma_loc_names, &Options::in_chroma_loc>("in_chroma_loc"),
     choice_option<&Options::profile, kProfileChoices>("profile"),
     choice_option<&Options::tonemap, kToneCurves>("tonemap"),
+    choice_option<&Options::tonemap_mode, kToneModes>("tonemap_mode"),
+    kToneParameter,
+    number_option<double, &Options::desat, 0, 100>("desat"),
     number_option<double, &Options::peak, 1, 10000>("peak"),
     kLut,
     choice_option<&Options::dither, kDithers>("dither"),

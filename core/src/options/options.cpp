@@ -17,6 +17,9 @@ void Options::check() const {
   }
   if (named.kernel.shape >= KernelShape::kBox && match == Match::kNone)
     throw invalid_argument("the kernel ", named.name, " goes only with the library's match=pillow");
+  if (classic_tones() && tonemap.value_or(ToneCurve::kAuto) == ToneCurve::kAuto)
+    throw invalid_argument(
+        "tonemap_mode, tonemap_param and desat go with a tonemap other than auto");
 
   if (backend == BackendChoice::kCpu && path != PathChoice::kAuto) {
     throw invalid_argument("path chooses among the GPU's code, so it cannot go with backend=cpu");
@@ -29,6 +32,11 @@ Kernel Options::kernel() const {
   settled.b = b.value_or(settled.b);
   settled.c = c.value_or(settled.c);
   return settled;
+}
+
+std::optional<ClassicTones> Options::classic_tones() const {
+  if (!tonemap_mode && !tonemap_param && desat == 0 && tonemap < ToneCurve::kLinear) return {};
+  return ClassicTones{tonemap_mode.value_or(ToneMode::kIntensity), tonemap_param, desat};
 }
 
 Image Options::override_tags(Image source) const {

@@ -80,6 +80,9 @@ struct Options {
   gpuscale_chroma_loc in_chroma_loc = GPUSCALE_CHROMA_LOC_UNTAGGED;
   ProfileChoice profile = ProfileChoice::kAuto;
   std::optional<ToneCurve> tonemap;
+  std::optional<ToneMode> tonemap_mode;
+  std::optional<double> tonemap_param;
+  double desat = 0;
   std::optional<double> peak;
   std::shared_ptr<const Lut> lut;
   std::optional<Dither> dither;
@@ -97,6 +100,9 @@ struct Options {
   void check() const;
 
   Kernel kernel() const;
+
+  // Empty unless something is asked for that only FFmpeg's form of a curve has.
+  std::optional<ClassicTones> classic_tones() const;
 
   // The source as the user says that it is.
   Image override_tags(Image source) const;

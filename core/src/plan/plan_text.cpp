@@ -52,9 +52,12 @@ std::string describe_framing(const Recipe& recipe) {
 }
 
 std::string describe(const ColourOps& ops) {
-  constexpr const char* kNames[] = {
-      "Dolby Vision", "constant luminance", "EOTF", "ICC profile", "tone map", "gamut",
-      "clip",         "inverse EOTF",       "LUT",  "background"};
+  constexpr const char* kNames[] = {"Dolby Vision", "constant luminance",
+                                    "EOTF",         "ICC profile",
+                                    "tone map",     "classic tone map",
+                                    "gamut",        "clip",
+                                    "inverse EOTF", "LUT",
+                                    "background"};
   std::string text = "colour:";
   for (int index = 0; index < ops.count; ++index)
     text += concat(index == 0 ? " " : ", ", kNames[static_cast<int>(ops.at[index].kind)]);

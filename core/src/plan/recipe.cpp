@@ -107,7 +107,7 @@ Recipe settle(Image source, Image output, const Options& options) {
       .filters_linear_light = options.linear && source.tags.transfer != GPUSCALE_TRANSFER_LINEAR,
       .takes_peak = !options.peak && has_absolute_light(source),
       .tones = ToneRequest::settle(source, output, options.tonemap.value_or(ToneCurve::kAuto),
-                                   options.peak.value_or(0)),
+                                   options.peak.value_or(0), options.classic_tones()),
       .lut = options.lut,
       .dither = choose_dither(source.format->sample, output.format->sample, options),
       .pad_color = settle_pad_color(output, options),

@@ -14,6 +14,4 @@ const Device& shared_gpu() {
   return device;
 }
 
-bool gpu_has_tensor_path() { return list_gpus().front().compute_major >= 8; }
-
 }  // namespace gpuscale::test

@@ -8,7 +8,4 @@ namespace gpuscale::test {
 const Device& shared_cpu();
 const Device& shared_gpu();
 
-// Whether the shared GPU has the tensor cores that the library uses.
-bool gpu_has_tensor_path();
-
 }  // namespace gpuscale::test

@@ -44,7 +44,7 @@ void EveryPath::SetUp() {
   if (!on_gpu()) return;
   GPUSCALE_SKIP_WITHOUT_GPU();
   if (GetParam() == GPUSCALE_PATH_TENSOR && !gpu_has_tensor_path()) {
-    GTEST_SKIP() << "The tensor path needs compute capability 8.0";
+    GTEST_SKIP() << "The tensor path needs kernels for compute capability 8.0";
   }
 }
 

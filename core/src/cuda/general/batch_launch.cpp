@@ -44,9 +44,9 @@ BatchSpecimen make_batch_specimen(const Plan& plan) {
 }
 
 BatchLaunch::BatchLaunch(const GpuProperties& gpu, size_t picture_count)
-    : thread_blocks_each_(1.0 * gpu.multiprocessors * kGeneralBlocksAtOnce /
-                          static_cast<double>(std::min<size_t>(picture_count, kMaxBatchPictures))) {
-}
+    : thread_blocks_each_(1.0 * gpu.multiprocessors * general_occupancy(gpu).thread_blocks /
+                          static_cast<double>(std::min<size_t>(picture_count, kMaxBatchPictures))),
+      most_shared_bytes_(general_occupancy(gpu).shared_bytes - kJobSharedBytes) {}
 
 void BatchLaunch::add(const BatchSpecimen& specimen, const BatchSpecimen* on_device,
                       const Recipe& recipe, const Frame& source, const Frame& output) {
@@ -81,7 +81,7 @@ void BatchLaunch::add_pass(const BatchSpecimen& specimen, int pass_index, BatchP
   const int width = ceil_div(extent.width, pass.step_x);
   const int height = ceil_div(extent.height, pass.step_y);
   const GeneralTiling tiling = choose_tiling(
-      width, height, job.read_count, {thread_blocks_each_, kGeneralSharedBytes - kJobSharedBytes},
+      width, height, job.read_count, {thread_blocks_each_, most_shared_bytes_},
       [&](int read, int quads) {
         const auto& [along, down] = axes[read];
         const int channels = job.reads[read].read.shape.channels;

@@ -41,6 +41,7 @@ class BatchLaunch {
   void add_pass(const BatchSpecimen& specimen, int pass_index, BatchPicture& picture);
 
   double thread_blocks_each_;  // of those that the GPU runs at once, for each picture
+  int most_shared_bytes_;
   unsigned picture_count_ = 0;
   BatchPictures pictures_;
   BatchTiles tiles_;

@@ -18,8 +18,9 @@ GeneralTiling tiling_of(const Pass& pass, const std::vector<QuadTables>& axes,
     return ReadExtent{read.shape.channels, std::ranges::max(tiles, {}, &Span::count).count,
                       axes[read.x_axis].most_sources, axes[read.y_axis].most_sources};
   };
+  const auto [thread_blocks, shared_bytes] = general_occupancy(gpu);
   return choose_tiling(pass.width, pass.height, pass.read_count,
-                       {1.0 * gpu.multiprocessors * kGeneralBlocksAtOnce}, extent_of);
+                       {1.0 * gpu.multiprocessors * thread_blocks, shared_bytes}, extent_of);
 }
 
 class GeneralLaunch final : public StageLaunch {

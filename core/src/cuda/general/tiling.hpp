@@ -8,8 +8,20 @@
 
 namespace gs::cuda {
 
-// What every GPU gives a thread block without being asked.
-constexpr int kGeneralSharedBytes = 48 << 10;
+// How many thread blocks share a multiprocessor, and the shared memory that each may then have.
+struct GeneralOccupancy {
+  int thread_blocks = 0;
+  int shared_bytes = 0;
+};
+
+// A thread block waits at its barriers, so smaller tiles are better than one with no neighbour.
+constexpr GeneralOccupancy general_occupancy(const GpuProperties& gpu) {
+  constexpr int kLeastWorthHaving = 32 << 10;
+  constexpr int kMostWithoutAsking = 48 << 10;
+  const int blocks = std::clamp(gpu.shared_bytes / kLeastWorthHaving, 1, kGeneralBlocksAtOnce);
+  const int reserved = (blocks - 1) * gpu.reserved_shared_bytes();
+  return {blocks, std::min((gpu.shared_bytes - reserved) / blocks, kMostWithoutAsking)};
+}
 
 // What one read asks of a tile. None of these may be too low.
 struct ReadExtent {
@@ -27,7 +39,7 @@ struct GeneralTiling {
 // How much of the GPU a pass has to itself.
 struct GeneralShare {
   double thread_blocks = 0;  // at once
-  int shared_bytes = kGeneralSharedBytes;
+  int shared_bytes = 0;
 };
 
 // The time is that of a thread block's busiest warp, in instructions, times the rounds of thread

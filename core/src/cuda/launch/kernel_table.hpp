@@ -14,7 +14,7 @@ constexpr int kWarpSize = 32;
 constexpr size_t kMaxParameterBytes = 32'764;  // of a kernel, from CUDA 12.1
 
 // The file that a kernel is compiled from.
-enum class KernelFamily { kFill, kMeasure, kPillow, kGeneral, kPlanes, kPixels };
+enum class KernelFamily { kFill, kBlend, kMeasure, kPillow, kGeneral, kPlanes, kPixels };
 
 // How much is done to make up for fp16, cheapest first. A split value is the sum of two in fp16.
 enum class Precision {
@@ -129,6 +129,7 @@ struct KernelVariant {
 inline constexpr KernelVariant kKernels[] = {
     {"fill", KernelFamily::kFill, 4},
     {"fill_batch", KernelFamily::kFill, 4},
+    {"blend", KernelFamily::kBlend, 4},
     {"measure", KernelFamily::kMeasure, 16},
     {"pillow_along", KernelFamily::kPillow, 8},
     {"pillow_across", KernelFamily::kPillow, 8},

@@ -15,6 +15,9 @@ struct GpuProperties {
   constexpr bool has_tma() const { return architecture >= 90; }
   constexpr bool has_dependent_launch() const { return architecture >= 90; }
 
+  // What the driver takes for each thread block. `shared_bytes` allows for one.
+  constexpr int reserved_shared_bytes() const { return architecture >= 80 ? 1 << 10 : 0; }
+
   // The most that a launch of a tensor kernel may ask for.
   constexpr int dynamic_shared_bytes(KernelId kernel) const {
     return shared_bytes - kKernels[kernel].static_shared_bytes();

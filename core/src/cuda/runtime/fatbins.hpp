@@ -2,6 +2,7 @@
 #pragma once
 
 extern "C" {
+extern const unsigned long long gs_blend_kernels[];
 extern const unsigned long long gs_fill_kernels[];
 extern const unsigned long long gs_general_kernels[];
 extern const unsigned long long gs_jpeg_encode_kernels[];

@@ -1,6 +1,7 @@
 #include "cuda/runtime/gpu.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/error.hpp"
 #include "cuda/runtime/fatbins.hpp"
@@ -21,8 +22,9 @@ void check_driver_version() {
 }
 
 const void* fatbin_of(KernelFamily family) {
-  constexpr const void* kFatbins[] = {gs_fill_kernels,    gs_measure_kernels, gs_pillow_kernels,
-                                      gs_general_kernels, gs_planes_kernels,  gs_pixels_kernels};
+  constexpr const void* kFatbins[] = {gs_fill_kernels,   gs_blend_kernels,   gs_measure_kernels,
+                                      gs_pillow_kernels, gs_general_kernels, gs_planes_kernels,
+                                      gs_pixels_kernels};
   return kFatbins[static_cast<int>(family)];
 }
 
@@ -36,6 +38,16 @@ Module load_module(const Context& context, const void* fatbin) {
                             attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR), ".",
                             attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
           }};
+}
+
+// The variable lets one GPU run the plans of those that have less.
+int shared_bytes_of(CUdevice device) {
+  constexpr long kLeastKib = 64;
+  const int own = attribute_of(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  const char* held = std::getenv("GPUSCALE_SHARED_KIB");
+  if (held == nullptr) return own;
+  const long kib = std::max(std::strtol(held, nullptr, 10), kLeastKib);
+  return kib < own >> 10 ? static_cast<int>(kib << 10) : own;
 }
 
 }  // namespace
@@ -101,8 +113,7 @@ void Gpu::load_kernel_table() {
                                     load_kernel(gs_general_kernels, "general")),
         "query a kernel");
   properties_.multiprocessors = attribute_of(device(), CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-  properties_.shared_bytes =
-      attribute_of(device(), CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  properties_.shared_bytes = shared_bytes_of(device());
 
   for (KernelId id = 0; id < kKernelCount; ++id) {
     const KernelVariant& variant = kKernels[id];

@@ -78,6 +78,8 @@ std::unique_ptr<StageLaunch> plan_tensor_launch(const ResampleStage& stage,
     throw unsupported("the tensor path needs compute capability 8.0 or later");
   if (!stage.recipe.source.format->is_writable())
     throw unsupported("the tensor cores cannot read packed YUV");
+  if (stage.colour && stage.recipe.tones.classic)
+    throw unsupported("the tensor cores have no kernel for FFmpeg's tone curves");
   for (const Pass& pass : stage.passes) {
     for (const Read& read : reads_of(pass)) {
       if (read.antiring > 0) throw unsupported("the tensor cores cannot limit ringing");

@@ -55,7 +55,7 @@ GS_INLINE void run_task(const PassJob& job, const ColourOps& colour, const Sched
         if constexpr (kColour >= ColourWork::kFromPq) {
           apply_colour_from_pq<kColour>(colour, pixels);
         } else {
-          apply_colour_ops(colour, pixels);
+          apply_colour_ops<false>(colour, pixels);
         }
       };
       quads.convert_and_write(apply_colour, job.recodes, job.destination, x, y);
