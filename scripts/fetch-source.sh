@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the path of a source tarball: from the cache, from Debian's source packages, or from upstream.
+# Prints the path of a source tarball: from the cache, Debian's source packages, upstream or conda-forge.
 #   fetch-source.sh PACKAGE SERIES     as in ffmpeg 9.0, nv-codec-headers 12.1 or highway 1.2
 set -euo pipefail
 shopt -s nullglob inherit_errexit
@@ -56,6 +56,11 @@ fetch_from_upstream() {
       url=https://github.com/FFmpeg/nv-codec-headers/releases/download/n$version/$package-$version.tar.gz
       sha256=62b30ab37e4e9be0d0c5b37b8fee4b094e38e570984d56e1135a6b6c2c164c9f
       ;;
+    "nv-codec-headers 13.0")
+      version=13.0.19.0
+      url=https://github.com/FFmpeg/nv-codec-headers/releases/download/n$version/$package-$version.tar.gz
+      sha256=13da39edb3a40ed9713ae390ca89faa2f1202c9dda869ef306a8d4383e242bee
+      ;;
     *) return 1 ;;
   esac
   curl -fsSL -o "$scratch/download" "$url" || return 1
@@ -63,9 +68,21 @@ fetch_from_upstream() {
   mv "$scratch/download" "$cache/${package}_$version.tar.${url##*.}"
 }
 
+# The headers are all of their source, so conda-forge's package is packed as upstream's release is.
+fetch_from_conda_forge() {
+  [[ $package == nv-codec-headers ]] && command -v micromamba >/dev/null || return 1
+  micromamba create --yes --quiet --no-deps --prefix "$scratch/$package" --channel conda-forge \
+    "ffnvcodec-headers=$series" || return 1
+  local description=$scratch/$package/lib/pkgconfig/ffnvcodec.pc version
+  version=$(sed -n 's/^Version: //p' "$description")
+  sed 's|^prefix=.*|prefix=@@PREFIX@@|' "$description" >"$scratch/$package/ffnvcodec.pc.in"
+  tar -czf "$scratch/download" -C "$scratch" "$package"/{include,ffnvcodec.pc.in} || return 1
+  mv "$scratch/download" "$cache/${package}_$version.tar.gz"
+}
+
 if [[ ! $(newest_cached) ]]; then
   echo "Fetching the source of $package $series" >&2
-  if ! { fetch_from_debian || fetch_from_upstream; } >&2; then
+  if ! { fetch_from_debian || fetch_from_upstream || fetch_from_conda_forge; } >&2; then
     echo "Could not fetch $package $series. docs/building.md says how to name a copy of your own." >&2
     exit 1
   fi

@@ -6,13 +6,18 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-scripts/install-packages.sh \
-  build-essential ca-certificates ccache clang cmake curl dpkg-dev file git nasm ninja-build \
-  pkg-config xz-utils \
-  libcli11-dev libgtest-dev libgmock-dev libhwy-dev libjpeg-dev libzimg-dev nlohmann-json3-dev \
-  krita-data libavif-dev libexiv2-dev libheif-dev libjxl-dev liblcms2-dev libspng-dev libtiff-dev \
-  libbz2-dev libdav1d-dev liblzma-dev libmp3lame-dev libopus-dev libvpx-dev libwebp-dev \
-  libx264-dev libx265-dev zlib1g-dev
+packages=(
+  build-essential ca-certificates ccache clang cmake curl dpkg-dev file git nasm ninja-build
+  pkg-config xz-utils
+  libcli11-dev libgtest-dev libgmock-dev libhwy-dev libjpeg-dev libzimg-dev nlohmann-json3-dev
+  krita-data libavif-dev libexiv2-dev libheif-dev libjxl-dev liblcms2-dev libspng-dev libtiff-dev
+  libbz2-dev libdav1d-dev liblzma-dev libmp3lame-dev libopus-dev libsoxr-dev libsvtav1enc-dev
+  libvorbis-dev libvpx-dev libwebp-dev libx264-dev libx265-dev zlib1g-dev
+  fonts-dejavu-core libass-dev libfontconfig-dev libfreetype-dev libfribidi-dev libharfbuzz-dev
+  iso-codes libgnutls28-dev libsrt-gnutls-dev libxml2-dev
+)
+scripts/check-versions.sh
+scripts/install-packages.sh "${packages[@]}"
 
 # Prints the path of the user's own vspipe, or of conda-forge's. Debian has no package of it.
 find_vspipe() {

@@ -2,6 +2,12 @@
 
 set(GPUSCALE_FFMPEG_SOURCE "" CACHE PATH "FFmpeg's source folder or tarball; empty: fetch it")
 set(GPUSCALE_NV_CODEC_HEADERS_SOURCE "" CACHE PATH "The same for nv-codec-headers")
+
+# 13.0 needs driver 570, which came with CUDA 12.8.
+set(headers_series 12.1)
+if(GPUSCALE_CUDA_VERSION VERSION_GREATER_EQUAL 12.8)
+  set(headers_series 13.0)
+endif()
 option(GPUSCALE_FFMPEG_QUICK "Compile FFmpeg's own code with little optimisation" OFF)
 
 set(libraries avutil avcodec avformat avfilter swscale)
@@ -15,7 +21,7 @@ add_custom_command(
   BYPRODUCTS ${library_files}
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/ffmpeg/build.sh ${PROJECT_BINARY_DIR}
           "${GPUSCALE_FFMPEG_SOURCE}" "${GPUSCALE_NV_CODEC_HEADERS_SOURCE}" "${GPUSCALE_SANITIZE}"
-          $<BOOL:${GPUSCALE_FFMPEG_QUICK}>
+          $<BOOL:${GPUSCALE_FFMPEG_QUICK}> ${headers_series}
   COMMAND ${CMAKE_COMMAND} -E touch built.stamp
   DEPENDS ${inputs}
   COMMENT "Building FFmpeg"
@@ -57,8 +63,8 @@ target_link_libraries(gpuscale_av PUBLIC gpuscale FFmpeg::avutil)
 
 # Nothing links this. It puts the rest under our warnings, and under clang-tidy.
 add_library(gpuscale_filters_lint OBJECT
-  filter.c filter_formats.c filter_frame.c filter_options.c filter_size.c mjpeg_cuda.c
-  mjpeg_encoder.c mjpeg_output.c vf_gpuscale.c)
+  filter.c filter_formats.c filter_frame.c filter_options.c filter_size.c jellyfin_alphasrc.c
+  jellyfin_subtitles.c jellyfin_tonemap.c mjpeg_cuda.c mjpeg_encoder.c mjpeg_output.c vf_gpuscale.c)
 target_compile_definitions(gpuscale_filters_lint PRIVATE HAVE_AV_CONFIG_H)
 target_include_directories(gpuscale_filters_lint SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/ffmpeg/ffmpeg)
 target_link_libraries(gpuscale_filters_lint PRIVATE gpuscale FFmpeg::avfilter)

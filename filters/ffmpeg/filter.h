@@ -13,7 +13,8 @@ struct GpuscaleFilter {
   struct GpuscaleTypedOptions typed;
   struct GpuscaleSizeRules size_rules;
 
-  int was_asked_for_formats;
+  int rounds_asked;    // for its formats
+  int round_answered;  // 0 until it has
 
   gpuscale_options* given;    // `typed`, parsed
   gpuscale_options* options;  // `given`, with the size and the format that the links have settled

@@ -3,6 +3,7 @@
 
 #include "filter.h"
 #include "frames.h"
+#include "libavfilter/filters.h"
 #include "libavfilter/formats.h"
 #include "libavfilter/video.h"
 #include "libavutil/pixdesc.h"
@@ -128,14 +129,45 @@ static int offer_tags(AVFilterContext* context, const struct Forecast* forecast)
                         &offer->color_ranges);
 }
 
+// After one round, the other filters have said what they offer and need.
+static int is_ready(const AVFilterContext* context, int round) {
+  const struct GpuscaleFilter* filter = context->priv;
+  return round > 1 && !filter->round_answered && context->inputs[0]->incfg.formats;
+}
+
+// How much its tags matter. A picture with alpha is likely to be laid over another.
+static int rank_of(const struct GpuscaleFilter* filter) {
+  if (ff_gpuscale_is_given(filter->given, "matrix") || ff_gpuscale_is_given(filter->given, "range"))
+    return 3;
+  if (ff_gpuscale_is_given(filter->given, "tonemap")) return 2;
+  const char* name = gpuscale_av_option(filter->given, "format").word;
+  const AVPixFmtDescriptor* format = name ? av_pix_fmt_desc_get(av_get_pix_fmt(name)) : NULL;
+  return format && (format->flags & AV_PIX_FMT_FLAG_ALPHA) ? 0 : 1;
+}
+
+// A filter such as overlay_cuda wants the same tags on all its inputs, and nothing can be put
+// before it to convert them. So ours answer one in a round, and each sees what the last has
+// offered.
+static int has_its_turn(const AVFilterContext* context) {
+  const struct GpuscaleFilter* filter = context->priv;
+  for (unsigned i = 0; i < context->graph->nb_filters; ++i) {
+    const AVFilterContext* other = context->graph->filters[i];
+    if (fffilter(other->filter)->uninit != ff_gpuscale_uninit) continue;
+    const struct GpuscaleFilter* rival = other->priv;
+    if (rival->round_answered == filter->rounds_asked ||
+        (is_ready(other, filter->rounds_asked) && rank_of(rival) > rank_of(filter))) {
+      return 0;
+    }
+  }
+  return is_ready(context, filter->rounds_asked);
+}
+
 // FFmpeg fills in the rest: any matrix and range on the input, and one alpha mode for both sides.
 int ff_gpuscale_query_formats(AVFilterContext* context) {
   struct GpuscaleFilter* filter = context->priv;
-
-  // After one round, the other filters have said what they offer and need.
-  const int can_answer = filter->was_asked_for_formats && context->inputs[0]->incfg.formats;
-  filter->was_asked_for_formats = 1;
-  if (!can_answer) return AVERROR(EAGAIN);
+  ++filter->rounds_asked;
+  if (!has_its_turn(context)) return AVERROR(EAGAIN);
+  filter->round_answered = filter->rounds_asked;
 
   struct Forecast forecast;
   int error = make_forecast(context, &forecast);

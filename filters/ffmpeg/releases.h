@@ -25,6 +25,7 @@
 #define GPUSCALE_SWS_NEEDS_NO_SETUP 0
 #define GPUSCALE_FILTER_PUBLIC(field) field
 #define FFFilter AVFilter
+#define fffilter(filter) (filter)
 
 // Alpha is always straight and links have no side data, so what is written to these is lost.
 enum AVAlphaMode { AVALPHA_MODE_UNSPECIFIED, AVALPHA_MODE_PREMULTIPLIED, AVALPHA_MODE_STRAIGHT };

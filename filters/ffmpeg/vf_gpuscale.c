@@ -2,17 +2,12 @@
 // The filters as FFmpeg lists them: their names and their options.
 #include <stddef.h>
 
-#include "filter.h"
+#include "filter_definition.h"
 #include "filter_formats.h"
-#include "libavfilter/filters.h"
 #include "libavfilter/scale_eval.h"
-#include "libavutil/internal.h"
 #include "libavutil/mem.h"
-#include "libavutil/opt.h"
-#include "releases.h"
 
 #define FIELD(field) .offset = offsetof(struct GpuscaleFilter, field)
-#define SHOWN .flags = (AV_OPT_FLAG_FILTERING_PARAM | AV_OPT_FLAG_VIDEO_PARAM)
 #define TEXT_OPTION(name, help, field) {name, help, FIELD(field), AV_OPT_TYPE_STRING, SHOWN},
 #define CORE_OPTION(name, help) TEXT_OPTION(#name, help, typed.name)
 #define FIT_CHOICE(name, help, value) \
@@ -55,34 +50,15 @@ static const AVOption cuda_scale_options[] = {
 };
 // clang-format on
 
-static const AVFilterPad kInputs[] = {
-    {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .filter_frame = ff_gpuscale_filter_frame},
-};
-
-static const AVFilterPad kOutputs[] = {
-    {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .config_props = ff_gpuscale_config_output},
-};
-
 static int init_tonemap(AVFilterContext* context) {
   struct GpuscaleFilter* filter = context->priv;
   if (!filter->typed.tonemap) filter->typed.tonemap = av_strdup("auto");
   return filter->typed.tonemap ? ff_gpuscale_init(context) : AVERROR(ENOMEM);
 }
 
-#define DEFINE_FILTER(filter, table, initialise, summary)                   \
-  AVFILTER_DEFINE_CLASS_EXT(filter, #filter, table);                        \
-  const FFFilter ff_vf_##filter = {                                         \
-      .GPUSCALE_FILTER_PUBLIC(name) = #filter,                              \
-      .GPUSCALE_FILTER_PUBLIC(description) = NULL_IF_CONFIG_SMALL(summary), \
-      .GPUSCALE_FILTER_PUBLIC(priv_class) = &filter##_class,                \
-      .priv_size = sizeof(struct GpuscaleFilter),                           \
-      .init = (initialise),                                                 \
-      .uninit = ff_gpuscale_uninit,                                         \
-      FILTER_INPUTS(kInputs),                                               \
-      FILTER_OUTPUTS(kOutputs),                                             \
-      FILTER_QUERY_FUNC(ff_gpuscale_query_formats),                         \
-      .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,                       \
-  }
+#define DEFINE_FILTER(filter, table, initialise, summary)                  \
+  GPUSCALE_DEFINE_FILTER(filter, struct GpuscaleFilter, table, initialise, \
+                         ff_gpuscale_query_formats, summary)
 
 DEFINE_FILTER(cuda_colorspace, cuda_colorspace_options, ff_gpuscale_init,
               "Convert the pixel format and the colour, on CUDA or the CPU.");

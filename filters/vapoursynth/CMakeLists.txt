@@ -1,7 +1,12 @@
 find_program(GPUSCALE_VSPIPE vspipe DOC "VapourSynth's vspipe, for the tests")
 cmake_path(GET GPUSCALE_VSPIPE PARENT_PATH vspipe_folder)
-find_path(GPUSCALE_VAPOURSYNTH_INCLUDE VapourSynth4.h HINTS ${vspipe_folder}/../include
-          PATH_SUFFIXES vapoursynth REQUIRED)
+
+# From pip, it keeps its headers inside its Python package.
+find_program(vspipes_python NAMES python3 python HINTS ${vspipe_folder} NAMES_PER_DIR NO_CACHE)
+execute_process(COMMAND ${vspipes_python} -c "import vapoursynth; print(vapoursynth.get_include())"
+                OUTPUT_VARIABLE include_from_pip OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_path(GPUSCALE_VAPOURSYNTH_INCLUDE VapourSynth4.h
+          HINTS ${include_from_pip} ${vspipe_folder}/../include PATH_SUFFIXES vapoursynth REQUIRED)
 
 # The library is inside, so that the one file can be copied into any plugin folder.
 add_library(vsgpuscale MODULE $<TARGET_OBJECTS:gpuscale>

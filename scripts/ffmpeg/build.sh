@@ -2,8 +2,9 @@
 # Builds FFmpeg with our filters and decoder into BUILD_DIR/{bin,lib,include}. CMake calls this once
 # libgpuscale is in BUILD_DIR/lib. A second run rebuilds only what has changed, and a first run
 # takes FFmpeg's own objects from the cache if another build has made them.
-#   build.sh BUILD_DIR [FFMPEG_SOURCE] [NV_CODEC_HEADERS_SOURCE] [SANITIZERS] [QUICK]
-# A source is a folder or a tarball. QUICK is 1 to optimise FFmpeg's own code less.
+#   build.sh BUILD_DIR [FFMPEG_SOURCE] [NV_CODEC_HEADERS_SOURCE] [SANITIZERS] [QUICK] [SERIES]
+# A source is a folder or a tarball. QUICK is 1 to optimise FFmpeg's own code less. SERIES is that of
+# the headers, if they are to be fetched.
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -13,6 +14,7 @@ ffmpeg_source=${2:-}
 headers_source=${3:-}
 sanitizers=${4:-}
 quick=${5:-0}
+headers_series=${6:-12.1}
 work=$build/ffmpeg
 log=$work/build.log
 
@@ -48,16 +50,17 @@ describe_inputs() {
   cat "$here/build.sh"
   # What is missing is left for configure to name.
   for tool in gcc clang nasm ld ldd; do "$tool" --version 2>&1 || true; done
-  pkg-config --modversion dav1d liblzma libwebp opus vpx x264 x265 zimg zlib 2>&1 || true
+  pkg-config --modversion dav1d fontconfig freetype2 fribidi gnutls harfbuzz libass liblzma libwebp \
+    libxml-2.0 opus soxr srt SvtAv1Enc vorbis vpx x264 x265 zimg zlib 2>&1 || true
 }
 
 mkdir -p "$work/pkgconfig" "$build/include/gpuscale" "$build/include/ffnvcodec"
 : >"$log"
 unpack "$ffmpeg_source" ffmpeg 9.0
-unpack "$headers_source" nv-codec-headers 12.1
+unpack "$headers_source" nv-codec-headers "$headers_series"
 install -C -m 644 -t "$build/include/gpuscale" "$here"/../../core/include/gpuscale/*.h
 install -C -m 644 -t "$build/include/ffnvcodec" "$work"/nv-codec-headers/include/ffnvcodec/*.h
-"$here/add-filters.sh" "$work/ffmpeg"
+"$here/add-filters.sh" --jellyfin "$work/ffmpeg"
 
 # Paths are relative to FFmpeg's tree, because its build cannot take a space in one.
 cd "$work/ffmpeg"
@@ -75,9 +78,10 @@ export LD_RUN_PATH='$ORIGIN/../lib'
 
 options=(
   --prefix=../.. --enable-shared --disable-static --disable-doc --disable-debug --enable-gpl
-  --disable-autodetect --enable-{bzlib,iconv,lzma,zlib}
+  --disable-autodetect --enable-{bzlib,gnutls,iconv,lzma,zlib}
   --enable-{ffnvcodec,cuda,cuda-llvm,cuvid,nvdec,nvenc}
-  --enable-lib{gpuscale,dav1d,mp3lame,opus,vpx,webp,x264,x265,zimg}
+  --enable-lib{gpuscale,dav1d,mp3lame,opus,soxr,srt,svtav1,vorbis,vpx,webp,x264,x265,xml2,zimg}
+  --enable-lib{ass,fontconfig,freetype,fribidi,harfbuzz}
   # RPATH, unlike RUNPATH, also finds the libraries that a bundled library needs.
   '--extra-ldflags=-Wl,--disable-new-dtags,-rpath-link,../../lib'
 )
