@@ -8,12 +8,22 @@ pkg_check_modules(stills REQUIRED IMPORTED_TARGET
 
 find_file(GPUSCALE_CMYK_PROFILE cmyk.icm PATHS /usr/share/color/icc/krita /usr/share/color/argyll/ref
           REQUIRED DOC "The ICC profile for a CMYK picture that has none")
-configure_file(still/cmyk_profile.c.in cmyk_profile.c)
+find_file(GPUSCALE_LANGUAGES iso_639-2.json PATHS /usr/share/iso-codes/json
+          REQUIRED DOC "The list of languages from iso-codes")
+pkg_check_modules(libass REQUIRED IMPORTED_TARGET libass)
+
+# Makes SYMBOL.c, which has the file's bytes as SYMBOL and their count as SYMBOL_bytes.
+function(embed_file symbol file)
+  configure_file(base/embedded_file.c.in ${symbol}.c @ONLY)
+endfunction()
+embed_file(gpuscale_cmyk_profile ${GPUSCALE_CMYK_PROFILE})
+embed_file(gpuscale_languages ${GPUSCALE_LANGUAGES})
 
 add_executable(gpuscale_cli
   base/av.cpp
   base/filter_graph.cpp
   base/interrupt.cpp
+  base/language.cpp
   base/layouts.cpp
   base/metadata.cpp
   base/packet_spool.cpp
@@ -37,6 +47,12 @@ add_executable(gpuscale_cli
   job/film_job.cpp
   job/job.cpp
   job/picture_job.cpp
+  package/dash_manifest.cpp
+  package/hls_playlists.cpp
+  package/package.cpp
+  package/pending_folder.cpp
+  package/rendition.cpp
+  package/rendition_writer.cpp
   read/av_decoder.cpp
   read/declarations.cpp
   read/demuxer.cpp
@@ -54,6 +70,7 @@ add_executable(gpuscale_cli
   read/stream_map.cpp
   read/tag_completer.cpp
   read/timeline.cpp
+  read/track_names.cpp
   read/truncation_detector.cpp
   read/unpacker.cpp
   read/video_reader.cpp
@@ -96,6 +113,10 @@ add_executable(gpuscale_cli
   still/tiff_writer.cpp
   still/webp_reader.cpp
   still/webp_writer.cpp
+  subtitles/burner.cpp
+  subtitles/cue_source.cpp
+  subtitles/picture_renderer.cpp
+  subtitles/text_renderer.cpp
   timing/cadence.cpp
   timing/captions.cpp
   timing/frame_selector.cpp
@@ -105,7 +126,9 @@ add_executable(gpuscale_cli
   tracks/adts_keeper.cpp
   tracks/audio_converter.cpp
   tracks/cover.cpp
+  tracks/fitting.cpp
   tracks/subtitle_converter.cpp
+  tracks/track_choice.cpp
   tracks/track_converter.cpp
   tracks/track_mapper.cpp
   write/container.cpp
@@ -116,17 +139,23 @@ add_executable(gpuscale_cli
   write/film_writer.cpp
   write/muxer.cpp
   write/name_pattern.cpp
+  write/nvenc_session.cpp
   write/output_rules.cpp
   write/pending_file.cpp
   write/picture_writer.cpp
+  write/replacing.cpp
   write/rung.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/cmyk_profile.c
+  write/sei.cpp
+  write/static_hdr_writer.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/gpuscale_cmyk_profile.c
+  ${CMAKE_CURRENT_BINARY_DIR}/gpuscale_languages.c
   main.cpp)
 set_target_properties(gpuscale_cli PROPERTIES OUTPUT_NAME gpuscale)
 target_include_directories(gpuscale_cli PRIVATE .)
 target_link_libraries(gpuscale_cli PRIVATE
   gpuscale_av FFmpeg::avformat FFmpeg::avcodec FFmpeg::avfilter FFmpeg::swscale CLI11::CLI11
-  JPEG::JPEG nlohmann_json::nlohmann_json PkgConfig::stills Threads::Threads ${CMAKE_DL_LIBS})
+  JPEG::JPEG nlohmann_json::nlohmann_json PkgConfig::libass PkgConfig::stills Threads::Threads
+  ${CMAKE_DL_LIBS})
 
 # The program writes these from its own table of options.
 set(man ${PROJECT_BINARY_DIR}/share/man/man1)

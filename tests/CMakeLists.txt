@@ -16,6 +16,7 @@ if(GPUSCALE_PYTHON)
 endif()
 if(GPUSCALE_FFMPEG)
   add_subdirectory(hosts)
+  add_subdirectory(nvenc)
   add_subdirectory(package)
   add_subdirectory(plugins)
   add_test(NAME Manual.ItsCommandsRun

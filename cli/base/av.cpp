@@ -29,9 +29,18 @@ void note_damage(void* context, std::string_view fault) {
   }
 }
 
+// NVENC gives its reason as a warning, and then an error that names none.
+bool is_from_nvenc(void* context) {
+  if (context == nullptr || *static_cast<const AVClass**>(context) != avcodec_get_class())
+    return false;
+  const AVCodec* codec = static_cast<AVCodecContext*>(context)->codec;
+  return codec != nullptr && is_nvenc(*codec);
+}
+
 void keep_first_error(void* context, int level, const char* format, va_list arguments) {
   constexpr int kLevelWithoutColor = 0xff;
-  if ((level & kLevelWithoutColor) > AV_LOG_ERROR) return;
+  level &= kLevelWithoutColor;
+  if (level > AV_LOG_WARNING || (level > AV_LOG_ERROR && !is_from_nvenc(context))) return;
   std::array<char, 1024> text{};
   if (std::vsnprintf(text.data(), text.size(), format, arguments) < 0) return;
   const std::string_view lines = text.data();
@@ -144,6 +153,24 @@ File open_file(const std::filesystem::path& path, int flags, std::string_view fa
   const std::string url = path == "-" ? "pipe:" : "file:" + path.string();
   check(avio_open(&file, url.c_str(), flags), failure);
   return File(file);
+}
+
+Demuxing open_demuxer(AVIOContext* file, const std::filesystem::path& path,
+                      const AVInputFormat* type, void* opaque, std::string_view failure) {
+  AVFormatContext* context = allocated(avformat_alloc_context());
+  context->pb = file;
+  context->opaque = opaque;
+  context->protocol_whitelist = av_strdup("none");
+  check(avformat_open_input(&context, plain_name(path).c_str(), type, nullptr), failure);
+  return Demuxing(context);
+}
+
+void write_bytes(AVIOContext* file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const size_t count = std::min<size_t>(bytes.size(), INT_MAX);
+    avio_write(file, reinterpret_cast<const uint8_t*>(bytes.data()), static_cast<int>(count));
+    bytes.remove_prefix(count);
+  }
 }
 
 void free_custom_file(AVIOContext* file) {

@@ -38,6 +38,7 @@ using Owned = std::unique_ptr<Object, Free<Object, kFree>>;
 
 using BufferRef = Owned<AVBufferRef, av_buffer_unref>;
 using CodecContext = Owned<AVCodecContext, avcodec_free_context>;
+using Demuxing = Owned<AVFormatContext, avformat_close_input>;
 using Dictionary = Owned<AVDictionary, av_dict_free>;
 using File = Owned<AVIOContext, avio_closep>;
 using Frame = Owned<AVFrame, av_frame_free>;
@@ -106,6 +107,14 @@ Item take_front(std::deque<Item>& queue) {
   return item;
 }
 
+inline std::string_view as_text(const uint8_t* bytes, int size) {
+  return {reinterpret_cast<const char*>(bytes), static_cast<size_t>(size)};
+}
+
+inline std::string_view as_text(const AVPacket& packet) {
+  return as_text(packet.data, packet.size);
+}
+
 // With what it takes to keep it.
 inline size_t memory_of(const AVPacket& packet) {
   constexpr size_t kBookkeeping = 512;
@@ -135,6 +144,10 @@ inline bool is_broadcast(const AVFormatContext& file) {
   return (file.iformat->flags & AVFMT_TS_DISCONT) != 0;
 }
 
+inline bool is_nvenc(const AVCodec& encoder) {
+  return std::string_view(encoder.name).ends_with("_nvenc");
+}
+
 // A context for the stream, which is not yet open.
 CodecContext make_decoder_context(const AVCodec& codec, const AVCodecParameters& stream,
                                   AVRational time_base);
@@ -155,6 +168,13 @@ std::span<const Value> supported(const AVCodec& encoder, AVCodecConfig config) {
 
 // The path is only a name: never a URL, and never a pattern. "-" is standard input or output.
 File open_file(const std::filesystem::path& path, int flags, std::string_view failure);
+
+// For a file that is open. It opens no other file and no address, as a playlist would have it.
+// `type` is null to go by the content, and `opaque` is null or a DamageLog.
+Demuxing open_demuxer(AVIOContext* file, const std::filesystem::path& path,
+                      const AVInputFormat* type, void* opaque, std::string_view failure);
+
+void write_bytes(AVIOContext* file, std::string_view bytes);
 
 // For reading through callbacks. Without `seek` it is like a pipe.
 CustomFile make_custom_file(int buffer_bytes, void* opaque, int (*read)(void*, uint8_t*, int),

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <future>
 #include <mutex>
 #include <system_error>
@@ -39,6 +40,11 @@ Duties& duties() {
   return *all;
 }
 
+void remove_whole(const std::string& path) {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
+
 void note_interrupt(int signal) {
   if (signal == SIGINT && is_recording && !is_recording_stopped.exchange(true)) return;
   interrupted = true;
@@ -49,7 +55,7 @@ void note_interrupt(int signal) {
   while (!interrupted) sem_wait(&wakes_watchdog);
   std::this_thread::sleep_for(kGrace);
   const std::scoped_lock lock(duties().mutex);
-  for (const std::string& path : duties().paths) unlink(path.c_str());
+  for (const std::string& path : duties().paths) remove_whole(path);
   if (duties().last_words) {
     // On a thread of their own, since nobody may be reading them.
     static const auto said = std::async(std::launch::async, duties().last_words);
@@ -100,7 +106,7 @@ TemporaryName::TemporaryName(const std::string& path) {
 }
 
 TemporaryName::~TemporaryName() {
-  unlink(entry_->c_str());
+  remove_whole(*entry_);
   const std::scoped_lock lock(duties().mutex);
   duties().paths.erase(entry_);
 }

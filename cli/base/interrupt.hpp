@@ -35,7 +35,8 @@ class LastWords {
   ~LastWords();
 };
 
-// The name of a file that is removed when this goes or the process is ended, unless it was renamed.
+// Of a file or a folder, which is removed when this goes or the process is ended, unless it was
+// renamed.
 class TemporaryName {
  public:
   explicit TemporaryName(const std::string& path);

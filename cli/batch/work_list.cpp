@@ -22,6 +22,10 @@ std::optional<FileId> input_id(const InputPath& input) {
   return id_of(input.path == "-" ? "/dev/stdin" : input.path);
 }
 
+bool names_package(const NamePattern& pattern) {
+  return packaging_of(pattern.text()) != Packaging::kNone;
+}
+
 // A run that writes beside its inputs finds its own outputs when it is resumed.
 void drop_earlier_outputs(WorkList& work) {
   std::set<FileId> outputs;
@@ -42,8 +46,8 @@ bool has_extension(const InputPath& input, const char* extensions) {
 // An icon holds no more than 256 pixels a side, and a raw file no picture of ours.
 bool can_write_own_type(const InputPath& input) {
   try {
-    return !Container(plain_name(input.path), "").is_nothing() &&
-           !has_extension(input, "ico,cur,dng");
+    const Container type(plain_name(input.path), "");
+    return !type.is_nothing() && !type.is_package() && !has_extension(input, "ico,cur,dng");
   } catch (const UsageError&) {
     return false;
   }
@@ -136,12 +140,12 @@ NamePattern checked_pattern(const Settings& settings) {
                          !fs::path(settings.output).has_extension();
   NamePattern pattern(settings.output + (is_folder ? "/" : ""));
   if (!pattern.text().ends_with("{ext}")) checked_type(settings, pattern);
-  if (settings.rungs.size() > 1 && !settings.discard && !pattern.has(Field::kWidth) &&
-      !pattern.has(Field::kHeight)) {
+  if (settings.rungs.size() > 1 && !settings.discard && !names_package(pattern) &&
+      !pattern.has(Field::kWidth) && !pattern.has(Field::kHeight)) {
     throw UsageError("several sizes need {width} or {height} in the output's name");
   }
   if (settings.output == "-" && isatty(STDOUT_FILENO) != 0) {
-    throw UsageError("-o - writes raw video, so send it to a pipe or a file");
+    throw UsageError("-o - writes video, so send it to a pipe or a file");
   }
   return pattern;
 }
@@ -150,7 +154,7 @@ WorkList make_work_list(const Settings& settings, const NamePattern& pattern, Co
                         const OnInput& on_input) {
   const Warn warn = [&](const std::string& message) { console.warning(message); };
   WorkList work{pattern,
-                {settings.on_existing, !pattern.is_complete()},
+                {settings.on_existing, !pattern.is_complete() || names_package(pattern)},
                 list_inputs(settings, pattern.fixed_folder(), warn, on_input)};
   if (work.inputs.empty()) {
     const bool may_be_deeper = !settings.recursive && settings.list.empty();

@@ -16,8 +16,6 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-constexpr int64_t kLadderKeyframeInterval = 2'000'000;
-
 // A bare switch gets its value here, because CLI11 would take a file's name for an optional one.
 void complete_switches(Words& words) {
   constexpr std::array kValues = {"0", "1", "false", "true"};
@@ -110,6 +108,13 @@ void check_combination(const Settings& settings) {
   if (settings.json && settings.output == "-") {
     throw UsageError("--json and -o - both need standard output");
   }
+  if (!settings.stream_type.empty() && settings.output != "-")
+    throw UsageError("--container goes with -o -; a file's type is that of its extension");
+  if (!settings.bitrates.empty() && settings.bitrates.size() != settings.rungs.size()) {
+    throw UsageError("--bitrate takes one value for each size, and has " +
+                     std::to_string(settings.bitrates.size()) + " for " +
+                     std::to_string(settings.rungs.size()));
+  }
   if (settings.list == "-" && std::ranges::count(settings.inputs, "-") != 0) {
     throw UsageError("--from - and the input - both need standard input");
   }
@@ -152,9 +157,8 @@ Settings parse_arguments(int argc, const char* const* argv) {
   }
   check_combination(settings);
   apply_interlaced(settings);
-  if (settings.sizes.size() > 1 && settings.encoder.keyframe_interval == 0) {
-    settings.encoder.keyframe_interval = kLadderKeyframeInterval;
-  }
+  if (settings.stream_type.empty())
+    settings.stream_type = settings.encoder.codec.empty() ? "y4m" : "mkv";
   return settings;
 }
 

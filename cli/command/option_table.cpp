@@ -66,8 +66,15 @@ void add_file_options(Table& table) {
       table.end(),
       {{group, "--output", "NAME",
         "the file to write, whose extension picks the type; it may hold {name}, {ext}, {dir}, "
-        "{width}, {height} and {frame}; - is Y4M on standard output",
+        "{width}, {height} and {frame}; .m3u8 and .mpd are ladders to serve; - is standard output",
         [](Settings& settings, Text text) { settings.output = text; }, "-o"},
+       {group, "--container", "TYPE",
+        "what -o - writes: y4m (default), mkv (default with --codec), mp4, ts or webm",
+        [](Settings& settings, Text text) {
+          settings.stream_type = parse_choice<std::string>(
+              text,
+              {{"y4m", "y4m"}, {"mkv", "mkv"}, {"mp4", "mp4"}, {"ts", "ts"}, {"webm", "webm"}});
+        }},
        {group, "--from", "FILE",
         "read the inputs' names from a file, one a line; - is standard input",
         [](Settings& settings, Text text) { settings.list = text; }},
@@ -122,6 +129,12 @@ void add_video_options(Table& table) {
         [](Settings& settings, Text text) {
           settings.encoder.quality = parse_whole(text, 1, 100);
         }},
+       {group, "--bitrate", "RATES",
+        "bits a second in place of a quality, one for each size: 5M,3M,800k",
+        [](Settings& settings, Text text) {
+          settings.bitrates.clear();
+          for (Text rate : split_list(text, ',')) settings.bitrates.push_back(parse_bitrate(rate));
+        }},
        {group, "--progressive", "", "write a progressive JPEG",
         [](Settings& settings, Text) { settings.encoder.is_progressive = true; }},
        {group, "--lossless", "", "write a WebP or an AVIF that loses nothing",
@@ -134,6 +147,35 @@ void add_video_options(Table& table) {
         [](Settings& settings, Text text) {
           settings.encoder.keyframe_interval = parse_time(text, 1);
         }}});
+}
+
+void add_track_options(Table& table) {
+  const char* group = "Sound and subtitles";
+  table.insert(
+      table.end(),
+      {{group, "--audio", "TRACKS",
+        "all (default), none, or numbers from 1 and languages, as in 1,3 or en,de",
+        [](Settings& settings, Text text) { settings.tracks.sounds = parse_track_choice(text); }},
+       {group, "--audio-codec", "NAME",
+        "aac, opus, ac3, mp3, flac or another (default: copy it where the type allows)",
+        [](Settings& settings, Text text) {
+          settings.tracks.sound.encoder = &parse_sound_encoder(text);
+        }},
+       {group, "--audio-bitrate", "RATE",
+        "convert each track at this rate (default: 96k a channel)",
+        [](Settings& settings, Text text) { settings.tracks.sound.bitrate = parse_bitrate(text); }},
+       {group, "--downmix", "LAYOUT", "mix sound that has more channels to mono, stereo or 5.1",
+        [](Settings& settings, Text text) {
+          settings.tracks.sound.most_channels =
+              parse_choice<int>(text, {{"mono", 1}, {"stereo", 2}, {"5.1", 6}});
+        }},
+       {group, "--subtitles", "TRACKS", "the same as --audio, for subtitles",
+        [](Settings& settings, Text text) {
+          settings.tracks.subtitles = parse_track_choice(text);
+        }},
+       {group, "--burn-subtitles", "WHICH",
+        "draw these on the frames: a track's number or language, or a file",
+        [](Settings& settings, Text text) { settings.tracks.burnt = text; }}});
 }
 
 void add_core_option(Table& table, const std::string& name, const std::string& help) {
@@ -225,6 +267,7 @@ const std::vector<OptionEntry>& option_table() {
     add_file_options(all);
     add_picture_options(all);
     add_video_options(all);
+    add_track_options(all);
     add_run_options(all);
     add_questions(all);
     return all;

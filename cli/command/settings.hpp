@@ -10,6 +10,7 @@
 #include "fields/field_policy.hpp"
 #include "read/input.hpp"
 #include "scale/output_spec.hpp"
+#include "tracks/track_settings.hpp"
 #include "write/encoder_options.hpp"
 #include "write/output_rules.hpp"
 
@@ -29,7 +30,10 @@ struct Settings {
   std::string output;
   bool discard = false;
   OnExisting on_existing = OnExisting::kRefuse;
+  std::string stream_type;  // an extension without its dot, for standard output
   EncoderSettings encoder;
+  std::vector<int64_t> bitrates;  // none, or one for each rung
+  TrackSettings tracks;
 
   Options options;             // without `size` and `device`
   std::vector<Options> rungs;  // the same with `size`, for each output of one input

@@ -6,10 +6,13 @@ extern "C" {
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/language.hpp"
+#include "read/track_names.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -65,6 +68,44 @@ AVRational parse_rate(const std::string& text) {
   AVRational rate{};
   if (av_parse_video_rate(&rate, text.c_str()) >= 0 && av_q2d(rate) <= kFastest) return rate;
   throw UsageError("expected a rate of up to 1000, such as 24, 30000/1001 or 0.1");
+}
+
+int64_t parse_bitrate(const std::string& text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const std::string_view unit(end, text.data() + text.size());
+  const double rate = number * (unit.empty()                 ? 1
+                                : unit == "k" || unit == "K" ? 1e3
+                                : unit == "M" || unit == "m" ? 1e6
+                                                             : 0);
+  if (error == std::errc() && rate >= 1e3 && rate <= 1e9) return std::llround(rate);
+  throw UsageError("expected bits a second, from 1k to 1000M, such as 800k or 4.5M");
+}
+
+TrackChoice parse_track_choice(const std::string& text) {
+  if (text == "all") return std::nullopt;
+  std::vector<std::string> names =
+      text == "none" ? std::vector<std::string>() : split_list(text, ',');
+  for (std::string& name : names) {
+    if (is_track_number(name)) {
+      name = std::to_string(parse_whole(name, 1, UINT16_MAX));
+    } else if (name != "und" && (parse_language(name).tag.empty() ||
+                                 name.substr(0, name.find_first_of("-_")).size() > 3)) {
+      throw UsageError("expected all, none, or numbers and languages such as 1,3 or en,deu");
+    }
+  }
+  return names;
+}
+
+const AVCodec& parse_sound_encoder(const std::string& text) {
+  const AVCodecDescriptor* codec = avcodec_descriptor_get_by_name(text.c_str());
+  const AVCodec* encoder = codec != nullptr ? avcodec_find_encoder(codec->id)
+                                            : avcodec_find_encoder_by_name(text.c_str());
+  if (encoder == nullptr || encoder->type != AVMEDIA_TYPE_AUDIO ||
+      (encoder->capabilities & AV_CODEC_CAP_EXPERIMENTAL) != 0) {
+    throw UsageError("expected a codec that can be written, such as aac, opus, ac3, mp3 or flac");
+  }
+  return *encoder;
 }
 
 std::string parse_colour(const std::string& text) {

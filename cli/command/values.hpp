@@ -19,6 +19,15 @@ int64_t parse_time(const std::string& text, int64_t lowest);
 
 AVRational parse_rate(const std::string& text);
 
+// In bits a second, from such as 800k or 4.5M.
+int64_t parse_bitrate(const std::string& text);
+
+// all, none, or numbers and languages with commas.
+TrackChoice parse_track_choice(const std::string& text);
+
+// By its own name, or its codec's.
+const AVCodec& parse_sound_encoder(const std::string& text);
+
 // Any of FFmpeg's names for a colour, as #RRGGBB.
 std::string parse_colour(const std::string& text);
 

@@ -27,6 +27,8 @@ class ThreadResources {
 
   [[nodiscard]] const SharedDevice& device() const { return device_; }
 
+  [[nodiscard]] CUstream_st* stream() const { return stream_->handle(); }
+
   // FFmpeg's view of the stream. Null on the CPU.
   [[nodiscard]] AVBufferRef* cuda_device() const { return cuda_device_.get(); }
 

@@ -19,11 +19,13 @@ size_t frames_to_see(const std::vector<OutputSpec>& specs) {
 }  // namespace
 
 Dispatcher::Dispatcher(Job& job, ThreadResources& resources, const std::vector<OutputSpec>& specs,
-                       TrackMapper& tracks, std::optional<Slots> slots, const ThreadGroup& group)
+                       TrackMapper& tracks, SubtitleBurner* burner, std::optional<Slots> slots,
+                       const ThreadGroup& group)
     : job_(job),
       resources_(resources),
       specs_(specs),
       tracks_(tracks),
+      burner_(burner),
       order_([this](Moment moment) {
         cadence_ ? cadence_->add(std::move(moment)) : add_timed(std::move(moment));
       }) {
@@ -37,11 +39,16 @@ Dispatcher::Dispatcher(Job& job, ThreadResources& resources, const std::vector<O
         frames_to_see(specs), [this](Moment moment) { add_timed(std::move(moment)); });
   }
   if (job.container().is_nothing()) return;
+  if (job.container().is_package()) {
+    package_.emplace(job.names().text(), job.rules(), job.container(), tracks.contents(),
+                     specs.front().encoder.keyframe_interval);
+  }
   for (const OutputSpec& spec : specs) {
-    rungs_.emplace_back(Rung::Destination{job.names().with_size(spec.width(), spec.height()),
-                                          job.rules(), spec.container, job.settings().encoder,
-                                          tracks.contents(), resources.device()},
-                        group);
+    rungs_.emplace_back(
+        Rung::Destination{job.names().with_size(spec.width(), spec.height()), job.rules(),
+                          spec.container, spec.encoder, tracks.contents(), resources.device(),
+                          package_ ? package_->add_video(spec.container) : nullptr},
+        group);
   }
 }
 
@@ -61,6 +68,7 @@ void Dispatcher::add(Moment moment) {
 }
 
 void Dispatcher::add(Packet packet) {
+  if (burner_ != nullptr) burner_->watch(*packet);
   tracks_.carry(std::move(packet), [this](Packet carried) { send(*carried); });
 }
 
@@ -85,12 +93,13 @@ void Dispatcher::end() {
 void Dispatcher::commit() {
   size_t written = 0;
   for (Rung& rung : rungs_) written += rung.commit() ? 1 : 0;
+  if (package_ && !package_->commit()) written = 0;
   if (written == 0 && !rungs_.empty()) job_.record().status = Record::Status::kSkipped;
 }
 
 void Dispatcher::convert_rate_by(Slots slots) {
   converter_.emplace(
-      slots, job_.input().name(), [this](Moment& moment) { copy_for_encoders(moment); },
+      slots, job_.input().name(), [this](Moment& moment) { prepare_for_encoders(moment); },
       [this](Moment moment) { send(std::move(moment)); });
 }
 
@@ -98,12 +107,16 @@ void Dispatcher::add_timed(Moment moment) {
   if (cadence_ && !converter_ && specs_.front().container.needs_constant_rate())
     convert_rate_by({cadence_->rate(), cadence_->rate()});
   if (converter_) return converter_->add(std::move(moment));
-  copy_for_encoders(moment);
+  prepare_for_encoders(moment);
   send(std::move(moment));
 }
 
-void Dispatcher::copy_for_encoders(Moment& moment) {
-  if (rungs_.empty() || specs_.front().is_encoded_in_place()) return;
+void Dispatcher::prepare_for_encoders(Moment& moment) {
+  if (burner_ != nullptr) burner_->burn(moment);
+  if (rungs_.empty() || specs_.front().is_encoded_in_place()) {
+    if (burner_ != nullptr) resources_.wait();
+    return;
+  }
   std::vector<Frame> copies(specs_.size());
   for (size_t rung = 0; rung < specs_.size(); ++rung)
     copies[rung] =
@@ -124,6 +137,7 @@ void Dispatcher::send(Moment moment) {
 }
 
 void Dispatcher::send(const AVPacket& packet) {
+  if (package_) return package_->write(copy_of(packet));
   for (Rung& rung : rungs_) rung.add(copy_of(packet));
 }
 

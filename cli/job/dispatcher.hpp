@@ -7,6 +7,8 @@
 
 #include "device/thread_resources.hpp"
 #include "job/job.hpp"
+#include "package/package.hpp"
+#include "subtitles/burner.hpp"
 #include "timing/cadence.hpp"
 #include "timing/captions.hpp"
 #include "timing/order_keeper.hpp"
@@ -22,9 +24,11 @@ namespace gpuscale::cli {
 //   order keeper -> cadence, unless there is --fps -> rate converter, if the rate must be constant
 class Dispatcher {
  public:
-  // The arguments must outlive the dispatcher. `slots` are those of --fps.
+  // The arguments must outlive the dispatcher. `burner` may be null, and `slots` are those of
+  // --fps.
   Dispatcher(Job& job, ThreadResources& resources, const std::vector<OutputSpec>& specs,
-             TrackMapper& tracks, std::optional<Slots> slots, const ThreadGroup& group);
+             TrackMapper& tracks, SubtitleBurner* burner, std::optional<Slots> slots,
+             const ThreadGroup& group);
 
   // `threads` is how many cores the job has to itself.
   void start(ThreadGroup& group, int threads);
@@ -42,7 +46,7 @@ class Dispatcher {
  private:
   void convert_rate_by(Slots slots);
   void add_timed(Moment moment);
-  void copy_for_encoders(Moment& moment);
+  void prepare_for_encoders(Moment& moment);
   void send(Moment moment);
   void send(const AVPacket& packet);
 
@@ -50,6 +54,8 @@ class Dispatcher {
   ThreadResources& resources_;
   const std::vector<OutputSpec>& specs_;
   TrackMapper& tracks_;
+  SubtitleBurner* burner_;
+  std::optional<Package> package_;
   std::deque<Rung> rungs_;
 
   std::optional<int64_t> earliness_;  // of an excerpt's first frame, in microseconds

@@ -29,6 +29,7 @@ std::string explain_rung(const Scaler& scaler, const SharedDevice& device, const
                               : "copy:   device to pinned host memory, ";
     text += output;
   }
+  if (!spec.why_not_nvenc.empty()) text += "nvenc:  not used: " + spec.why_not_nvenc + '\n';
   return text + "encoder: " + spec.container.encoder_name() + ", " + output;
 }
 

@@ -67,13 +67,22 @@ class ScalingWorker {
   DecodeWorker decoder_;
 };
 
+std::unique_ptr<SubtitleBurner> make_burner(Job& job, ThreadResources& resources) {
+  const std::string& name = job.settings().tracks.burnt;
+  if (name.empty()) return nullptr;
+  return std::make_unique<SubtitleBurner>(job.input(), name, resources, job.warner());
+}
+
 class FilmJob {
  public:
   FilmJob(Job& job, ThreadResources& resources, int films_at_once)
       : job_(job),
         resources_(resources),
         films_at_once_(films_at_once),
-        tracks_(job.input(), job.container(), job.settings().scaling.metadata, job.warner()),
+        burner_(make_burner(job, resources)),
+        tracks_(job.input(), job.container(), job.settings().tracks,
+                burner_ ? burner_->track() : std::nullopt, job.settings().scaling.metadata,
+                job.warner()),
         packets_(job.input(), group_.stop_token()) {}
 
   void run() {
@@ -95,7 +104,7 @@ class FilmJob {
     if (slots && !policy.detelecines() && !may_have_fields(*first, policy) &&
         !carries_captions(*first))
       packets_.skip_for(*slots);
-    Dispatcher dispatcher(job_, resources_, specs_, tracks_, slots, group_);
+    Dispatcher dispatcher(job_, resources_, specs_, tracks_, burner_.get(), slots, group_);
     group_.run([&] {
       dispatcher.start(group_, av_cpu_count() / films_at_once_);
       for (size_t worker = 0; worker < workers_.size(); ++worker) {
@@ -197,6 +206,7 @@ class FilmJob {
   ThreadResources& resources_;
   int films_at_once_;
   ThreadGroup group_;
+  std::unique_ptr<SubtitleBurner> burner_;
   TrackMapper tracks_;
   PacketBuffer packets_;
   std::deque<ScalingWorker> workers_;

@@ -10,15 +10,41 @@ extern "C" {
 #include <utility>
 
 #include "base/errors.hpp"
+#include "scale/nvenc.hpp"
 #include "scale/orientation.hpp"
 #include "scale/output_options.hpp"
 
 namespace gpuscale::cli {
 
+namespace {
+
+constexpr int64_t kLadderKeyframeInterval = 2'000'000;
+
+void check_film_options(const Settings& settings, const NamePattern& names,
+                        const Container& container) {
+  using Field = NamePattern::Field;
+  if (container.is_package() && (names.has(Field::kWidth) || names.has(Field::kHeight)))
+    throw UsageError("a manifest lists all sizes, so its name cannot have {width} or {height}");
+  if (container.is_picture() && !names.has(Field::kFrame) && !settings.tracks.burnt.empty())
+    throw UsageError("--burn-subtitles needs a film, or {frame} in the output's name");
+  if (!settings.bitrates.empty() && container.is_shown_as_a_picture())
+    throw UsageError("--bitrate is for a video; a picture takes --quality");
+  if (const AVCodec* sound = settings.tracks.sound.encoder;
+      sound != nullptr && !container.is_nothing() && !container.holds(sound->id) &&
+      container.muxer().audio_codec != sound->id) {
+    throw UsageError(std::string("this type of output cannot hold ") + avcodec_get_name(sound->id));
+  }
+}
+
+}  // namespace
+
 Container checked_type(const Settings& settings, const NamePattern& names) {
-  Container container(names.text(), settings.encoder.codec);
+  const std::string& codec = settings.encoder.codec;
+  Container container = settings.output == "-" ? Container::of_stream(settings.stream_type, codec)
+                                               : Container(names.text(), codec);
   check_options_suit(container, settings.options);
   check_encoder_options(container, settings.encoder);
+  check_film_options(settings, names, container);
   if (names.has(NamePattern::Field::kFrame) && !container.is_picture()) {
     throw UsageError("{frame} numbers pictures, so it needs a type such as .png or .jpg");
   }
@@ -99,10 +125,23 @@ std::vector<OutputSpec> Job::specify_outputs(const VideoReader& reader, const AV
   record_.device = resources.device().name();
   std::vector<OutputSpec> specs;
   for (const Options& rung : settings().rungs) {
-    specs.push_back(specify_output(request_for(rung, first), reader.software_layout(first),
-                                   resources.cuda_device(), warner()));
+    EncoderSettings& encoder =
+        specs
+            .emplace_back(
+                specify_output(request_for(rung, first), reader.software_layout(first), warner()))
+            .encoder;
+    if (!settings().bitrates.empty()) encoder.bitrate = settings().bitrates[specs.size() - 1];
+    if (encoder.keyframe_interval == 0 && (settings().rungs.size() > 1 || container().is_package()))
+      encoder.keyframe_interval = kLadderKeyframeInterval;
   }
-  return keep_wanted(std::move(specs));
+  specs = keep_wanted(std::move(specs));
+  if (specs.empty()) {
+    record_.status = Record::Status::kSkipped;
+    return specs;
+  }
+  use_nvenc_if_possible(specs, resources.cuda_device(), warner());
+  for (const OutputSpec& spec : specs) record_output(spec);
+  return specs;
 }
 
 std::vector<OutputSpec> Job::keep_wanted(std::vector<OutputSpec> specs) {
@@ -111,22 +150,29 @@ std::vector<OutputSpec> Job::keep_wanted(std::vector<OutputSpec> specs) {
   for (OutputSpec& spec : specs) {
     const NamePattern sized = names_.with_size(spec.width(), spec.height());
     const std::string path = sized.text();
-    if (!path.empty() && !taken.insert(path).second) {
-      // Rungs that were not enlarged end up alike.
-      if (number_of(settings().options, "enlarge") == 0) continue;
-      throw std::runtime_error("two of the sizes would be written to " + path);
+    // Rungs that were not enlarged end up alike.
+    const bool drops_twins = number_of(settings().options, "enlarge") == 0;
+    const std::string key =
+        container().is_package() ? describe(spec.width(), spec.height(), spec.layout) : path;
+    if (!path.empty() && !taken.insert(key).second) {
+      if (drops_twins) continue;
+      if (!container().is_package())
+        throw std::runtime_error("two of the sizes would be written to " + path);
     }
     if (sized.is_complete() && !names_.is_complete() && !rules().wants(path)) continue;
-    const Container& type = spec.container;
-    const bool is_recorded = std::ranges::count(record_.outputs, path, &Record::Output::path) != 0;
-    if (!type.is_nothing() && !is_recorded) {
-      record_.outputs.push_back({path, spec.width(), spec.height(),
-                                 av_get_pix_fmt_name(spec.layout), type.encoder_name()});
-    }
     wanted.push_back(std::move(spec));
   }
-  if (wanted.empty()) record_.status = Record::Status::kSkipped;
   return wanted;
+}
+
+// A still's pages have their outputs specified one by one.
+void Job::record_output(const OutputSpec& spec) {
+  const std::string path = names_.with_size(spec.width(), spec.height()).text();
+  const bool is_recorded = !container().is_package() &&
+                           std::ranges::count(record_.outputs, path, &Record::Output::path) != 0;
+  if (spec.container.is_nothing() || is_recorded) return;
+  record_.outputs.push_back({path, spec.width(), spec.height(), av_get_pix_fmt_name(spec.layout),
+                             spec.container.encoder_name(), spec.why_not_nvenc});
 }
 
 void Job::fail_for_lack_of_frames() const {

@@ -78,6 +78,7 @@ class Job {
  private:
   [[nodiscard]] OutputRequest request_for(const Options& rung, const AVFrame& first) const;
   std::vector<OutputSpec> keep_wanted(std::vector<OutputSpec> specs);
+  void record_output(const OutputSpec& spec);
   bool wants_rgb(const AVFrame& frame);
   void warn(const std::string& message);
   [[nodiscard]] std::string naming_input(const std::string& message) const;

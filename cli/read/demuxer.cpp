@@ -121,13 +121,9 @@ void Demuxer::open_in_ffmpeg(const std::filesystem::path& path, PixelLimit limit
 }
 
 void Demuxer::open(const std::filesystem::path& path, const AVInputFormat* demuxer) {
-  AVFormatContext* context = allocated(avformat_alloc_context());
-  context->pb = file_.io();
-  context->opaque = &damage_;
-  // A playlist would have other files and addresses opened.
-  context->protocol_whitelist = av_strdup("none");
-  check(avformat_open_input(&context, plain_name(path).c_str(), demuxer, nullptr), failure_);
-  context_.reset(context);
+  context_ = open_demuxer(file_.io(), path, demuxer, &damage_, failure_);
+  if (is_type(*context_, "hls,dash"))
+    throw AvError(failure_ + ": it is a playlist, and only the files that are named are opened");
   damage_.take_latest_placed();  // the header may lie after the last frame
   if (is_type(*context_, "mpegts")) file_.keep_latest(kBytesForLastPackets);
 }

@@ -67,7 +67,7 @@ class Demuxer {
   DamageLog& damage_;
   SourceFile file_;
   std::unique_ptr<StillReader> still_;
-  Owned<AVFormatContext, avformat_close_input> context_;
+  Demuxing context_;
   Kind kind_ = Kind::kFilm;
   bool is_one_packet_ = false;
   std::unique_ptr<StreamMap> streams_;

@@ -88,7 +88,31 @@ void Input::start_timeline() {
   damage_.take_latest_placed();
 }
 
-Packet Input::read() { return lead_in_.is_empty() ? read_placed() : lead_in_.pop(); }
+Packet Input::read() {
+  if (!hastened_) return read_in_order();
+  while (!is_far_ahead()) {
+    Packet packet = read_in_order();
+    if (packet && packet->stream_index == hastened_) return packet;
+    if (packet) overtaken_bytes_ += memory_of(*packet);
+    overtaken_.push_back(std::move(packet));
+  }
+  if (!overtaken_.front()) return nullptr;
+  overtaken_bytes_ -= memory_of(*overtaken_.front());
+  return take_front(overtaken_);
+}
+
+bool Input::is_far_ahead() const {
+  constexpr int64_t kLead = int64_t{3} * AV_TIME_BASE;
+  constexpr size_t kMostBytes = 64 << 20;
+  if (overtaken_.empty()) return false;
+  if (!overtaken_.back() || overtaken_bytes_ > kMostBytes) return true;
+  const AVPacket& first = *overtaken_.front();
+  const AVPacket& last = *overtaken_.back();
+  return first.pts != AV_NOPTS_VALUE && last.pts != AV_NOPTS_VALUE &&
+         microseconds(last.pts, last.time_base) - microseconds(first.pts, first.time_base) > kLead;
+}
+
+Packet Input::read_in_order() { return lead_in_.is_empty() ? read_placed() : lead_in_.pop(); }
 
 Packet Input::read_placed() {
   while (!timeline_->has_ended()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <gpuscale/gpuscale.hpp>
 #include <memory>
@@ -72,6 +73,10 @@ class Input {
   // end. Throws there if the file is cut short, unless the options are lenient.
   Packet read();
 
+  // From now on, that track's packets come a while before the others of their time. Containers
+  // may store a subtitle after the frames that it is shown on.
+  void hasten(int track) { hastened_ = track; }
+
   // Whether the video has no packet after those that have been read.
   bool has_no_more_frames() { return lead_in_.is_empty() && demuxer_.peek_video() == nullptr; }
 
@@ -90,6 +95,8 @@ class Input {
  private:
   void measure(const AVPacket& picture);
   void start_timeline();
+  [[nodiscard]] bool is_far_ahead() const;
+  Packet read_in_order();
   Packet read_placed();
 
   std::string name_;
@@ -106,6 +113,10 @@ class Input {
   std::unique_ptr<Timeline> timeline_;
   LeadIn lead_in_;
   bool starts_midway_ = false;
+
+  std::optional<int> hastened_;
+  std::deque<Packet> overtaken_;  // a null one is the end
+  size_t overtaken_bytes_ = 0;
 };
 
 }  // namespace gpuscale::cli

@@ -4,17 +4,14 @@
 #include <array>
 #include <tuple>
 
+#include "base/language.hpp"
+
 namespace gpuscale::cli {
 namespace {
 
 // FFmpeg would render a text file as a video of a terminal.
 constexpr std::array kTextCodecs = {AV_CODEC_ID_ANSI, AV_CODEC_ID_BINTEXT, AV_CODEC_ID_XBIN,
                                     AV_CODEC_ID_IDF};
-
-std::string_view language_in(const AVDictionary* tags) {
-  const AVDictionaryEntry* tag = av_dict_get(tags, "language", nullptr, 0);
-  return tag != nullptr ? tag->value : "";
-}
 
 }  // namespace
 
@@ -161,9 +158,10 @@ bool StreamMap::belongs(int stream) {
 std::optional<int> StreamMap::track_left_for(const AVStream& stream) const {
   const AVCodecParameters& codec = *stream.codecpar;
   const auto rank = [&](int track) {
-    return std::tuple(track != video_,
-                      language_in(tracks_[track].metadata.get()) != language_in(stream.metadata),
-                      feeds_[track].since);
+    return std::tuple(
+        track != video_,
+        language_in(tracks_[track].metadata.get()).tag != language_in(stream.metadata).tag,
+        feeds_[track].since);
   };
   std::optional<int> best;
   for (int track = 0; track < std::ssize(feeds_); ++track) {

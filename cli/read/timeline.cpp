@@ -54,6 +54,10 @@ void Timeline::find_start() {
       second_shown = std::min(second_shown, time_of(frame));
     video_start_ = std::min(time_of(0), second_shown - microseconds(1, av_inv_q(frame_rate_)));
     start = std::min(start, video_start_);
+  } else if (!is_broadcast(file_) && time_of(0) >= 0 && time_of(0) < video_start_) {
+    // Of a very short video, libavformat may state another track's start.
+    video_start_ = time_of(0);
+    start = std::min(start, video_start_);
   }
   if (is_broadcast(file_) && video_start_ != INT64_MAX) {
     start = video_start_;

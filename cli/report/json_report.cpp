@@ -30,6 +30,8 @@ Json to_json(const Record& record) {
                                {"height", output.height},
                                {"format", output.format},
                                {"encoder", output.encoder}});
+    if (!output.why_not_nvenc.empty())
+      json["outputs"].back()["why_not_nvenc"] = output.why_not_nvenc;
   }
   return json;
 }

@@ -16,6 +16,7 @@ struct Record {
     int height;
     std::string format;
     std::string encoder;
+    std::string why_not_nvenc;
   };
 
   std::string input;

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <vector>
+
 #include "scale/output_spec.hpp"
 
 namespace gpuscale::cli {
 
-// Changes the spec to NVENC, fed with device frames, if that opens for its size and format.
-// Throws if it does not and the spec names it. `cuda_device` is null on the CPU.
-void use_nvenc_if_possible(OutputSpec& spec, const EncoderSettings& settings,
-                           AVBufferRef* cuda_device);
+// Changes each spec to NVENC, fed with device frames, if that opens for its size and format. Where
+// the specs name NVENC it waits for sessions, and throws for any other refusal. `cuda_device` is
+// null on the CPU.
+void use_nvenc_if_possible(std::vector<OutputSpec>& specs, AVBufferRef* cuda_device,
+                           const Warn& warn);
 
 }  // namespace gpuscale::cli

@@ -96,21 +96,22 @@ AVPixelFormat usual_layout(const Container& container, const Options& options,
 }
 
 // A size that the user did not spell out gives way, so that the video can be 4:2:0.
-void even_out_size(Options& options, AVCodecID codec, const gpuscale_image& source,
+void even_out_size(Options& options, const Container& container, const gpuscale_image& source,
                    const Warn& warn) {
   const gpuscale_image output = derive_output(source, options);
   // A height of -2 asks for even rows, which each field then needs.
   const bool derives_fields = output.fields != GPUSCALE_FIELDS_PROGRESSIVE &&
                               options.value("size").numbers[1] < 0 && !fit_fixes_size(options);
   if (options.has("size") && !fit_derives_size(options) && !derives_fields) return;
-  if (can_subsample(codec, av_get_pix_fmt(output.format), output)) return;
+  if (can_subsample(container, av_get_pix_fmt(output.format), output)) return;
   const int rows = output.fields == GPUSCALE_FIELDS_PROGRESSIVE ? 2 : 4;
   const int width = std::max(output.width / 2, 1) * 2;
   const int height = std::max(output.height / rows, 1) * rows;
   options.unset("factor").unset("fit").unset("enlarge").set_numbers("size",
                                                                     {1.0 * width, 1.0 * height});
   warn("scaling to " + std::to_string(width) + 'x' + std::to_string(height) +
-       ", because few players show " + avcodec_get_name(codec) + " with an odd side or field");
+       ", because few players show " + avcodec_get_name(container.codec()) +
+       " with an odd side or field");
 }
 
 // The format that loses the least, among those that the encoder takes at the output's size.
@@ -127,13 +128,17 @@ void add_format(Options& options, const Container& container, const gpuscale_ima
     return format;
   };
   const std::string first_choice = choose();
-  even_out_size(options, codec, source, warn);
+  even_out_size(options, container, source, warn);
 
   // The size follows the format, and may then rule that format out.
   const gpuscale_image output = derive_output(source, options);
   std::erase_if(layouts,
-                [&](AVPixelFormat layout) { return !can_subsample(codec, layout, output); });
-  if (layouts.empty()) throw AvError("interlaced H.264 needs an even height");
+                [&](AVPixelFormat layout) { return !can_subsample(container, layout, output); });
+  if (layouts.empty()) {
+    throw AvError(codec == AV_CODEC_ID_H264
+                      ? "interlaced H.264 needs an even height"
+                      : container.encoder_name() + std::string(" needs even sides"));
+  }
   const std::string format = choose();
   if (format == first_choice) return;
   warn("writing " + format + ", which few players show, because " + avcodec_get_name(codec) +

@@ -7,9 +7,9 @@ extern "C" {
 }
 
 #include <string>
+#include <utility>
 
 #include "base/layouts.hpp"
-#include "scale/nvenc.hpp"
 #include "scale/orientation.hpp"
 #include "scale/output_options.hpp"
 #include "scale/picture_colours.hpp"
@@ -67,9 +67,24 @@ Options for_a_picture(Options options, const gpuscale_image& source, bool is_fro
   return at_size_of(options, size);
 }
 
+// A rung's size is a bound that is turned as the picture is, and its pixels are square.
+Options for_a_package(Options options, const gpuscale_image& source) {
+  if (fit_fixes_size(options)) return options;
+  const gpuscale_value size = options.value("size");
+  const auto [width, height] = std::pair(size.numbers[0], size.numbers[1]);
+  const bool has_both = width > 0 && height > 0;
+  if (options.has("size") && (shape_of(source, options) < 1) != (has_both && width < height))
+    options.set_numbers("size", {height, width});
+  if (fit_derives_size(options)) return options;
+  if (!has_both)
+    options = at_size_of(options, derive_output(source, Options(options).set("fit", "pad")));
+  return options.set("fit", "inside");
+}
+
 // The rung's options, as --no-enlarge, a display matrix that stays and the output's type make them.
 Options geometry_of(const OutputRequest& request, const gpuscale_image& source) {
   const auto for_type = [&](const Options& options) {
+    if (request.container.is_package()) return for_a_package(options, source);
     return request.container.is_shown_as_a_picture()
                ? for_a_picture(options, source, request.is_from_a_still)
                : options;
@@ -88,7 +103,8 @@ Options geometry_of(const OutputRequest& request, const gpuscale_image& source) 
 GpuscaleAvTarget make_target(const gpuscale_image& source, const Options& options,
                              const Container& container) {
   gpuscale_image image = without_profile(derive_output(source, options));
-  if (container.is_shown_as_a_picture() && image.sar_num != 0) image.sar_num = image.sar_den = 1;
+  if (container.is_package() || (container.is_shown_as_a_picture() && image.sar_num != 0))
+    image.sar_num = image.sar_den = 1;
   return {image, AVALPHA_MODE_UNSPECIFIED, source.orientation};
 }
 
@@ -164,7 +180,7 @@ bool is_lossless(const EncoderSettings& encoder) {
 }  // namespace
 
 OutputSpec specify_output(const OutputRequest& request, AVPixelFormat stream_layout,
-                          AVBufferRef* cuda_device, const Warn& warn) {
+                          const Warn& warn) {
   gpuscale_image source = source_of(request);
   OutputSpec spec{request.container, geometry_of(request, source), without_profile(source)};
   spec.container = suit_encoder(request.container, spec.options, source);
@@ -178,7 +194,7 @@ OutputSpec specify_output(const OutputRequest& request, AVPixelFormat stream_lay
   spec.target = make_target(source, spec.options, spec.container);
   spec.metadata = metadata_rules(spec, request);
   warn_of_lost_hints(spec, request.first, warn);
-  use_nvenc_if_possible(spec, request.encoder, cuda_device);
+  spec.encoder = request.encoder;
   return spec;
 }
 

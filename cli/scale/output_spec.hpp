@@ -34,6 +34,8 @@ struct OutputSpec {
   bool is_tagged_as_srgb = false;  // though it has a video's codes
   MetadataRules metadata{};
   std::shared_ptr<AVBufferRef> nvenc_frames{};
+  EncoderSettings encoder{};
+  std::string why_not_nvenc{};  // on a GPU, for a codec that it has
 
   [[nodiscard]] int width() const { return target.image.width; }
   [[nodiscard]] int height() const { return target.image.height; }
@@ -53,9 +55,9 @@ struct OutputRequest {
 };
 
 // `stream_layout` is what software decodes the input to, so that a file comes out the same whether
-// or not NVDEC decoded it. `cuda_device` may be null. Warns of what will be lost.
+// or not NVDEC decoded it. Warns of what will be lost.
 OutputSpec specify_output(const OutputRequest& request, AVPixelFormat stream_layout,
-                          AVBufferRef* cuda_device, const Warn& warn);
+                          const Warn& warn);
 
 // The displayed width over the height of what the options show of `source`, before any scaling.
 double shape_of(const gpuscale_image& source, const Options& options);

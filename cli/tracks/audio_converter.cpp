@@ -57,14 +57,41 @@ AVChannelLayout separate_channels(int count) {
   return {AV_CHANNEL_ORDER_UNSPEC, count, {}, nullptr};
 }
 
+// AC-3 and FLAC have the rear speakers of 5.1 at the sides.
+AVChannelLayout listed_for(const AVCodec& encoder, const AVChannelLayout& wanted) {
+  const auto listed = supported<AVChannelLayout>(encoder, AV_CODEC_CONFIG_CHANNEL_LAYOUT);
+  const auto is_listed = [&](const AVChannelLayout& layout) {
+    return std::ranges::any_of(listed, [&](const AVChannelLayout& each) {
+      return av_channel_layout_compare(&each, &layout) == 0;
+    });
+  };
+  if (listed.empty() || is_listed(wanted)) return wanted;
+  const AVChannelLayout five_and_one = layout_of(AV_CH_LAYOUT_5POINT1);
+  return wanted.nb_channels > 2 && is_listed(five_and_one) ? five_and_one : separate_channels(2);
+}
+
 // Players know few layouts, so surround sound is placed in the next that has room for it.
-AVChannelLayout layout_for(const AVCodec& encoder, const AVChannelLayout& source) {
-  if (encoder.id != AV_CODEC_ID_AAC && encoder.id != AV_CODEC_ID_OPUS)
-    return separate_channels(std::min(source.nb_channels, 2));
-  if (!is_surround(source)) return separate_channels(source.nb_channels);
-  const bool fits_six =
-      source.nb_channels - ((source.u.mask & AV_CH_LOW_FREQUENCY) != 0 ? 1 : 0) <= 5;
-  return layout_of(fits_six ? AV_CH_LAYOUT_5POINT1_BACK : AV_CH_LAYOUT_7POINT1);
+AVChannelLayout layout_for(const AVCodec& encoder, const AVChannelLayout& source,
+                           const SoundSettings& settings) {
+  const bool is_usual = encoder.id == AV_CODEC_ID_AAC || encoder.id == AV_CODEC_ID_OPUS;
+  const int most = settings.most_channels != 0               ? settings.most_channels
+                   : is_usual || settings.encoder != nullptr ? INT_MAX
+                                                             : 2;
+  AVChannelLayout layout = separate_channels(std::min(source.nb_channels, most));
+  if (is_surround(source) && most > 2) {
+    const bool fits_six =
+        source.nb_channels - ((source.u.mask & AV_CH_LOW_FREQUENCY) != 0 ? 1 : 0) <= 5;
+    layout = layout_of(fits_six || most == 6 ? AV_CH_LAYOUT_5POINT1_BACK : AV_CH_LAYOUT_7POINT1);
+  }
+  return is_usual ? layout : listed_for(encoder, layout);
+}
+
+// The encoder's first, unless that would lose bits and another would not.
+AVSampleFormat format_for(const AVCodec& encoder, AVSampleFormat source) {
+  const auto formats = supported<AVSampleFormat>(encoder, AV_CODEC_CONFIG_SAMPLE_FORMAT);
+  return std::ranges::max(formats, {}, [&](AVSampleFormat each) {
+    return std::min(av_get_bytes_per_sample(each), av_get_bytes_per_sample(source));
+  });
 }
 
 std::string name_of(const AVChannelLayout& layout) {
@@ -113,16 +140,24 @@ class LongGaps {
 
 class AudioConverter final : public TrackConverter {
  public:
-  AudioConverter(const Track& track, const Container& container) {
+  AudioConverter(const Track& track, const Container& container, const SoundSettings& settings)
+      : starts_at_zero_(container.is_package()) {
     constexpr int kBitsPerChannel = 96'000;
     open_decoder(track);
     const AVChannelLayout& source = decoder_->ch_layout;
     const bool suits_aac = source.nb_channels < std::ssize(kFullBandLayouts) || is_surround(source);
-    make_encoder(container, {suits_aac ? AV_CODEC_ID_AAC : AV_CODEC_ID_OPUS, AV_CODEC_ID_OPUS,
-                             suits_aac ? container.muxer().audio_codec : AV_CODEC_ID_NONE});
+    if (settings.encoder != nullptr) {
+      make_encoder(container, *settings.encoder);
+    } else {
+      make_encoder(container, {suits_aac ? AV_CODEC_ID_AAC : AV_CODEC_ID_OPUS, AV_CODEC_ID_OPUS,
+                               suits_aac ? container.muxer().audio_codec : AV_CODEC_ID_NONE});
+    }
     const AVCodec& codec = *encoder_->codec;
-    encoder_->ch_layout = layout_for(codec, source);
-    if (codec.id == AV_CODEC_ID_OPUS && source.nb_channels > 2 && !is_surround(source)) {
+    encoder_->ch_layout = layout_for(codec, source, settings);
+    mixes_down_ = encoder_->ch_layout.nb_channels < source.nb_channels;
+    if (mixes_down_ && !suits_aac) throw AvError("its channels name no speakers to mix them by");
+    if (codec.id == AV_CODEC_ID_OPUS && encoder_->ch_layout.nb_channels > 2 &&
+        !is_surround(source)) {
       // FFmpeg's muxer would describe such a stream wrongly.
       if (container.is_one_of("mpegts"))
         throw AvError(container.extension() + " cannot hold so many channels");
@@ -130,9 +165,10 @@ class AudioConverter final : public TrackConverter {
       check(av_opt_set_int(encoder_->priv_data, "mapping_family", kSeparateChannels, 0), kFailure);
     }
     encoder_->sample_rate = nearest_rate(codec, decoder_->sample_rate);
-    encoder_->sample_fmt = supported<AVSampleFormat>(codec, AV_CODEC_CONFIG_SAMPLE_FORMAT).front();
+    encoder_->sample_fmt = format_for(codec, decoder_->sample_fmt);
     encoder_->time_base = {1, encoder_->sample_rate};
-    encoder_->bit_rate = kBitsPerChannel * encoder_->ch_layout.nb_channels;
+    encoder_->bit_rate = settings.bitrate != 0 ? settings.bitrate
+                                               : kBitsPerChannel * encoder_->ch_layout.nb_channels;
     check(avcodec_open2(encoder_.get(), nullptr, nullptr), kFailure);
   }
 
@@ -148,6 +184,7 @@ class AudioConverter final : public TrackConverter {
       const std::tuple kind(frame->format, frame->sample_rate, name_of(frame->ch_layout));
       if (std::exchange(kind_, kind) != kind)
         graph_ = std::make_unique<FilterGraph>(*frame, chain());
+      if (std::exchange(starts_at_zero_, false)) lead_with_silence(*frame, sink);
       gaps_.take_out(*frame);
       resample(std::move(frame), sink);
     }
@@ -157,9 +194,34 @@ class AudioConverter final : public TrackConverter {
   }
 
  private:
-  // Gaps are filled, so that the sound stays with the picture.
+  // A player of segments waits for sound from the start.
+  void lead_with_silence(const AVFrame& first, const Sink& sink) {
+    constexpr int64_t kMostSeconds = 3600;
+    const AVRational sample = {1, first.sample_rate};
+    const int64_t end = av_rescale_q(std::max<int64_t>(first.pts, 0), first.time_base, sample);
+    if (end > kMostSeconds * first.sample_rate) return;
+    for (int64_t done = 0; done < end; done += first.sample_rate) {
+      Frame silence = make_frame();
+      silence->format = first.format;
+      silence->sample_rate = first.sample_rate;
+      silence->nb_samples = static_cast<int>(std::min<int64_t>(end - done, first.sample_rate));
+      silence->time_base = first.time_base;
+      silence->pts = av_rescale_q(done, sample, first.time_base);
+      check(av_channel_layout_copy(&silence->ch_layout, &first.ch_layout), kFailure);
+      check(av_frame_get_buffer(silence.get(), 0), kFailure);
+      av_samples_set_silence(silence->extended_data, 0, silence->nb_samples,
+                             first.ch_layout.nb_channels,
+                             static_cast<AVSampleFormat>(first.format));
+      resample(std::move(silence), sink);
+    }
+  }
+
+  // Gaps are filled, so that the sound stays with the picture. A mix is turned down so as not to
+  // clip.
   [[nodiscard]] std::string chain() const {
-    std::string text = "aresample=async=1,aformat=r=" + std::to_string(encoder_->sample_rate) +
+    std::string text = std::string("aresample=async=1") +
+                       (mixes_down_ ? ":rematrix_maxval=1" : "") +
+                       ",aformat=r=" + std::to_string(encoder_->sample_rate) +
                        ":f=" + av_get_sample_fmt_name(encoder_->sample_fmt) +
                        ":cl=" + name_of(encoder_->ch_layout);
     if (encoder_->frame_size != 0)
@@ -181,6 +243,8 @@ class AudioConverter final : public TrackConverter {
     while (Packet packet = receive_packet(*encoder_, kFailure)) sink(std::move(packet));
   }
 
+  bool starts_at_zero_;
+  bool mixes_down_ = false;
   std::tuple<int, int, std::string> kind_;
   std::unique_ptr<FilterGraph> graph_;
   LongGaps gaps_;
@@ -188,9 +252,9 @@ class AudioConverter final : public TrackConverter {
 
 }  // namespace
 
-std::unique_ptr<TrackConverter> make_audio_converter(const Track& track,
-                                                     const Container& container) {
-  return std::make_unique<AudioConverter>(track, container);
+std::unique_ptr<TrackConverter> make_audio_converter(const Track& track, const Container& container,
+                                                     const SoundSettings& settings) {
+  return std::make_unique<AudioConverter>(track, container, settings);
 }
 
 }  // namespace gpuscale::cli

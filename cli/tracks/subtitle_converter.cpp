@@ -13,7 +13,8 @@ class SubtitleConverter final : public TrackConverter {
     open_decoder(track);
     // Only text has a header, which holds its styles.
     if (decoder_->subtitle_header == nullptr)
-      throw AvError(container.extension() + " cannot hold its pictures");
+      throw AvError(container.extension() +
+                    " cannot hold its pictures; --burn-subtitles draws them");
     make_encoder(container, {AV_CODEC_ID_MOV_TEXT, AV_CODEC_ID_SUBRIP, AV_CODEC_ID_WEBVTT});
     encoder_->time_base = track.time_base;
     encoder_->subtitle_header_size = decoder_->subtitle_header_size;

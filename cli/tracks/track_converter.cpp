@@ -13,14 +13,16 @@ void TrackConverter::make_encoder(const Container& container,
                                   std::initializer_list<AVCodecID> preferred) {
   for (const AVCodecID id : preferred) {
     const AVCodec* codec = container.holds(id) ? avcodec_find_encoder(id) : nullptr;
-    if (codec == nullptr || (codec->capabilities & AV_CODEC_CAP_EXPERIMENTAL) != 0) continue;
-    encoder_.reset(allocated(avcodec_alloc_context3(codec)));
-    if ((container.muxer().flags & AVFMT_GLOBALHEADER) != 0) {
-      encoder_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    }
-    return;
+    if (codec != nullptr && (codec->capabilities & AV_CODEC_CAP_EXPERIMENTAL) == 0)
+      return make_encoder(container, *codec);
   }
   throw AvError(container.extension() + " cannot hold it");
+}
+
+void TrackConverter::make_encoder(const Container& container, const AVCodec& codec) {
+  encoder_.reset(allocated(avcodec_alloc_context3(&codec)));
+  if ((container.muxer().flags & AVFMT_GLOBALHEADER) != 0)
+    encoder_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
 }
 
 }  // namespace gpuscale::cli

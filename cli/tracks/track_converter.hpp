@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/av.hpp"
+#include "tracks/track_settings.hpp"
 #include "write/muxer.hpp"
 
 namespace gpuscale::cli {
@@ -28,14 +29,15 @@ class TrackConverter {
   // These throw AvError if there is no such codec.
   void open_decoder(const Track& track);
   void make_encoder(const Container& container, std::initializer_list<AVCodecID> preferred);
+  void make_encoder(const Container& container, const AVCodec& codec);
 
   CodecContext decoder_;
   CodecContext encoder_;
 };
 
 // These throw AvError, with the reason, if the track cannot be brought into the container.
-std::unique_ptr<TrackConverter> make_audio_converter(const Track& track,
-                                                     const Container& container);
+std::unique_ptr<TrackConverter> make_audio_converter(const Track& track, const Container& container,
+                                                     const SoundSettings& settings = {});
 std::unique_ptr<TrackConverter> make_subtitle_converter(const Track& track,
                                                         const Container& container);
 

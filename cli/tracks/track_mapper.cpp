@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "timing/timecode.hpp"
-#include "tracks/cover.hpp"
+#include "tracks/fitting.hpp"
+#include "tracks/track_choice.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -24,10 +25,6 @@ int64_t priming_of(const AVCodecParameters& stream) {
 bool is_carried_otherwise(const AVCodecParameters& stream) {
   return stream.codec_type == AVMEDIA_TYPE_DATA && (stream.codec_tag == MKTAG('t', 'e', 'x', 't') ||
                                                     stream.codec_tag == MKTAG('t', 'm', 'c', 'd'));
-}
-
-std::string_view as_text(const uint8_t* bytes, int size) {
-  return {reinterpret_cast<const char*>(bytes), static_cast<size_t>(size)};
 }
 
 // DJI's drones write where they are in a subtitle for each frame, and a GPS track may be attached.
@@ -81,66 +78,15 @@ std::vector<Chapter> chapters_in(const AVFormatContext& file, int64_t origin, in
   return chapters;
 }
 
-// Matroska keeps a cover among its attached files.
-void turn_into_attachment(Track& track) {
-  const AVCodecDescriptor& codec = *avcodec_descriptor_get(track.parameters->codec_id);
-  const Packet picture = std::move(track.picture);
-  track.parameters.reset(allocated(avcodec_parameters_alloc()));
-  track.parameters->codec_type = AVMEDIA_TYPE_ATTACHMENT;
-  track.parameters->codec_id = codec.id;
-  track.parameters->extradata = static_cast<uint8_t*>(
-      allocated(av_memdup(picture->data, picture->size + AV_INPUT_BUFFER_PADDING_SIZE)));
-  track.parameters->extradata_size = picture->size;
-  track.disposition = 0;
-  add_tag(track.metadata, "filename",
-          std::string("cover.") + (codec.id == AV_CODEC_ID_MJPEG ? "jpg" : codec.name));
-}
-
-void fit_cover(Track& track, const AVPacket& cover, const Container& container, Metadata metadata) {
-  const AVCodecID codec = track.parameters->codec_id;
-  if (!container.is_one_of("matroska,mp4,ipod"))
-    throw AvError(container.extension() + " cannot hold it");
-  if (codec != AV_CODEC_ID_MJPEG && codec != AV_CODEC_ID_PNG) throw AvError("it is no JPEG or PNG");
-  if (track.parameters->width == 0) measure_picture(cover, *track.parameters);
-  track.picture = copy_of(cover);
-  track.picture->time_base = track.time_base;
-  if (metadata != Metadata::kAll) {
-    const std::string plain = without_picture_metadata(as_text(cover.data, cover.size));
-    if (plain.empty()) throw AvError("it is damaged");
-    check(av_packet_make_writable(track.picture.get()), "cannot copy it");
-    std::ranges::copy(plain, track.picture->data);
-    av_shrink_packet(track.picture.get(), static_cast<int>(plain.size()));
-  }
-  if (container.is_one_of("matroska")) turn_into_attachment(track);
-}
-
-// Null if it can be copied. Throws AvError, with the reason, if there is no way.
-std::unique_ptr<TrackConverter> fit(Track& track, const Container& container) {
-  const AVMediaType type = track.parameters->codec_type;
-  const AvError cannot_hold(container.extension() + " cannot hold it");
-  if (type == AVMEDIA_TYPE_VIDEO) throw AvError("only the main video is scaled");
-  if (type == AVMEDIA_TYPE_ATTACHMENT && container.is_one_of("matroska")) return nullptr;
-  if (type != AVMEDIA_TYPE_AUDIO && type != AVMEDIA_TYPE_SUBTITLE) {
-    throw type == AVMEDIA_TYPE_ATTACHMENT ? cannot_hold
-                                          : AvError("only sound and subtitles are carried");
-  }
-  if (Muxer::accepts(container, track)) return nullptr;
-
-  auto converter = type == AVMEDIA_TYPE_AUDIO ? make_audio_converter(track, container)
-                                              : make_subtitle_converter(track, container);
-  check(avcodec_parameters_from_context(track.parameters.get(), &converter->encoder()),
-        "cannot describe it");
-  track.time_base = converter->encoder().time_base;
-  if (!Muxer::accepts(container, track)) throw AvError(cannot_hold);
-  return converter;
-}
-
 }  // namespace
 
-TrackMapper::TrackMapper(const Input& input, const Container& container, Metadata metadata,
+TrackMapper::TrackMapper(const Input& input, const Container& container,
+                         const TrackSettings& settings, std::optional<int> burnt, Metadata metadata,
                          Warn warn)
     : input_(input),
       container_(container),
+      settings_(settings),
+      burnt_(burnt),
       metadata_(metadata),
       warn_(std::move(warn)),
       takes_tracks_(!container.is_picture() && !container.is_nothing()) {
@@ -158,11 +104,14 @@ TrackMapper::TrackMapper(const Input& input, const Container& container, Metadat
   }
   const bool awaits_any = std::ranges::any_of(
       routes_, [](const auto& each) { return each.second.state == State::kUnknownYet; });
-  contents_.may_gain_tracks = (input.may_gain_tracks() || awaits_any) && container.holds_sound();
+  contents_.may_gain_tracks =
+      (input.may_gain_tracks() || awaits_any) && container.holds_sound() && !container.is_stream();
+  if (!contents_.may_gain_tracks) check_choices(input, settings, warn_);
 
   contents_.chapters = chapters_in(file, input.origin(), input.excerpt().duration, metadata);
-  if (!contents_.chapters.empty() && !container.is_one_of(kMp4Muxers) &&
-      !container.is_one_of("matroska,webm,nut,asf")) {
+  if (!contents_.chapters.empty() &&
+      (container.is_package() ||
+       (!container.is_one_of(kMp4Muxers) && !container.is_one_of("matroska,webm,nut,asf")))) {
     warn_("leaving out the chapters, which " + container.extension() + " cannot hold");
   }
   contents_.play_count = input.play_count();
@@ -190,7 +139,7 @@ void TrackMapper::start_video(AVRational frame_rate, int64_t time) {
 void TrackMapper::add_route(int number) {
   const SourceTrack& source = input_.streams().track(number);
   Route& route = routes_[number];
-  if (is_carried_otherwise(*source.parameters)) {
+  if (is_carried_otherwise(*source.parameters) || !is_chosen(input_, number, settings_, burnt_)) {
     route.state = State::kLeftOut;
   } else if (is_position_log(source) && metadata_ != Metadata::kAll) {
     leave_out(number, route, kTellsPosition);
@@ -198,6 +147,8 @@ void TrackMapper::add_route(int number) {
                  source.parameters->codec_id == AV_CODEC_ID_NONE && input_.may_gain_tracks();
              (is_described(*source.parameters) && !is_unknown) || !container_.holds_sound()) {
     add_track(number, copy_of(*source.parameters), route);
+  } else if (container_.is_stream()) {
+    leave_out(number, route, "it starts too late for a stream's header");
   }
 }
 
@@ -225,11 +176,16 @@ void TrackMapper::add_track(int number, Parameters parameters, Route& route) {
     } else if (!container_.holds_sound() && track.parameters->codec_type == AVMEDIA_TYPE_AUDIO) {
       throw AvError(container_.extension() + " cannot hold it");
     } else {
-      route.converter = fit(track, container_);
+      route.converter = fit(track, container_, settings_.sound);
       if (!route.converter && AdtsKeeper::is_needed(*track.parameters, container_))
         route.adts.emplace(container_);
     }
   } catch (const AvError& error) {
+    const SoundSettings& sound = settings_.sound;
+    if (source.parameters->codec_type == AVMEDIA_TYPE_AUDIO && container_.holds_sound() &&
+        (sound.encoder != nullptr || sound.most_channels != 0 || sound.bitrate != 0)) {
+      throw AvError("cannot write the " + name_of(source) + " as asked: " + error.what());
+    }
     return leave_out(number, route, error.what());
   }
   text_ += "track:  " + name_of(source) + ", ";
@@ -253,7 +209,7 @@ void TrackMapper::carry(Packet packet, const TrackConverter::Sink& sink) {
   if (!takes_tracks_) return;
   const int number = packet->stream_index;
   if (!routes_.contains(number)) {
-    if (contents_.may_gain_tracks) {
+    if (contents_.may_gain_tracks || !is_chosen(input_, number, settings_, burnt_)) {
       add_route(number);
     } else {
       leave_out(number, routes_[number],
@@ -263,12 +219,24 @@ void TrackMapper::carry(Packet packet, const TrackConverter::Sink& sink) {
   }
   Route& route = routes_[number];
   if (route.state == State::kUnknownYet) learn_from(*packet, route);
-  if (route.state == State::kCarried && !std::exchange(route.has_begun, true) &&
-      opens_position_log(*packet))
-    leave_out(number, route, kTellsPosition);
+  if (route.state == State::kCarried && !std::exchange(route.has_begun, true))
+    begin(*packet, route);
   if (route.state != State::kCarried) return;
   if (route.converter || route.adts) return convert(number, packet.get(), sink);
   if (!stays_hidden(*packet)) sink(std::move(packet));
+}
+
+void TrackMapper::begin(const AVPacket& first, Route& route) {
+  // A player of segments steps over no longer a gap at the start, and only a converter fills it.
+  constexpr int64_t kLongestGap = AV_TIME_BASE / 4;
+  if (opens_position_log(first)) return leave_out(first.stream_index, route, kTellsPosition);
+  Track& track = *std::ranges::find(contents_.tracks, first.stream_index, &Track::number);
+  if (container_.is_package() && track.parameters->codec_type == AVMEDIA_TYPE_AUDIO &&
+      !route.converter && first.pts != AV_NOPTS_VALUE &&
+      microseconds(first.pts, first.time_base) > kLongestGap) {
+    route.adts.reset();
+    route.converter = fit_by_converting(track, container_, settings_.sound);
+  }
 }
 
 // Its track is in the header by now, and stays empty.
@@ -276,8 +244,7 @@ bool TrackMapper::opens_position_log(const AVPacket& packet) const {
   const AVCodecDescriptor* codec =
       avcodec_descriptor_get(input_.streams().track(packet.stream_index).parameters->codec_id);
   return metadata_ != Metadata::kAll && codec != nullptr &&
-         (codec->props & AV_CODEC_PROP_TEXT_SUB) != 0 &&
-         looks_private(as_text(packet.data, packet.size));
+         (codec->props & AV_CODEC_PROP_TEXT_SUB) != 0 && looks_private(as_text(packet));
 }
 
 // An edit list hides packets. Those just before the start prime the decoder, and are kept where the
@@ -293,6 +260,7 @@ bool TrackMapper::stays_hidden(const AVPacket& packet) const {
 }
 
 void TrackMapper::finish(const TrackConverter::Sink& sink) {
+  if (contents_.may_gain_tracks) check_choices(input_, settings_, warn_);
   for (auto& [number, route] : routes_) {
     if (route.state == State::kCarried && (route.converter || route.adts))
       convert(number, nullptr, sink);

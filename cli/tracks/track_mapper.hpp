@@ -16,8 +16,10 @@ namespace gpuscale::cli {
 // converted, else left out with a warning.
 class TrackMapper {
  public:
-  // The input must not have been read yet. It and the container must outlive the mapper.
-  TrackMapper(const Input& input, const Container& container, Metadata metadata, Warn warn);
+  // The input must not have been read yet. What is referred to must outlive the mapper. `burnt` is
+  // the track that is drawn on the frames.
+  TrackMapper(const Input& input, const Container& container, const TrackSettings& settings,
+              std::optional<int> burnt, Metadata metadata, Warn warn);
 
   [[nodiscard]] const Contents& contents() const { return contents_; }
 
@@ -49,12 +51,15 @@ class TrackMapper {
   void learn_from(const AVPacket& packet, Route& route);
   void add_track(int number, Parameters parameters, Route& route);
   void leave_out(int number, Route& route, const std::string& reason);
+  void begin(const AVPacket& first, Route& route);
   [[nodiscard]] bool opens_position_log(const AVPacket& packet) const;
   [[nodiscard]] bool stays_hidden(const AVPacket& packet) const;
   void convert(int number, const AVPacket* packet, const TrackConverter::Sink& sink);
 
   const Input& input_;
   const Container& container_;
+  const TrackSettings& settings_;
+  std::optional<int> burnt_;
   Metadata metadata_;
   Warn warn_;
   bool takes_tracks_;

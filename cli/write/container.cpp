@@ -35,9 +35,14 @@ bool holds_video(const AVOutputFormat& muxer) {
 
 }  // namespace
 
+Packaging packaging_of(const std::filesystem::path& path) {
+  if (av_match_ext(plain_name(path).c_str(), "m3u8") != 0) return Packaging::kHls;
+  return av_match_ext(plain_name(path).c_str(), "mpd") != 0 ? Packaging::kDash : Packaging::kNone;
+}
+
 Container::Container(const std::filesystem::path& path, const std::string& codec)
-    : extension_(path == "-" ? ".y4m" : path.extension().string()) {
-  const std::string name = path == "-" || path.empty() ? "file.y4m" : plain_name(path);
+    : extension_(path.extension().string()), packaging_(packaging_of(path)) {
+  const std::string name = path.empty() ? "file.y4m" : is_package() ? "file.mp4" : plain_name(path);
   muxer_ = av_guess_format(nullptr, name.c_str(), nullptr);
   if (muxer_ != nullptr) {
     is_picture_ = is_one_of("image2,webp,avif");
@@ -58,6 +63,12 @@ Container::Container(const std::filesystem::path& path, const std::string& codec
   }
 }
 
+Container Container::of_stream(const std::string& type, const std::string& codec) {
+  Container container("stream." + type, codec);
+  container.is_stream_ = true;
+  return container;
+}
+
 void Container::choose_encoder(const std::string& codec, AVCodecID usual) {
   if (is_picture_) still_ = find_still_type(usual);
   if (codec.empty() ||
@@ -73,7 +84,8 @@ void Container::choose_encoder(const std::string& codec, AVCodecID usual) {
   video_encoder_ = is_encoder_named_ ? avcodec_find_encoder_by_name(codec.c_str())
                                      : avcodec_find_encoder(family->id);
   if (video_encoder_ == nullptr || video_encoder_->type != AVMEDIA_TYPE_VIDEO) {
-    throw UsageError("there is no video encoder for --codec " + codec + "; try h264, hevc or vp9");
+    throw UsageError("there is no video encoder for --codec " + codec +
+                     "; try h264, hevc, vp9 or av1");
   }
   if (video_encoder_->id != usual && !holds(video_encoder_->id)) {
     throw UsageError("this type of output cannot hold " + codec);
@@ -88,6 +100,8 @@ bool Container::is_one_of(std::string_view muxers) const {
 
 bool Container::holds(AVCodecID codec) const {
   if (is_picture_ || still_ != nullptr) return false;
+  if (is_package() && avcodec_get_type(codec) != AVMEDIA_TYPE_AUDIO)
+    return codec == AV_CODEC_ID_WEBVTT || std::ranges::count(kCodecsForPlayers, codec) != 0;
   if (is_one_of("mpegts")) return std::ranges::count(kTransportStreamCodecs, codec) != 0;
   if (is_one_of("mpeg,vob,dvd,svcd") && codec == AV_CODEC_ID_MPEG2VIDEO) return true;
   if (is_one_of("mp4") && avcodec_get_type(codec) == AVMEDIA_TYPE_AUDIO) {
@@ -105,7 +119,8 @@ bool Container::carries_fields() const {
   constexpr std::array kCodecs = {AV_CODEC_ID_H264,   AV_CODEC_ID_MPEG2VIDEO,
                                   AV_CODEC_ID_PRORES, AV_CODEC_ID_DVVIDEO,
                                   AV_CODEC_ID_FFV1,   AV_CODEC_ID_WRAPPED_AVFRAME};
-  return !is_picture_ && std::ranges::count(kCodecs, codec_) != 0;
+  // Browsers do not deinterlace.
+  return !is_picture_ && !is_package() && std::ranges::count(kCodecs, codec_) != 0;
 }
 
 bool Container::carries_captions() const {
@@ -142,6 +157,12 @@ Container Container::for_animation() const {
   animated.extension_ = extension_;
   animated.is_picture_ = false;
   return animated;
+}
+
+Container Container::for_subtitles() const {
+  Container text = *this;
+  text.muxer_ = av_guess_format("webvtt", nullptr, nullptr);
+  return text;
 }
 
 Container Container::for_hdr() const {

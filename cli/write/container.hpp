@@ -9,12 +9,19 @@
 
 namespace gpuscale::cli {
 
+enum class Packaging { kNone, kHls, kDash };
+
+Packaging packaging_of(const std::filesystem::path& path);
+
 // The type of file that an output's extension asks for, and the encoder of its video.
 class Container {
  public:
-  // "-" is Y4M, and an empty path is no file at all. `codec` is a codec's name or an encoder's, and
-  // may be empty. Throws UsageError if they name nothing that can be written.
+  // An empty path is no file at all. `codec` is a codec's name or an encoder's, and may be empty.
+  // Throws UsageError if they name nothing that can be written.
   Container(const std::filesystem::path& path, const std::string& codec);
+
+  // For standard output. `type` is an extension without its dot.
+  static Container of_stream(const std::string& type, const std::string& codec);
 
   [[nodiscard]] const AVOutputFormat& muxer() const { return *muxer_; }
   [[nodiscard]] AVCodecID codec() const { return codec_; }
@@ -30,6 +37,12 @@ class Container {
 
   [[nodiscard]] bool is_nothing() const { return extension_.empty(); }
   [[nodiscard]] bool is_picture() const { return is_picture_; }
+  [[nodiscard]] bool is_stream() const { return is_stream_; }
+
+  // An HLS or DASH manifest with its segments, which are MP4.
+  [[nodiscard]] bool is_package() const { return packaging_ != Packaging::kNone; }
+  [[nodiscard]] Packaging packaging() const { return packaging_; }
+
   [[nodiscard]] bool is_jpeg() const { return still_ == &jpeg_type(); }
   [[nodiscard]] bool is_animation() const {
     return !is_picture_ && (still_ != nullptr || is_one_of("gif,apng"));
@@ -69,6 +82,9 @@ class Container {
   // The same type with many frames, where it has such a form.
   [[nodiscard]] Container for_animation() const;
 
+  // The file that a package's subtitles go in.
+  [[nodiscard]] Container for_subtitles() const;
+
  private:
   void choose_encoder(const std::string& codec, AVCodecID usual);
 
@@ -77,7 +93,9 @@ class Container {
   AVCodecID codec_ = AV_CODEC_ID_NONE;
   const StillType* still_ = nullptr;
   const AVCodec* video_encoder_ = nullptr;
+  Packaging packaging_ = Packaging::kNone;
   bool is_picture_ = false;
+  bool is_stream_ = false;
   bool is_codec_named_ = false;
   bool is_encoder_named_ = false;
 };

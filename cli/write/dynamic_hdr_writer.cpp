@@ -11,6 +11,7 @@ extern "C" {
 #include <array>
 
 #include "base/layouts.hpp"
+#include "write/sei.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -54,25 +55,8 @@ std::string hdr10_plus_unit(const AVDynamicHDRPlus& metadata) {
   size_t size = payload.size();
   check(av_dynamic_hdr_plus_to_t35(&metadata, &start, &size), kFailure);
   message.append(start, start + size);
-
-  const std::string body = '\4' + std::string(message.size() / 255, '\xff') +
-                           static_cast<char>(message.size() % 255) + message + '\x80';
-  std::string unit("\0\0\1\x4e\1"sv);
-  for (const char byte : body) {
-    if (unit.ends_with("\0\0"sv) && static_cast<uint8_t>(byte) <= 3) unit += '\3';
-    unit += byte;
-  }
-  return unit;
-}
-
-size_t first_slice_in(std::string_view packet) {
-  constexpr auto kStartCode = "\0\0\1"sv;
-  constexpr int kFirstOtherType = 32;
-  for (size_t at = packet.find(kStartCode); at != std::string_view::npos && at + 3 < packet.size();
-       at = packet.find(kStartCode, at + 3)) {
-    if ((packet[at + 3] >> 1 & 0x3f) < kFirstOtherType) return at;
-  }
-  return packet.size();
+  constexpr int kRegisteredUserData = 4;
+  return sei_unit(AV_CODEC_ID_HEVC, kRegisteredUserData, message);
 }
 
 }  // namespace
@@ -114,12 +98,8 @@ void DynamicHdrWriter::remember(const AVFrame& frame) {
 void DynamicHdrWriter::add_to(AVPacket& packet) {
   const auto own = waiting_.extract(packet.pts);
   if (own.empty()) return;
-  std::string bytes(packet.data, packet.data + packet.size);
-  bytes.insert(first_slice_in(bytes), own.mapped().before_picture)
-      .append(own.mapped().after_picture);
-  check(av_grow_packet(&packet, static_cast<int>(bytes.size()) - packet.size), kFailure);
-  check(av_packet_make_writable(&packet), kFailure);
-  std::ranges::copy(bytes, packet.data);
+  insert_bytes(packet, first_slice_in(AV_CODEC_ID_HEVC, packet), own.mapped().before_picture);
+  insert_bytes(packet, packet.size, own.mapped().after_picture);
 }
 
 }  // namespace gpuscale::cli

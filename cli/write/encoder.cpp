@@ -64,13 +64,25 @@ void clear_after_gif_frame(AVPacket& frame) {
   control[3] = (control[3] & ~kDisposalBits) | kToBackground | kHasTransparent;
 }
 
+bool is_svt_av1(const AVCodecContext& encoder) {
+  return encoder.codec->name == std::string_view("libsvtav1");
+}
+
+// SVT-AV1 gives no reason of its own.
+void check_size(const AVCodecContext& encoder, const std::string& failure) {
+  constexpr int kShortestSide = 64;
+  if (is_svt_av1(encoder) && std::min(encoder.width, encoder.height) < kShortestSide) {
+    throw AvError(failure + ": it needs sides of at least " + std::to_string(kShortestSide));
+  }
+}
+
 }  // namespace
 
 Encoder::Encoder(const Container& container, const EncoderSettings& settings, const AVFrame& first,
                  AVRational frame_rate)
     : context_(allocated(avcodec_alloc_context3(container.video_encoder()))),
       failure_(std::string("cannot encode with ") + context_->codec->name),
-      keyframe_interval_(settings.keyframe_interval) {
+      keyframes_(settings.keyframe_interval) {
   describe_stream(first);
   if (context_->codec_id == AV_CODEC_ID_GIF) {
     palette_maker_ = std::make_unique<FilterGraph>(first, kToPalette);
@@ -87,8 +99,24 @@ Encoder::Encoder(const Container& container, const EncoderSettings& settings, co
   }
   context_->thread_count = container.is_picture() ? 1 : 0;
   set_encoder_options(*context_, settings);
+  check_size(*context_, failure_);
   check(avcodec_open2(context_.get(), nullptr, nullptr), failure_);
+  if (is_nvenc(*context_->codec)) static_hdr_.emplace(*context_, first);
   if (context_->codec_id == AV_CODEC_ID_HEVC) dynamic_hdr_.emplace(*context_, first);
+}
+
+// SVT-AV1 1.4 never returns from closing if it has had no frame.
+Encoder::~Encoder() {
+  if (frames_ != 0 || !is_svt_av1(*context_)) return;
+  const Frame blank(av_frame_alloc());
+  if (!blank) return;
+  blank->format = context_->pix_fmt;
+  blank->width = context_->width;
+  blank->height = context_->height;
+  blank->pts = 0;
+  if (av_frame_get_buffer(blank.get(), 0) < 0) return;
+  std::fill_n(blank->buf[0]->data, blank->buf[0]->size, 0);
+  avcodec_send_frame(context_.get(), blank.get());
 }
 
 void Encoder::encode(Frame frame, const Sink& sink) {
@@ -111,25 +139,19 @@ void Encoder::send(Frame frame, const Sink& sink) {
     if (dynamic_hdr_) dynamic_hdr_->remember(*frame);
     ++frames_;
     // Any other type would be the source's, and would be forced too.
-    frame->pict_type = is_keyframe_due(*frame) ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
+    frame->pict_type =
+        keyframes_.take(frame->pts, frame->time_base) ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
     frame->flags &= ~AV_FRAME_FLAG_KEY;
   }
   check(avcodec_send_frame(context_.get(), frame.get()), failure_);
   while (Packet packet = receive_packet(*context_, failure_)) {
     if (dynamic_hdr_) dynamic_hdr_->add_to(*packet);
+    if (static_hdr_) static_hdr_->add_to(*packet);
     if (clears_frames_) clear_after_gif_frame(*packet);
     // With fewer frames than it could reorder, x265 leaves this undefined.
     if (frames_ <= 2 && context_->codec_id == AV_CODEC_ID_HEVC) packet->dts = packet->pts;
     sink(std::move(packet));
   }
-}
-
-// Goes by the frames' times alone, so every rung of a ladder decides alike.
-bool Encoder::is_keyframe_due(const AVFrame& frame) {
-  const int64_t time = av_rescale_q(frame.pts, frame.time_base, AV_TIME_BASE_Q);
-  if (keyframe_interval_ == 0 || time < next_keyframe_) return false;
-  next_keyframe_ = (time / keyframe_interval_ + 1) * keyframe_interval_;
-  return true;
 }
 
 void Encoder::describe_stream(const AVFrame& first) {
@@ -154,6 +176,7 @@ void Encoder::describe_stream(const AVFrame& first) {
   // Rotation and HDR metadata reach the container from here.
   for (const AVFrameSideData* data : std::span(first.side_data, first.nb_side_data)) {
     if ((av_frame_side_data_desc(data->type)->props & AV_SIDE_DATA_PROP_GLOBAL) == 0) continue;
+    if (is_nvenc(*context_->codec) && StaticHdrWriter::writes(data->type)) continue;
     check(av_frame_side_data_clone(&context_->decoded_side_data, &context_->nb_decoded_side_data,
                                    data, AV_FRAME_SIDE_DATA_FLAG_UNIQUE),
           failure_);

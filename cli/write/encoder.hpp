@@ -10,6 +10,8 @@
 #include "write/container.hpp"
 #include "write/dynamic_hdr_writer.hpp"
 #include "write/encoder_options.hpp"
+#include "write/keyframe_schedule.hpp"
+#include "write/static_hdr_writer.hpp"
 
 namespace gpuscale::cli {
 
@@ -21,6 +23,9 @@ class Encoder {
   // The stream takes its size, tags and metadata from `first`, which is not yet encoded.
   Encoder(const Container& container, const EncoderSettings& settings, const AVFrame& first,
           AVRational frame_rate);
+  Encoder(const Encoder&) = delete;
+  Encoder& operator=(const Encoder&) = delete;
+  ~Encoder();
 
   // Hands `sink` each packet that is ready, with its time_base set. Frames' times must rise, and
   // a null frame ends the stream.
@@ -33,15 +38,14 @@ class Encoder {
   void describe_fields(const AVFrame& first);
   void send(Frame frame, const Sink& sink);
   void set_timestamps(AVFrame& frame) const;
-  bool is_keyframe_due(const AVFrame& frame);
 
   CodecContext context_;
   std::string failure_;
   std::unique_ptr<FilterGraph> palette_maker_;
   bool clears_frames_ = false;  // of a GIF, which are then whole
   std::optional<DynamicHdrWriter> dynamic_hdr_;
-  int64_t keyframe_interval_;
-  int64_t next_keyframe_ = INT64_MIN;  // in microseconds
+  std::optional<StaticHdrWriter> static_hdr_;
+  KeyframeSchedule keyframes_;
   int64_t frames_ = 0;
 };
 

@@ -59,8 +59,10 @@ AVPixelFormat in_encoder_byte_order(const AVCodec& encoder, AVPixelFormat layout
   return takes_as_it_is ? layout : av_pix_fmt_swap_endianness(layout);
 }
 
-bool can_subsample(AVCodecID codec, AVPixelFormat layout, const gpuscale_image& picture) {
-  if (codec != AV_CODEC_ID_H264 && codec != AV_CODEC_ID_HEVC) return true;
+bool can_subsample(const Container& container, AVPixelFormat layout,
+                   const gpuscale_image& picture) {
+  const AVCodecID codec = container.codec();
+  if (!container.is_for_players() || codec == AV_CODEC_ID_VP9) return true;
   const AVPixFmtDescriptor& descriptor = *av_pix_fmt_desc_get(layout);
   const bool codes_fields =
       codec == AV_CODEC_ID_H264 && picture.fields != GPUSCALE_FIELDS_PROGRESSIVE;
@@ -68,8 +70,6 @@ bool can_subsample(AVCodecID codec, AVPixelFormat layout, const gpuscale_image& 
   return picture.width % (1 << descriptor.log2_chroma_w) == 0 &&
          picture.height % (fields << descriptor.log2_chroma_h) == 0;
 }
-
-bool is_nvenc(const AVCodec& encoder) { return std::string_view(encoder.name).ends_with("_nvenc"); }
 
 bool takes_premultiplied(const Container& container) {
   return container.still() == nullptr &&

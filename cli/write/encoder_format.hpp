@@ -16,9 +16,7 @@ std::vector<AVPixelFormat> encoder_layouts(const Container& container);
 AVPixelFormat in_encoder_byte_order(const AVCodec& encoder, AVPixelFormat layout);
 
 // Whether the encoder can subsample a picture of this size and format.
-bool can_subsample(AVCodecID codec, AVPixelFormat layout, const gpuscale_image& picture);
-
-bool is_nvenc(const AVCodec& encoder);
+bool can_subsample(const Container& container, AVPixelFormat layout, const gpuscale_image& picture);
 
 bool takes_premultiplied(const Container& container);
 

@@ -11,7 +11,6 @@ extern "C" {
 #include <string>
 
 #include "base/errors.hpp"
-#include "write/encoder_format.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -22,15 +21,42 @@ bool is_named(const AVCodec& encoder, std::string_view start) {
   return std::string_view(encoder.name).starts_with(start);
 }
 
+// With no ceiling of ours, NVENC takes that of the lowest level that fits the size, and quality
+// gives way to it. These stay within the levels that players take for the size.
+std::string nvenc_ceiling(const AVCodecContext& encoder) {
+  const bool is_h264 = encoder.codec_id == AV_CODEC_ID_H264;
+  const double pixels = 1.0 * encoder.width * encoder.height * av_q2d(encoder.framerate);
+  return std::to_string(
+      std::llround(std::clamp(pixels * (is_h264 ? 0.8 : 0.6), 1e6, is_h264 ? 240e6 : 160e6)));
+}
+
+// Those of a rate, which may run half as high again for a second or two.
+OptionMap bitrate_options(const AVCodec& encoder, int64_t bitrate) {
+  OptionMap options{{"b", std::to_string(bitrate)}};
+  if (is_named(encoder, "libsvtav1")) return options;  // it has a ceiling only for a quality
+  options["maxrate"] = std::to_string(bitrate * 3 / 2);
+  options["bufsize"] = std::to_string(bitrate * 2);
+  return options;
+}
+
 // A quality of 85 is high enough not to undo a careful resize. The encoders' own aim at small
 // files.
-OptionMap quality_options(const AVCodec& encoder, int quality) {
+OptionMap quality_options(const AVCodecContext& context, int quality) {
+  const AVCodec& encoder = *context.codec;
   const auto scale = [&](double at_85, double step, double lowest, double highest) {
     return std::to_string(std::lround(std::clamp(at_85 + (85 - quality) * step, lowest, highest)));
   };
   if (is_nvenc(encoder)) {
-    return {{"preset", "p5"}, {"rc", "vbr"}, {"b", "0"}, {"cq", scale(21, 0.4, 1, 51)}};
+    const bool is_av1 = encoder.id == AV_CODEC_ID_AV1;
+    OptionMap options{{"preset", "p5"},
+                      {"rc", "vbr"},
+                      {"b", "0"},
+                      {"cq", is_av1 ? scale(26, 0.5, 1, 63) : scale(21, 0.4, 1, 51)},
+                      {"maxrate", nvenc_ceiling(context)}};
+    if (encoder.id != AV_CODEC_ID_H264) options["tier"] = std::string("1");
+    return options;
   }
+  if (is_named(encoder, "libsvtav1")) return {{"crf", scale(26, 0.5, 1, 63)}, {"preset", "8"}};
   if (is_named(encoder, "libx264")) return {{"crf", scale(18, 0.4, 1, 51)}};
   if (is_named(encoder, "libx265")) return {{"crf", scale(20, 0.4, 1, 51)}};
   if (is_named(encoder, "libvpx-vp9")) {
@@ -50,13 +76,19 @@ OptionMap quality_options(const AVCodec& encoder, int quality) {
 }
 
 // So that the encoder makes a keyframe, from which decoding can start, only where it is told to.
-OptionMap forced_keyframe_options(const AVCodec& encoder) {
+OptionMap forced_keyframe_options(const AVCodecContext& context, int64_t interval) {
+  const AVCodec& encoder = *context.codec;
   const std::string never = "1073741824";
   if (is_nvenc(encoder)) return {{"g", never}, {"forced-idr", "1"}, {"no-scenecut", "1"}};
   if (is_named(encoder, "libx264"))
     return {{"g", never}, {"forced-idr", "1"}, {"sc_threshold", "0"}};
   if (is_named(encoder, "libx265")) {
     return {{"forced-idr", "1"}, {"x265-params", "keyint=-1:scenecut=0:open-gop=0:"}};
+  }
+  // It cannot be told, but it counts alike in every rung.
+  if (is_named(encoder, "libsvtav1")) {
+    const double frames = std::ceil(av_q2d(context.framerate) * interval / AV_TIME_BASE - 1e-6);
+    return {{"g", std::to_string(std::lround(std::clamp(frames, 1.0, 1e9)))}};
   }
   if (is_named(encoder, "libvpx")) return {{"g", never}, {"keyint_min", never}};
   if (encoder.id == AV_CODEC_ID_MPEG2VIDEO || encoder.id == AV_CODEC_ID_MPEG4) {
@@ -86,12 +118,16 @@ void try_options(const Container& container, const EncoderSettings& settings) {
 
 void set_encoder_options(AVCodecContext& encoder, const EncoderSettings& settings) {
   const AVCodec& codec = *encoder.codec;
-  OptionMap options = quality_options(codec, settings.quality);
+  OptionMap options = quality_options(encoder, settings.quality);
   // A rate that the user sets would lose to ours.
-  if (settings.options.contains("b") || settings.options.contains("qp")) {
-    for (const char* name : {"b", "cq", "crf", "qmax", "qmin", "rc"}) options.erase(name);
+  if (settings.bitrate != 0 || settings.options.contains("b") || settings.options.contains("qp")) {
+    for (const char* name : {"b", "cq", "crf", "maxrate", "qmax", "qmin", "rc", "tier"})
+      options.erase(name);
   }
-  if (settings.keyframe_interval != 0) options.merge(forced_keyframe_options(codec));
+  if (settings.options.contains("level")) options.erase("maxrate");
+  if (settings.bitrate != 0) options.merge(bitrate_options(codec, settings.bitrate));
+  if (settings.keyframe_interval != 0)
+    options.merge(forced_keyframe_options(encoder, settings.keyframe_interval));
   for (const auto& [name, value] : stream_options(encoder)) options[name] += value;
   for (const auto& [name, value] : settings.options) {
     const bool adds = name.ends_with("-params") && options.contains(name);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 
 #include "base/av.hpp"
@@ -9,12 +10,16 @@
 
 namespace gpuscale::cli {
 
+class NvencSession;
+
 struct EncoderSettings {
   std::string codec;  // empty leaves it to the output's type
   int quality = 85;
+  int64_t bitrate = 0;          // in place of the quality, unless it is 0
   bool is_progressive = false;  // for the outputs that are JPEG
   std::map<std::string, std::string> options;
-  int64_t keyframe_interval = 0;  // in microseconds; 0 leaves it to the encoder
+  int64_t keyframe_interval = 0;          // in microseconds; 0 leaves it to the encoder
+  std::shared_ptr<NvencSession> session;  // that is kept for one output
 };
 
 // Puts the quality and the keyframe rule in the encoder's own terms, and then adds the user's own

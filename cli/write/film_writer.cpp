@@ -3,28 +3,40 @@
 #include <utility>
 
 #include "base/interrupt.hpp"
+#include "write/nvenc_session.hpp"
 
 namespace gpuscale::cli {
 
-FilmWriter::FilmWriter(PendingFile& file, const Container& container,
+FilmWriter::FilmWriter(const PendingFile& file, const Container& container,
                        const EncoderSettings& settings, const Contents& contents)
-    : file_(file),
+    : open_([&](const AVCodecContext& video) {
+        return std::make_unique<Muxer>(Muxer::Output{file.io(), file.failure(), file.url()},
+                                       container, &video, contents);
+      }),
       container_(container),
       settings_(settings),
       contents_(contents),
+      awaits_tracks_(contents.may_gain_tracks),
       waiting_(file.folder()) {}
+
+FilmWriter::FilmWriter(OpenPacketWriter open, const Container& container,
+                       const EncoderSettings& settings, const Contents& contents)
+    : open_(std::move(open)), container_(container), settings_(settings), contents_(contents) {}
 
 void FilmWriter::write(Frame frame) {
   if (!encoder_) {
-    encoder_ = std::make_unique<Encoder>(container_, settings_, *frame, contents_.frame_rate);
-    if (!contents_.may_gain_tracks) open_muxer();
+    const auto open = [&] {
+      return std::make_unique<Encoder>(container_, settings_, *frame, contents_.frame_rate);
+    };
+    encoder_ = settings_.session ? settings_.session->hand_over(open) : open();
+    if (!awaits_tracks_) open_output();
   }
   encode(std::move(frame));
 }
 
 void FilmWriter::write(Packet packet) {
-  if (muxer_) {
-    muxer_->write(std::move(packet));
+  if (output_) {
+    output_->write(std::move(packet));
   } else {
     waiting_.push(std::move(packet));
   }
@@ -32,9 +44,8 @@ void FilmWriter::write(Packet packet) {
 
 void FilmWriter::finish() {
   encode(nullptr);
-  if (!muxer_) open_muxer();
-  muxer_->finish();
-  file_.close();
+  if (!output_) open_output();
+  output_->finish();
 }
 
 void FilmWriter::encode(Frame frame) {
@@ -44,11 +55,11 @@ void FilmWriter::encode(Frame frame) {
   });
 }
 
-void FilmWriter::open_muxer() {
-  muxer_ = std::make_unique<Muxer>(file_, container_, encoder_->context(), contents_);
+void FilmWriter::open_output() {
+  output_ = open_(encoder_->context());
   while (Packet packet = waiting_.pop()) {
     throw_if_interrupted();
-    muxer_->write(std::move(packet));
+    output_->write(std::move(packet));
   }
 }
 

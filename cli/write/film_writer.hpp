@@ -9,32 +9,37 @@
 
 namespace gpuscale::cli {
 
-// Encodes frames into a file, beside the packets of the other tracks.
+// Encodes frames, and writes them beside the packets of the other tracks.
 class FilmWriter {
  public:
-  // All must outlive the writer.
-  FilmWriter(PendingFile& file, const Container& container, const EncoderSettings& settings,
+  // What is referred to must outlive the writer. The caller closes the file.
+  FilmWriter(const PendingFile& file, const Container& container, const EncoderSettings& settings,
+             const Contents& contents);
+
+  // For a film that has no file of its own, and gets no other track.
+  FilmWriter(OpenPacketWriter open, const Container& container, const EncoderSettings& settings,
              const Contents& contents);
 
   void write(Frame frame);
   void write(Packet packet);
 
-  // Closes the file. There must have been a frame.
+  // There must have been a frame.
   void finish();
 
  private:
   void encode(Frame frame);
-  void open_muxer();
+  void open_output();
 
-  PendingFile& file_;
+  OpenPacketWriter open_;
   const Container& container_;
   const EncoderSettings& settings_;
   const Contents& contents_;
 
   // The first frame says what to open. A header lists all tracks, so packets wait until those are
   // known, which may be at the end.
+  bool awaits_tracks_ = false;
   std::unique_ptr<Encoder> encoder_;
-  std::unique_ptr<Muxer> muxer_;
+  std::unique_ptr<PacketWriter> output_;
   PacketSpool waiting_;
 };
 

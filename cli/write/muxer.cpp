@@ -66,18 +66,18 @@ void state_only_the_packing(const AVCodecParameters& video) {
 
 }  // namespace
 
-Muxer::Muxer(const PendingFile& file, const Container& container, const AVCodecContext& video,
+Muxer::Muxer(const Output& output, const Container& container, const AVCodecContext* video,
              const Contents& contents)
-    : failure_(file.failure()),
-      context_(make_context(container, file.io(), failure_)),
+    : failure_(output.failure),
+      context_(make_context(container, output.io, failure_)),
       longest_step_(container.is_one_of(kMp4Muxers) ? INT32_MAX - 1 : INT64_MAX) {
-  context_->url = allocated(av_strdup(file.url().c_str()));  // to move the index, it reads the file
-  add_video(container, video, contents);
+  context_->url = allocated(av_strdup(output.url.c_str()));  // to move the index, it reads the file
+  if (video != nullptr) add_video(container, *video, contents);
   for (const Track& track : contents.tracks)
     clocks_[track.number].stream = add_track(*context_, track, failure_);
   add_chapters(contents.chapters);
   context_->metadata = copy_of(contents.metadata.get()).release();
-  set_options(container, contents);
+  set_options(output, container, contents);
   check(avformat_write_header(context_.get(), nullptr), failure_);
   // The header has taken this one, and it would be written twice.
   if (has_free_tags(container, contents))
@@ -91,13 +91,16 @@ Muxer::Muxer(const PendingFile& file, const Container& container, const AVCodecC
   }
 }
 
-void Muxer::set_options(const Container& container, const Contents& contents) {
+void Muxer::set_options(const Output& output, const Container& container,
+                        const Contents& contents) {
   const auto set = [&](const char* name, const std::string& value) {
-    check(av_opt_set(context_->priv_data, name, value.c_str(), 0), failure_);
+    check(av_opt_set(context_.get(), name, value.c_str(), AV_OPT_SEARCH_CHILDREN), failure_);
   };
-  // With its index first, a file can be played while it is fetched.
-  if (container.is_one_of(kMp4Muxers) && !container.is_one_of("ismv"))
-    set("movflags", "+faststart");
+  for (const auto& [name, value] : output.options) set(name.c_str(), value);
+  // With its index first, or in fragments, a file can be played while it is fetched.
+  if (container.is_one_of(kMp4Muxers) && !container.is_one_of("ismv") && !container.is_package())
+    set("movflags",
+        container.is_stream() ? "+frag_keyframe+delay_moov+default_base_moof" : "+faststart");
   if (has_free_tags(container, contents)) set("movflags", "+use_metadata_tags");
 
   const int plays = contents.play_count.value_or(0);
@@ -160,15 +163,22 @@ void Muxer::write(Packet packet) {
     }
     const int step = (context_->oformat->flags & AVFMT_TS_NONSTRICT) != 0 ? 0 : 1;
     packet->dts = clock.latest_dts = std::max(packet->dts, clock.latest_dts + step);
-    packet->pts = std::max(packet->pts, packet->dts);
+    packet->pts = clock.latest_pts = std::max(packet->pts, packet->dts);
+    clock.end = std::max(clock.end, packet->pts + packet->duration);
   }
   check(av_interleaved_write_frame(context_.get(), packet.get()), failure_);
+}
+
+void Muxer::cut(AVIOContext* next) {
+  check(av_write_frame(context_.get(), nullptr), failure_);
+  context_->pb = next;
 }
 
 void Muxer::finish() { check(av_write_trailer(context_.get()), failure_); }
 
 bool Muxer::accepts(const Container& container, const Track& track) {
   if (!container.holds(track.parameters->codec_id)) return false;
+  if (container.is_package() && track.parameters->codec_id == AV_CODEC_ID_WEBVTT) return true;
   // These refuse a broadcast's AAC only at its first packet.
   const bool is_adts =
       track.parameters->codec_id == AV_CODEC_ID_AAC && track.parameters->extradata_size == 0;

@@ -1,8 +1,5 @@
 #include "write/picture_writer.hpp"
 
-#include <algorithm>
-
-#include "still/still_file.hpp"
 #include "write/film_writer.hpp"
 
 namespace gpuscale::cli {
@@ -16,12 +13,7 @@ std::unique_ptr<StillWriter> open_still_writer(const Container& container,
 }
 
 void finish_still(StillWriter& writer, PendingFile& file) {
-  const std::string whole = writer.finish();
-  for (auto rest = bytes_of(whole); !rest.empty();) {
-    const size_t count = std::min<size_t>(rest.size(), INT_MAX);
-    avio_write(file.io(), rest.data(), static_cast<int>(count));
-    rest = rest.subspan(count);
-  }
+  write_bytes(file.io(), writer.finish());
   file.close();
 }
 
@@ -37,6 +29,7 @@ void write_picture(PendingFile& file, const Container& container, const EncoderS
   frame->pts = 0;
   writer.write(std::move(frame));
   writer.finish();
+  file.close();
 }
 
 }  // namespace gpuscale::cli

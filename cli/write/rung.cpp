@@ -14,11 +14,12 @@ constexpr size_t kQueuedFrames = 4;
 
 Rung::Rung(Destination destination, const ThreadGroup& group)
     : to_(std::move(destination)), queue_(kQueuedFrames * kFrameWeight, group.stop_token()) {
-  if (to_.names.is_complete()) file_ = std::make_unique<PendingFile>(to_.names.text(), to_.rules);
+  if (to_.names.is_complete() && !to_.open_rendition)
+    file_ = std::make_unique<PendingFile>(to_.names.text(), to_.rules);
 }
 
 void Rung::start(ThreadGroup& group, int threads) {
-  if (file_)
+  if (file_ || to_.open_rendition)
     return group.start(
         [this] { to_.container.still() != nullptr ? write_animation() : write_film(); });
   for (int thread = 0; thread < threads; ++thread) group.start([this] { write_pictures(); });
@@ -31,11 +32,14 @@ void Rung::add(Packet packet) { queue_.push({std::move(packet), 0}); }
 bool Rung::commit() { return !file_ || file_->commit(); }
 
 void Rung::write_film() {
-  FilmWriter writer(*file_, to_.container, to_.encoder, to_.contents);
+  FilmWriter writer =
+      file_ ? FilmWriter(*file_, to_.container, to_.encoder, to_.contents)
+            : FilmWriter(to_.open_rendition, to_.container, to_.encoder, to_.contents);
   while (std::optional<Item> item = queue_.pop()) {
     std::visit([&](auto& content) { writer.write(std::move(content)); }, item->content);
   }
   writer.finish();
+  if (file_) file_->close();
 }
 
 void Rung::write_animation() {

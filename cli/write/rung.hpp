@@ -23,6 +23,7 @@ class Rung {
     const EncoderSettings& encoder;
     const Contents& contents;
     const SharedDevice& device;
+    OpenPacketWriter open_rendition;  // in a package, in place of the names
   };
 
   Rung(Destination destination, const ThreadGroup& group);

@@ -15,7 +15,9 @@ cd "$work/inputs"
 make_clip() {
   ffmpeg -nostdin -v error -f lavfi -i "testsrc2=s=128x72:r=0.1:d=$1" "${@:2}"
 }
-for clip in in.mp4 in.mkv sd.mp4 in.y4m; do make_clip 120 "$clip"; done
+for clip in in.mp4 sd.mp4 in.y4m; do make_clip 120 "$clip"; done
+printf '1\n00:00:00,000 --> 00:00:15,000\nText\n' >text.srt
+make_clip 120 -f lavfi -i sine=d=1 -i text.srt -metadata:s language=eng -c:a aac in.mkv
 for clip in hdr.mkv hdr.mp4; do
   make_clip 20 -vf setparams=color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc \
     -pix_fmt yuv420p10 "$clip"

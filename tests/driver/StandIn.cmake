@@ -6,6 +6,8 @@ target_link_libraries(gpuscale_stand_in_driver PUBLIC gpuscale_cuda_headers)
 if(WIN32)
   set_target_properties(gpuscale_stand_in_driver PROPERTIES PREFIX "" OUTPUT_NAME nvcuda)
 else()
+  target_sources(gpuscale_stand_in_driver PRIVATE
+    ${CMAKE_CURRENT_LIST_DIR}/ffmpeg_calls.cpp ${CMAKE_CURRENT_LIST_DIR}/unserved_calls.c)
   # Away from lib/, where the programs would take it for the driver.
   set_target_properties(gpuscale_stand_in_driver PROPERTIES
     OUTPUT_NAME cuda

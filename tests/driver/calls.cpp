@@ -84,6 +84,7 @@ char* on_device(const Call& call, CUdeviceptr address, size_t bytes) {
 int device_attribute(CUdevice_attribute attribute) {
   if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return 9;
   if (attribute == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) return 227 << 10;
+  if (attribute == CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT) return 512;
   if (attribute == CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) return 1;
   return attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT ? 132 : 0;
 }
@@ -210,7 +211,9 @@ CUresult cuMemFreeHost(void* memory) {
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   constexpr uint32_t kFatbinMark = 0xBA55ED50;
-  if (std::memcmp(image, &kFatbinMark, sizeof kFatbinMark) != 0) return CUDA_ERROR_INVALID_IMAGE;
+  const bool is_ptx = std::memcmp(image, "//", 2) == 0;
+  if (!is_ptx && std::memcmp(image, &kFatbinMark, sizeof kFatbinMark) != 0)
+    return CUDA_ERROR_INVALID_IMAGE;
   ++waits;
   return create(__func__, Kind::kModule, module);
 }

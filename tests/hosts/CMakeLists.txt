@@ -29,7 +29,10 @@ add_executable(gpuscale_host_tests
   harness/mpeg2.cpp
   harness/route.cpp
   harness/still_test.cpp
+  harness/subtitles.cpp
   cli_broadcast_test.cpp
+  cli_burn_test.cpp
+  cli_choice_test.cpp
   cli_clock_test.cpp
   cli_colour_test.cpp
   cli_damage_test.cpp
@@ -44,7 +47,9 @@ add_executable(gpuscale_host_tests
   cli_limits_test.cpp
   cli_metadata_test.cpp
   cli_mjpeg_test.cpp
+  cli_nvenc_test.cpp
   cli_output_test.cpp
+  cli_package_test.cpp
   cli_parsers_test.cpp
   cli_report_test.cpp
   cli_sound_test.cpp
@@ -60,6 +65,7 @@ add_executable(gpuscale_host_tests
   filter_option_test.cpp
   filter_stream_test.cpp
   golden_test.cpp
+  jellyfin_test.cpp
   lut_test.cpp
   mjpeg_api_test.cpp
   mjpeg_decoder_test.cpp
@@ -76,5 +82,5 @@ target_link_libraries(gpuscale_host_tests PRIVATE
   nlohmann_json::nlohmann_json)
 target_include_directories(gpuscale_host_tests PRIVATE ${PROJECT_SOURCE_DIR}/cli)
 gpuscale_compile_quickly(gpuscale_host_tests)
-add_dependencies(gpuscale_host_tests ffmpeg gpuscale_cli gpuscale_golden)
+add_dependencies(gpuscale_host_tests ffmpeg gpuscale_cli gpuscale_golden gpuscale_stand_in_nvenc)
 gtest_discover_tests(gpuscale_host_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

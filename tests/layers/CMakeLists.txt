@@ -7,7 +7,7 @@ endfunction()
 add_layer_test(TheCoreIncludesOnlyDownwards core/src
                "api cuda cpu backend jpeg,plan options colour,resample image base")
 add_layer_test(TheCommandIncludesOnlyDownwards cli
-               "batch job command,report scale,split,tracks fields,timing read,write still device base")
+               "batch job command,report scale,split,subtitles,tracks fields,package,timing read,write still device base")
 
 add_layer_test(AnIncludeUpwardsIsFound core/src "base api")
 set_tests_properties(Layers.AnIncludeUpwardsIsFound PROPERTIES

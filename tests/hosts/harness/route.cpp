@@ -47,8 +47,8 @@ std::vector<Route> cli_routes() {
 void RouteTest::SetUp() {
   if (!route().on_gpu()) return;
   GPUSCALE_SKIP_WITHOUT_GPU();
-  if (route().path == "tensor" && list_gpus().front().compute_major < 8) {
-    GTEST_SKIP() << "The tensor path needs compute capability 8.0";
+  if (route().path == "tensor" && !gpu_has_tensor_path()) {
+    GTEST_SKIP() << "The tensor path needs kernels for compute capability 8.0";
   }
 }
 

@@ -1,0 +1,22 @@
+// Changes a track's description to what a container can hold. Each of these throws AvError, with
+// the reason, if there is no way.
+#pragma once
+
+#include <memory>
+
+#include "base/metadata.hpp"
+#include "tracks/track_converter.hpp"
+
+namespace gpuscale::cli {
+
+void fit_cover(Track& track, const AVPacket& cover, const Container& container, Metadata metadata);
+
+// Null if it is to be copied.
+std::unique_ptr<TrackConverter> fit(Track& track, const Container& container,
+                                    const SoundSettings& sound);
+
+// The same for one that must be converted.
+std::unique_ptr<TrackConverter> fit_by_converting(Track& track, const Container& container,
+                                                  const SoundSettings& sound);
+
+}  // namespace gpuscale::cli
