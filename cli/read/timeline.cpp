@@ -10,6 +10,8 @@
 namespace gpuscale::cli {
 namespace {
 
+constexpr int64_t kLongestSubtitle = int64_t{60} * AV_TIME_BASE;
+
 constexpr int64_t kSecond = AV_TIME_BASE;
 
 // No muxer puts its streams further apart, and no recording pauses for longer.
@@ -95,11 +97,10 @@ void Timeline::seek_to_start(std::string_view failure) {
     return avformat_seek_file(&file_, video.index, INT64_MIN, time, time, 0);
   };
   bool has_moved = false;
-  // Matroska's demuxer would pass over a subtitle that is still shown.
-  constexpr int64_t kLongestSubtitle = 60 * kSecond;
+  // A search would pass over a subtitle that is still shown, unless MP4's index finds it.
   const bool has_subtitles =
       av_find_best_stream(&file_, AVMEDIA_TYPE_SUBTITLE, -1, -1, nullptr, 0) >= 0;
-  for (int64_t back = has_subtitles && is_type(file_, "matroska,webm") ? kLongestSubtitle : 0;
+  for (int64_t back = has_subtitles && !is_type(file_, "mov") ? kLongestSubtitle : 0;
        back < excerpt_.start; back = 2 * back + kSecond) {
     if (seek(origin_ - back) < 0) break;
     has_moved = true;
@@ -197,9 +198,10 @@ bool Timeline::is_in_excerpt(AVPacket& packet, AVMediaType type, StreamState& st
       packet.flags |= AV_PKT_FLAG_DISCARD;
       return microseconds(packet.pts, packet.time_base) > -kSecond;
     }
-    if (type != AVMEDIA_TYPE_SUBTITLE || packet.pts + packet.duration <= 0) return false;
-    packet.duration += packet.pts;
-    packet.pts = packet.dts = 0;
+    // A picture may have no duration, and stay until the next.
+    const int64_t end = microseconds(packet.pts + packet.duration, packet.time_base);
+    if (type != AVMEDIA_TYPE_SUBTITLE || end <= (packet.duration > 0 ? 0 : -kLongestSubtitle))
+      return false;
   }
   if (excerpt_.duration == 0) return true;
 

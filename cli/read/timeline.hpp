@@ -24,7 +24,7 @@ class Timeline {
   // Goes to a keyframe before the excerpt if the file allows that.
   void seek_to_start(std::string_view failure);
 
-  // False for a packet that nothing in the excerpt needs.
+  // False for a packet that nothing in the excerpt needs. A subtitle may start before 0.
   bool place(AVPacket& packet);
 
   [[nodiscard]] bool has_ended() const { return has_ended_; }

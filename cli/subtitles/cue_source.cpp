@@ -13,6 +13,27 @@ bool names_a_track(const std::string& name) {
   return is_track_number(name) || name == "und" || !parse_language(name).tag.empty();
 }
 
+// VobSub is an index and a file of pictures, and either may be named. Empty for other types.
+std::filesystem::path vobsub_index_of(std::filesystem::path path) {
+  const std::string extension = path.extension();
+  if (extension == ".idx" || extension == ".IDX") return path;
+  if (extension != ".sub" && extension != ".SUB") return {};
+  std::error_code ignored;
+  return exists(path.replace_extension(extension == ".sub" ? ".idx" : ".IDX"), ignored) ? path : "";
+}
+
+// This demuxer opens the pictures by itself, and no other file.
+Demuxing open_vobsub(AVIOContext* index, const std::filesystem::path& path,
+                     const std::string& failure) {
+  AVFormatContext* context = allocated(avformat_alloc_context());
+  context->pb = index;
+  context->protocol_whitelist = av_strdup("file");
+  check(avformat_open_input(&context, ("file:" + path.string()).c_str(),
+                            av_find_input_format("vobsub"), nullptr),
+        failure);
+  return Demuxing(context);
+}
+
 }  // namespace
 
 CueSource::CueSource(Input& input, const std::string& name, Warn warn)
@@ -39,13 +60,16 @@ void CueSource::open_decoder(const AVCodecParameters& stream, AVRational time_ba
 }
 
 void CueSource::read_file(const std::string& path, int64_t start) {
-  const File file = open_file(path, AVIO_FLAG_READ, failure_);
+  const std::filesystem::path index_file = vobsub_index_of(path);
+  const File file =
+      open_file(index_file.empty() ? path : index_file.string(), AVIO_FLAG_READ, failure_);
   Demuxing demuxer;
   try {
-    demuxer = open_demuxer(file.get(), path, nullptr, nullptr, failure_);
+    demuxer = index_file.empty() ? open_demuxer(file.get(), path, nullptr, nullptr, failure_)
+                                 : open_vobsub(file.get(), index_file, failure_);
   } catch (const AvError& error) {
     if (error.code() != AVERROR_INVALIDDATA) throw;
-    throw AvError(failure_ + ": the file holds none");
+    throw AvError(failure_ + ": the file is empty, or its type or its encoding is not known");
   }
   const int index = av_find_best_stream(demuxer.get(), AVMEDIA_TYPE_SUBTITLE, -1, -1, nullptr, 0);
   if (index < 0) throw AvError(failure_ + ": the file holds none");
@@ -78,8 +102,8 @@ std::optional<Cue> CueSource::decode(const AVPacket& packet) {
       check(avcodec_decode_subtitle2(decoder_.get(), subtitle.get(), &is_whole, &packet), failure_);
   } catch (const AvError& error) {
     if (!error.cause().starts_with("Invalid UTF-8")) throw;
-    throw AvError(failure_ +
-                  ": the text is neither UTF-8 nor UTF-16, so its letters are not known");
+    throw AvError(failure_, "the text is neither UTF-8 nor UTF-16, so its letters are not known",
+                  AVERROR(EILSEQ));
   }
   if (is_whole == 0 || subtitle->pts == AV_NOPTS_VALUE) return std::nullopt;
   const auto time_of = [&](uint32_t milliseconds) {
@@ -99,7 +123,8 @@ std::optional<Cue> CueSource::next(int64_t time) {
                                    time + AV_TIME_BASE)) {
     try {
       if (std::optional<Cue> cue = decode(*take_front(packets_))) return cue;
-    } catch (const AvError&) {
+    } catch (const AvError& error) {
+      if (error.code() == AVERROR(EILSEQ)) throw;
       warn_("leaving out a damaged part of the subtitles");
     }
   }

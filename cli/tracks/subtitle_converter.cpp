@@ -1,3 +1,5 @@
+#include <span>
+#include <string>
 #include <utility>
 
 #include "tracks/track_converter.hpp"
@@ -6,6 +8,22 @@ namespace gpuscale::cli {
 namespace {
 
 constexpr const char* kFailure = "cannot convert a subtitle";
+
+// FFmpeg's WebVTT encoder copies the text of an ASS event as it is, where these would be markup.
+void escape_for_webvtt(AVSubtitleRect& part) {
+  if (part.ass == nullptr) return;
+  std::string escaped;
+  bool is_in_tags = false;
+  for (const char letter : std::string_view(part.ass)) {
+    is_in_tags = letter == '{' || (is_in_tags && letter != '}');
+    const char* entity = letter == '&'   ? "&amp;"
+                         : letter == '<' ? "&lt;"
+                         : letter == '>' ? "&gt;"
+                                         : nullptr;
+    escaped += entity != nullptr && !is_in_tags ? entity : std::string{letter};
+  }
+  av_free(std::exchange(part.ass, allocated(av_strdup(escaped.c_str()))));
+}
 
 class SubtitleConverter final : public TrackConverter {
  public:
@@ -40,6 +58,10 @@ class SubtitleConverter final : public TrackConverter {
     int is_whole = 0;
     check(avcodec_decode_subtitle2(decoder_.get(), &subtitle, &is_whole, &packet), kFailure);
     if (is_whole == 0 || subtitle.num_rects == 0) return;
+    if (encoder_->codec_id == AV_CODEC_ID_WEBVTT) {
+      for (AVSubtitleRect* part : std::span(subtitle.rects, subtitle.num_rects))
+        escape_for_webvtt(*part);
+    }
 
     constexpr int kLongestText = 1 << 16;
     Packet converted = make_packet();

@@ -208,6 +208,11 @@ void TrackMapper::leave_out(int number, Route& route, const std::string& reason)
 void TrackMapper::carry(Packet packet, const TrackConverter::Sink& sink) {
   if (!takes_tracks_) return;
   const int number = packet->stream_index;
+  if (input_.streams().track(number).parameters->codec_type == AVMEDIA_TYPE_SUBTITLE &&
+      packet->pts != AV_NOPTS_VALUE && packet->pts < 0) {
+    if ((packet->duration += packet->pts) <= 0) return;
+    packet->pts = packet->dts = 0;
+  }
   if (!routes_.contains(number)) {
     if (contents_.may_gain_tracks || !is_chosen(input_, number, settings_, burnt_)) {
       add_route(number);

@@ -138,6 +138,7 @@ void Encoder::send(Frame frame, const Sink& sink) {
     set_timestamps(*frame);
     if (dynamic_hdr_) dynamic_hdr_->remember(*frame);
     ++frames_;
+    latest_duration_ = frame->duration;
     // Any other type would be the source's, and would be forced too.
     frame->pict_type =
         keyframes_.take(frame->pts, frame->time_base) ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
@@ -150,6 +151,7 @@ void Encoder::send(Frame frame, const Sink& sink) {
     if (clears_frames_) clear_after_gif_frame(*packet);
     // With fewer frames than it could reorder, x265 leaves this undefined.
     if (frames_ <= 2 && context_->codec_id == AV_CODEC_ID_HEVC) packet->dts = packet->pts;
+    if (packet->duration == 0) packet->duration = latest_duration_;  // as from SVT-AV1
     sink(std::move(packet));
   }
 }

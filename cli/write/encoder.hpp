@@ -47,6 +47,7 @@ class Encoder {
   std::optional<StaticHdrWriter> static_hdr_;
   KeyframeSchedule keyframes_;
   int64_t frames_ = 0;
+  int64_t latest_duration_ = 0;
 };
 
 }  // namespace gpuscale::cli

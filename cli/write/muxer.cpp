@@ -182,7 +182,9 @@ bool Muxer::accepts(const Container& container, const Track& track) {
   // These refuse a broadcast's AAC only at its first packet.
   const bool is_adts =
       track.parameters->codec_id == AV_CODEC_ID_AAC && track.parameters->extradata_size == 0;
-  if (is_adts && container.is_one_of("avi,asf")) return false;
+  const bool has_early_header =
+      container.is_package() || (container.is_stream() && !container.is_one_of("mpegts"));
+  if (is_adts && (has_early_header || container.is_one_of("avi,asf"))) return false;
   // Most muxers check no more than that, and some cannot start without video.
   if (!container.is_one_of(kMp4Muxers) && !container.is_one_of("matroska,webm,flv,mpegts"))
     return true;

@@ -5,7 +5,7 @@
 #include "libavfilter/drawutils.h"
 #include "libavutil/frame.h"
 
-struct ass_image;
+struct ass_image;  // NOLINT(readability-identifier-naming): libass's
 
 // Draws on a transparent frame of one colour, and leaves straight alpha, as overlay_cuda takes it.
 // Returns 0, and draws nothing, unless the frame has 8 bits and its alpha is drawn on.

@@ -61,12 +61,13 @@ Job random_job(Random& random) {
 TEST_P(EveryPath, ABatchEqualsItsJobsRunAlone) {
   Random random(1);
   std::deque<Member> members;
-  while (members.size() < 300) {
+  for (int seed = 0; seed < 300; ++seed) {
     const Job job = random_job(random);
     const Layout layouts[] = {{}, {}, {.bottom_up = true}, kTight, kTight};
     const Placement placement{random.one_in(20) ? GPUSCALE_MEMORY_HOST : memory(),
                               random.pick(layouts)};
-    members.emplace_back(make_plan(job), job, members.size(), placement);
+    with_plan(job,
+              [&](const Plan&) { members.emplace_back(make_plan(job), job, seed, placement); });
   }
   run_batch(jobs_of(members));
   for (const Member& member : members) {

@@ -60,6 +60,29 @@ TEST_P(CliBurn, TextAndPicturesAreAtTheirTimeAndPlaceOnEveryRung) {
   }
 }
 
+TEST_P(CliBurn, APictureThatIsShownAtTheExcerptsStartStaysForItsOwnTime) {
+  make_film();
+  ffmpeg("-copyts -fix_sub_duration -i in.mkv -map 0:v -map 0:s:0 -c:v copy -c:s dvdsub dvd.mkv");
+  for (const std::string file : {"in.mkv", "dvd.mkv"}) {
+    convert(file + " --start 1.5 --burn-subtitles 1 -q -o out.y4m");
+    EXPECT_EQ(when_shown("out.y4m"), "#..") << file;
+  }
+}
+
+TEST_P(CliBurn, VobSubIsNamedByEitherOfItsFiles) {
+  make_film();
+  ffmpeg("-copyts -fix_sub_duration -i in.mkv -map 0:s:0 -c:s dvdsub -f vob box.sub");
+  write_file(
+      folder() / "box.idx",
+      "# VobSub index file, v7\nsize: 1920x1080\npalette: 000000, ffffff, ffffff, ffffff, "
+      "ffffff, ffffff, ffffff, ffffff, ffffff, ffffff, ffffff, ffffff, ffffff, ffffff, ffffff, "
+      "ffffff\nid: en, index: 0\ntimestamp: 00:00:01:000, filepos: 000000000\n");
+  for (const std::string file : {"box.idx", "box.sub"}) {
+    convert("in.mkv -q -o out.y4m --burn-subtitles " + file);
+    EXPECT_EQ(when_shown("out.y4m"), "..##..") << file;
+  }
+}
+
 TEST_P(CliBurn, TheBurntTrackIsNotCarriedTooUnlessItIsNamed) {
   make_film();
   convert("in.mkv --burn-subtitles en -o out.mkv");
@@ -114,6 +137,8 @@ TEST_P(CliBurn, TextIsTheSameHoweverItsFileIsSaved) {
   }
   expect_failure("in.mkv -q --burn-subtitles old.srt -o old.mkv", kFailed,
                  "neither UTF-8 nor UTF-16");
+  ffmpeg("-i in.mkv -i old.srt -map 0:v -map 1 -c copy both.mkv");
+  expect_failure("both.mkv -q --burn-subtitles 1 -o old.mkv", kFailed, "neither UTF-8 nor UTF-16");
 }
 
 TEST_P(CliBurn, WhatIsNotThereIsNamed) {
@@ -123,7 +148,7 @@ TEST_P(CliBurn, WhatIsNotThereIsNamed) {
   expect_failure("in.mkv -q --burn-subtitles none.srt -o out.mkv", kFailed,
                  "cannot read the subtitles none.srt");
   expect_failure("in.mkv -q --burn-subtitles empty.srt -o out.mkv", kFailed,
-                 "empty.srt: the file holds none");
+                 "empty.srt: the file is empty");
   expect_failure("in.mkv -q --burn-subtitles 1 -o out.png", kWrongUsage, "{frame}");
 }
 

@@ -63,7 +63,7 @@ TEST_P(CliJpeg, ConvertsToLibjpegsRgb) {
                                                           {.coding = JpegCoding::kArithmetic}}) {
     put("in.jpg", make_jpeg(recipe));
     convert("in.jpg --profile ignore --format rgb24 -o out.ppm",
-            recipe.coding == JpegCoding::kBaseline ? "gpu" : "hybrid");
+            recipe.coding == JpegCoding::kArithmetic ? "hybrid" : "gpu");
     EXPECT_TRUE(get("out.ppm") == libjpeg_ppm(get("in.jpg")))
         << "colour " << static_cast<int>(recipe.colour) << ", " << recipe.across << 'x'
         << recipe.down << ", coding " << static_cast<int>(recipe.coding);

@@ -27,7 +27,7 @@ class CliPackage : public FilmTest {
  protected:
   // Five seconds. The second is loud in both tracks of sound, and the last two are noisy.
   void make_film() const {
-    write_file(folder() / "text.srt", "1\n00:00:02,500 --> 00:00:04,500\nÉté & <i>hiver</i>\n");
+    write_file(folder() / "text.srt", "1\n00:00:02,500 --> 00:00:04,500\nÉté & <i>hiver</i> <3\n");
     sh("ffmpeg -v error -f lavfi -i 'testsrc2=s=320x180:r=30000/1001:d=5,noise=alls=40:allf=t:"
        "enable=gt(t\\,3)' -f lavfi -i 'sine=d=5:r=48000,volume=eq(floor(t)\\,1):eval=frame' "
        "-i text.srt -map 0 -map 1 -map 1 -map 2 -map 2 -preset ultrafast -c:a:0 aac -c:a:1 ac3 "
@@ -66,7 +66,7 @@ TEST_P(CliPackage, HlsHasAlignedRungsAndSharedTracks) {
     EXPECT_NEAR(start_of_sound(sound), start_of_sound("in.mkv"), 0.025);
   }
   EXPECT_THAT(text_of("out/master_hls/subtitles3.vtt"),
-              testing::ContainsRegex("00:02.5.. --> 00:04.5..\nÉté &(amp;)? <i>hiver</i>"));
+              testing::ContainsRegex("00:02.5.. --> 00:04.5..\nÉté &amp; <i>hiver</i> &lt;3"));
 }
 
 TEST_P(CliPackage, BandwidthsAndCodecsAreThoseOfTheFiles) {
@@ -139,6 +139,7 @@ TEST_P(CliPackage, HdrAndOtherCodecsAreNamedTruly) {
     convert(concat("hdr.mp4 -o out.m3u8 ", options));
     EXPECT_THAT(text_of("out.m3u8"), testing::ContainsRegex(words));
     EXPECT_EQ(frame_sums("out.m3u8").size(), 3);
+    EXPECT_THAT(text_of("out_hls/video1.m3u8"), HasSubstr("EXTINF:0.12"));
   }
 }
 
@@ -149,6 +150,16 @@ TEST_P(CliPackage, SoundThatStartsLateIsLedBySilence) {
   convert("in.ts -o out.m3u8");
   EXPECT_NEAR(times("out_hls/audio1.m3u8", "a").front(), 0, 0.03);
   EXPECT_NEAR(start_of_sound("out_hls/audio1.m3u8"), 3.3, 0.03);
+}
+
+TEST_P(CliPackage, ABroadcastsAacGoesIntoEveryHeaderThatCannotWait) {
+  ffmpeg(
+      "-f lavfi -i testsrc2=s=160x144:d=1 -f lavfi -i sine=d=1 -preset ultrafast -c:a aac in.ts");
+  convert("in.ts -o out.m3u8");
+  for (const std::string type : {"mp4", "mkv"})
+    sh(concat("gpuscale in.ts --backend ", GetParam(), " --container ", type, " -o - >out.", type));
+  for (const char* file : {"out_hls/audio1.m3u8", "out.mp4", "out.mkv"})
+    EXPECT_NEAR(times(file, "a").size(), 44, 2) << file;
 }
 
 TEST_P(CliPackage, EachRungGetsItsBitrate) {

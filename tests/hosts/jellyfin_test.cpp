@@ -216,9 +216,10 @@ TEST_F(JellyfinLine, LaysTextAndPicturesOverTheVideo) {
                     "(ow-iw)/2:(oh-ih)/2:black@0,crop=320:180,format=yuva420p")}) {
     const std::vector<Picture> frames = transcode(
         decoding("in.mkv", "-ss 00:00:00.500 -canvas_size 1920x1080"),
-        concat("-filter_complex ", subtitles, ",hwupload=derive_device=cuda[sub];[0:0]", kAsHdr10,
-               ",scale_cuda=w=320:h=180,", kToneMap,
-               "[main];[main][sub]overlay_cuda=eof_action=pass:repeatlast=0 -start_at_zero"),
+        concat(
+            "-filter_complex ", subtitles, ",hwupload=derive_device=cuda[sub];[0:0]", kAsHdr10,
+            ",scale_cuda=w=320:h=180,", kToneMap,
+            "[main];[main][sub]overlay_cuda=eof_action=pass:repeatlast=0 -start_at_zero -map -0:0"),
         320, 180);
     std::string shown;
     for (const Picture& frame : frames) shown += frame.channels[0].at(160, 160) > 225 ? '#' : '.';

@@ -129,7 +129,8 @@ TEST_P(MjpegCuda, GivesThePlanesWhereTheFramesCanHoldThemAndOtherwiseRgb) {
 TEST_P(MjpegCuda, DecodesProgressiveAndArithmeticFiles) {
   for (const JpegCoding coding : {JpegCoding::kProgressive, JpegCoding::kArithmetic}) {
     put("in.jpg", make_jpeg({.coding = coding}));
-    EXPECT_TRUE(run_decoder(std::string("-i in.jpg") + kRaw, "hybrid").out ==
+    const char* path = coding == JpegCoding::kArithmetic ? "hybrid" : "gpu";  // as it is tiny
+    EXPECT_TRUE(run_decoder(std::string("-i in.jpg") + kRaw, path).out ==
                 libjpeg_planes(get("in.jpg")));
   }
 }

@@ -24,11 +24,12 @@ void unpack(const std::vector<uint8_t>& surface, const NV_ENC_REGISTER_RESOURCE&
             AVFrame& frame) {
   constexpr int kUnusedBits = sizeof(Sample) == 1 ? 0 : 6;
   const bool interleaves = layout.bufferFormat == NV_ENC_BUFFER_FORMAT_NV12 || kUnusedBits != 0;
+  const int second_chroma = layout.bufferFormat == NV_ENC_BUFFER_FORMAT_YV12 ? 1 : 2;
   for (int plane = 0; plane < 3; ++plane) {
     const int halved = plane > 0 ? 1 : 0;
     const size_t pitch = layout.pitch >> (interleaves ? 0 : halved);
     const size_t start = size_t{layout.pitch} * layout.height * halved +
-                         (plane == 2 && !interleaves ? pitch * layout.height / 2 : 0);
+                         (plane == second_chroma && !interleaves ? pitch * layout.height / 2 : 0);
     for (ptrdiff_t y = 0; y < frame.height >> halved; ++y) {
       const auto* from = reinterpret_cast<const Sample*>(&surface.at(start + y * pitch));
       auto* to = reinterpret_cast<Sample*>(frame.data[plane] + y * frame.linesize[plane]);

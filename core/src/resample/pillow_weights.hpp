@@ -91,10 +91,10 @@ class PillowTaps {
       return;
     }
     const double reach = pillow::times(axis.reach(), 1);
-    const int first =
-        std::max(static_cast<int>(position - reach + 0.5), 0);  // NOLINT(*-incorrect-roundings)
-    taps_ = {first, std::min(static_cast<int>(position + reach + 0.5), axis.source.count) -
-                        first};  // NOLINT(*-incorrect-roundings)
+    // NOLINTBEGIN(*-incorrect-roundings): Pillow rounds so
+    const int first = std::max(static_cast<int>(position - reach + 0.5), 0);
+    taps_ = {first, std::min(static_cast<int>(position + reach + 0.5), axis.source.count) - first};
+    // NOLINTEND(*-incorrect-roundings)
     for (int tap = taps_.first; tap < taps_.end(); ++tap) sum_ += curve_at(tap);
   }
 

@@ -107,6 +107,7 @@ class JpegDecoder final : public jpeg::Decoder, SlotRing<jpeg::Job, Slot> {
     take_routes(slot.routes);
     const bool follows_another = is_busy();
     std::vector<jpeg::Job*> jobs;
+    jobs.reserve(slot.routes.size());
     for (const Route& route : slot.routes) jobs.push_back(route.job);
     const auto make = [&, piece_shift = piece_shift_for(slot.routes)](jpeg::Allocate allocate) {
       return jpeg::SubBatch(slot.routes, piece_shift, lenient_, std::move(allocate));
