@@ -210,7 +210,8 @@ void TrackMapper::carry(Packet packet, const TrackConverter::Sink& sink) {
   const int number = packet->stream_index;
   if (input_.streams().track(number).parameters->codec_type == AVMEDIA_TYPE_SUBTITLE &&
       packet->pts != AV_NOPTS_VALUE && packet->pts < 0) {
-    if ((packet->duration += packet->pts) <= 0) return;
+    packet->duration += packet->pts;
+    if (packet->duration <= 0) return;
     packet->pts = packet->dts = 0;
   }
   if (!routes_.contains(number)) {
