@@ -150,7 +150,8 @@ TEST_F(VapourSynth, OnAGpuWorkersHaveTheirOwnStreamsAndShareAPoolOfBuffers) {
   const Outcome one_frame =
       succeeded(try_clip("Scale(blank(vs.YUV420P8, 320, 180), 640, 360, backend='cuda')"));
   EXPECT_EQ(calls("cuStreamCreate"), count_lines_with(one_frame.err, "cuStreamCreate"));
-  EXPECT_LE(calls("cuMemAllocHost"), 2 * 8);
+  // That has two pinned frames, and so may each of the seven other workers.
+  EXPECT_LE(calls("cuMemAllocHost"), count_lines_with(one_frame.err, "cuMemAllocHost") + 2 * 7);
   EXPECT_EQ(calls("cuMemAlloc"), calls("cuMemFree"));
 }
 
