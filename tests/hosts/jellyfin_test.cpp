@@ -23,7 +23,29 @@ constexpr const char* kText =
     "alphasrc=s=320x180:r=10:start='00\\:00\\:00\\.500',format=yuva420p,"
     "subtitles=f='box.ass':alpha=1:sub2video=1";
 
-using Jellyfin = CliTest;
+constexpr const char* kPictures =
+    "[0:1]scale,scale=-1:180:fast_bilinear,crop,pad=max(320\\,iw):max(180\\,ih):"
+    "(ow-iw)/2:(oh-ih)/2:black@0,crop=320:180,format=yuva420p";
+constexpr const char* kSeekForSubtitles = "-ss 00:00:00.500 -canvas_size 1920x1080";
+
+class Jellyfin : public CliTest {
+ protected:
+  // FFmpeg holds a picture subtitle back until the latest time that it has read. At two frames a
+  // second, B-frames would put that after the subtitle's end.
+  void make_subtitled_film() const {
+    write_file(folder() / "box.ass", drawn_subtitles());
+    write_file(folder() / "box.sup", picture_subtitles());
+    ffmpeg(
+        concat("-copyts -f lavfi -i color=0x404040:s=640x360:r=2:d=3,format=yuv420p10le,", kAsHdr10,
+               " -i box.sup -c:s copy -c:v libx265 -x265-params log-level=error:bframes=0 in.mkv"));
+  }
+
+  static std::string where_shown(const std::vector<Picture>& frames) {
+    std::string shown;
+    for (const Picture& frame : frames) shown += frame.channels[0].at(160, 160) > 225 ? '#' : '.';
+    return shown;
+  }
+};
 
 TEST_F(Jellyfin, ItsChecksPass) {
   const std::string version = ffmpeg("-version").out;
@@ -94,6 +116,18 @@ TEST_F(Jellyfin, TextIsDrawnWithStraightAlphaFromTheStartTime) {
   EXPECT_EQ(frames.at(5).channels[3].at(160, 100), 0);
 }
 
+TEST_F(Jellyfin, ItsSubtitlesShowAtTheirTimesInSoftware) {
+  hide_gpus();
+  make_subtitled_film();
+  for (const char* subtitles : {kText, kPictures}) {
+    ffmpeg(concat(kSeekForSubtitles, " -i in.mkv -filter_complex ", subtitles, "[sub];[0:0]",
+                  kAsHdr10, ",scale=320:180,", kToneMap,
+                  "[main];[main][sub]overlay=eof_action=pass:repeatlast=0 -start_at_zero -copyts "
+                  "-sn -c:v ffv1 out.mkv"));
+    EXPECT_EQ(where_shown(decode("out.mkv", {"yuv420p", 320, 180})), ".##..") << subtitles;
+  }
+}
+
 class OverlayCuda : public CliTest, public testing::WithParamInterface<bool> {};
 
 TEST_P(OverlayCuda, TakesTwoOfOurFiltersInEitherOrder) {
@@ -121,7 +155,7 @@ INSTANTIATE_TEST_SUITE_P(, OverlayCuda, testing::Bool(),
                          [](const auto& each) { return each.param ? "cuda" : "stand_in"; });
 
 // Each line is as Jellyfin makes it, with NVDEC and the stand-in for NVENC.
-class JellyfinLine : public CliTest {
+class JellyfinLine : public Jellyfin {
  protected:
   void SetUp() override {
     GPUSCALE_SKIP_WITHOUT_GPU();
@@ -205,25 +239,16 @@ TEST_F(JellyfinLine, MapsTonesFromNvdecAndFromSoftware) {
 }
 
 TEST_F(JellyfinLine, LaysTextAndPicturesOverTheVideo) {
-  write_file(folder() / "box.ass", drawn_subtitles());
-  write_file(folder() / "box.sup", picture_subtitles());
-  ffmpeg(concat("-copyts -f lavfi -i color=0x404040:s=640x360:r=2:d=3,format=yuv420p10le,",
-                kAsHdr10,
-                " -i box.sup -c:s copy -c:v libx265 -x265-params log-level=error in.mkv"));
-  for (const std::string& subtitles :
-       {std::string(kText),
-        std::string("[0:1]scale,scale=-1:180:fast_bilinear,crop,pad=max(320\\,iw):max(180\\,ih):"
-                    "(ow-iw)/2:(oh-ih)/2:black@0,crop=320:180,format=yuva420p")}) {
+  make_subtitled_film();
+  for (const char* subtitles : {kText, kPictures}) {
     const std::vector<Picture> frames = transcode(
-        decoding("in.mkv", "-ss 00:00:00.500 -canvas_size 1920x1080"),
+        decoding("in.mkv", kSeekForSubtitles),
         concat(
             "-filter_complex ", subtitles, ",hwupload=derive_device=cuda[sub];[0:0]", kAsHdr10,
             ",scale_cuda=w=320:h=180,", kToneMap,
             "[main];[main][sub]overlay_cuda=eof_action=pass:repeatlast=0 -start_at_zero -map -0:0"),
         320, 180);
-    std::string shown;
-    for (const Picture& frame : frames) shown += frame.channels[0].at(160, 160) > 225 ? '#' : '.';
-    EXPECT_EQ(shown, ".##..") << subtitles;
+    EXPECT_EQ(where_shown(frames), ".##..") << subtitles;
   }
 }
 
