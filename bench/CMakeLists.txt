@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(gpuscale_bench cpu_bench.cpp growth_bench.cpp job.cpp main.cpp planning_bench.cpp)
+add_executable(gpuscale_bench
+  cpu_bench.cpp growth_bench.cpp job.cpp main.cpp planning_bench.cpp zimg_graphs.cpp)
 target_link_libraries(gpuscale_bench PRIVATE gpuscale_reference CLI11::CLI11)
 if(GPUSCALE_FFMPEG)
   target_sources(gpuscale_bench PRIVATE cpu_scalers.cpp gpu_scalers.cpp png.cpp quality_bench.cpp)

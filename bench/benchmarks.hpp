@@ -21,7 +21,7 @@ void measure_growth(const std::vector<Job>& jobs);
 void time_on_gpu(const std::vector<Job>& jobs, const GpuSettings& settings);
 void time_filters(const std::vector<Job>& jobs);
 void time_batches(const GpuSettings& settings);
-void time_sweep(int count, bool lists_all, const GpuSettings& settings);
+void time_sweep(const std::vector<Job>& jobs, bool lists_all, const GpuSettings& settings);
 void time_transfers();
 void judge_quality(const std::string& picture_path);  // of the zone plates; empty for none
 void time_jpeg(const std::vector<std::string>& paths, const std::vector<int>& batches, bool peers);

@@ -4,7 +4,7 @@
 #include "stopwatch.hpp"
 #include "support/frame_buffer.hpp"
 #include "support/patterns.hpp"
-#include "support/zimg.hpp"
+#include "zimg_graphs.hpp"
 
 namespace gpuscale::bench {
 namespace {
@@ -27,10 +27,7 @@ void time_on_cpu(const std::vector<Job>& jobs) {
     const test::FrameBuffer output(job.output, GPUSCALE_MEMORY_HOST);
     const Plan one_thread = cpu_plan(job, 1);
     const Plan two_threads = cpu_plan(job, 2);
-    std::optional<test::ZimgScaler> zimg;
-    if (job.options.empty() && job.source.format == job.output.format) {
-      zimg.emplace(picture, job.output, test::Kernel::lanczos(3), test::ZimgScaler::Mode::kFastest);
-    }
+    std::vector<test::ZimgScaler> zimg = zimg_graphs(job, picture);
 
     // In turns, so that a busy moment slows all three alike.
     std::vector<double> ours;
@@ -38,11 +35,13 @@ void time_on_cpu(const std::vector<Job>& jobs) {
     std::vector<double> threaded;
     for (int round = 0; round < kRounds; ++round) {
       ours.push_back(milliseconds_of([&] { one_thread.run(source.frame(), output.frame()); }));
-      if (zimg) theirs.push_back(milliseconds_of([&] { zimg->run(); }));
+      theirs.push_back(
+          milliseconds_of([&] { std::ranges::for_each(zimg, &test::ZimgScaler::run); }));
       threaded.push_back(milliseconds_of([&] { two_threads.run(source.frame(), output.frame()); }));
     }
-    print_row({job.label(), figure(median(ours)), zimg ? figure(median(theirs)) : "-",
-               zimg ? figure(median(ours) / median(theirs), 2) : "-", figure(median(threaded))});
+    const auto peer = zimg.empty() ? std::nullopt : std::optional(median(theirs));
+    print_row({job.label(), figure(median(ours)), figure(peer),
+               figure(ratio(median(ours), peer), 2), figure(median(threaded))});
   }
 }
 

@@ -27,10 +27,15 @@ Job::Job(const std::vector<std::string>& fields)
   }
 }
 
-Plan Job::plan_on(const Device& device) const {
+Options Job::all_options() const {
   Options all{{"format", output.format->name},
               {"size", std::to_string(output.width) + "x" + std::to_string(output.height)}};
   for (const auto& [name, value] : options) all.set(name, value);
+  return all;
+}
+
+Plan Job::plan_on(const Device& device) const {
+  const Options all = all_options();
   return {device, source.image(), derive_output(source.image(), all), all};
 }
 
@@ -85,6 +90,28 @@ std::vector<Job> colour_jobs() {
           parse_job("p010:3840x2160:nv12:1920x1080:in_transfer=hlg:tonemap=auto"),
           parse_job("p010:3840x2160:nv12:1920x1080:dolby_vision=5:tonemap=auto"),
           parse_job("p010:3840x2160:nv12:1920x1080:dolby_vision=8:tonemap=auto")};
+}
+
+std::vector<Job> corner_jobs() {
+  return {parse_job("nv12:3840x2160:nv12:1920x1080:linear=1"),
+          parse_job("nv12:1920x1080:nv12:3840x2160:antiring=1"),
+          parse_job("yuva420p:1920x1080:yuva420p:1280x720"),
+          parse_job("yuvj420p:6000x4000:rgb24:224x224"),
+          parse_job("nv12:1920x1080:gbrpf32:640x640:fit=pad")};
+}
+
+std::vector<Job> cpu_colour_jobs() {
+  return {parse_job("yuv420p:3840x2160:yuv420p:1920x1080:linear=1"),
+          parse_job("yuv420p:1920x1080:yuv420p:3840x2160:linear=1"),
+          parse_job("gbrp:4032x3024:gbrp:512x384:linear=1"),
+          parse_job("yuv420p:1920x1080:gbrp:1920x1080"),
+          parse_job("yuv420p:3840x2160:gbrp:1280x720"),
+          parse_job("gbrp:1920x1080:yuv420p:1920x1080"),
+          parse_job("yuv420p:1920x1080:yuv420p:1920x1080:range=full"),
+          parse_job("yuv420p:720x576:yuv420p:1440x1080:matrix=bt709:primaries=bt709"),
+          parse_job("yuv420p:1920x1080:yuv420p:1920x1080:in_matrix=bt470bg:matrix=bt709"),
+          parse_job("yuv420p:1920x1080:yuv420p10:1920x1080:matrix=bt2020nc:primaries=bt2020"),
+          parse_job("yuv420p10:3840x2160:yuv420p10:1920x1080:in_transfer=hlg:transfer=pq")};
 }
 
 }  // namespace gpuscale::bench

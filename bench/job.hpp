@@ -16,6 +16,7 @@ struct Job {
   // "dolby_vision=5" or 8 gives the source such metadata.
   explicit Job(const std::vector<std::string>& fields);
 
+  Options all_options() const;  // with the output's format and size
   Plan plan_on(const Device& device) const;
   std::string label() const;
 
@@ -36,5 +37,9 @@ std::vector<Job> filter_jobs();
 
 // The conversions that it reports.
 std::vector<Job> colour_jobs();
+std::vector<Job> cpu_colour_jobs();
+
+// Options and ratios that cost most beside a plain resize.
+std::vector<Job> corner_jobs();
 
 }  // namespace gpuscale::bench

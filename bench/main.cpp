@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "benchmarks.hpp"
+#include "sweep_jobs.hpp"
 
 namespace {
 
@@ -22,6 +23,8 @@ int run(int argc, char** argv) {
   app.add_subcommand("cpu", "The CPU back end beside zimg")
       ->callback([&] { time_on_cpu(jobs_or("yuv420p")); })
       ->add_option("jobs", spellings);
+  app.add_subcommand("cpu-colour", "The same for linear light and conversions of colour")
+      ->callback([&] { time_on_cpu(cpu_colour_jobs()); });
   app.add_subcommand("planning", "The time to make a plan")
       ->callback([&] { time_planning(spellings.empty() ? planning_jobs() : jobs_or({})); })
       ->add_option("jobs", spellings);
@@ -46,7 +49,9 @@ int run(int argc, char** argv) {
   gpu->callback([&] { time_on_gpu(jobs_or("nv12"), settings); })->add_option("jobs", spellings);
   CLI::App* colour = app.add_subcommand("gpu-colour", "The same for colour conversions and HDR");
   colour->callback([&] { time_on_gpu(colour_jobs(), settings); });
-  for (CLI::App* command : {gpu, colour}) {
+  CLI::App* corners = app.add_subcommand("gpu-corners", "The same for the dearest options");
+  corners->callback([&] { time_on_gpu(corner_jobs(), settings); });
+  for (CLI::App* command : {gpu, colour, corners}) {
     command->add_flag("!--no-peers", settings.peers, "Time only gpuscale and the copy");
     command->add_flag("--explain", settings.explain, "Print each plan to standard error");
     command->add_option("--chart", settings.chart_path, "Draw the table in an SVG file too");
@@ -60,8 +65,13 @@ int run(int argc, char** argv) {
       ->callback(time_transfers);
   int sweep_count = 200;
   bool lists_all = false;
+  bool is_wide = false;
   CLI::App* sweep = app.add_subcommand("gpu-sweep", "Seeded jobs of all kinds beside a copy");
-  sweep->callback([&] { time_sweep(sweep_count, lists_all, settings); });
+  sweep->callback([&] {
+    time_sweep(sweep_jobs(is_wide ? Sweep::kEverything : Sweep::kResizes, sweep_count), lists_all,
+               settings);
+  });
+  sweep->add_flag("--wide", is_wide, "Also draw options, conversions and ratios to 1/32");
   sweep->add_option("count", sweep_count)->check(CLI::PositiveNumber);
   sweep->add_flag("--all", lists_all, "List every job");
   sweep->add_flag("--explain", settings.explain, "Print each plan to standard error");

@@ -1,7 +1,6 @@
 #include "benchmarks.hpp"
 #include "contenders.hpp"
 #include "report.hpp"
-#include "sweep_jobs.hpp"
 
 namespace gpuscale::bench {
 namespace {
@@ -26,11 +25,12 @@ Timing time_job(const Device& device, const Job& job, bool explain) {
 
 }  // namespace
 
-void time_sweep(int count, bool lists_all, const GpuSettings& settings) {
+void time_sweep(const std::vector<Job>& jobs, bool lists_all, const GpuSettings& settings) {
   const Device device(Options{{"backend", "cuda"}});
   std::vector<Timing> timings;
-  for (const Job& job : sweep_jobs(count))
-    timings.push_back(time_job(device, job, settings.explain));
+  const auto count = static_cast<int>(jobs.size());
+  timings.reserve(count);
+  for (const Job& job : jobs) timings.push_back(time_job(device, job, settings.explain));
   std::ranges::sort(timings, {}, &Timing::ratio);
 
   print_heading(std::string(list_gpus().front().name) + ", microseconds a frame",

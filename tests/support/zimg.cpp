@@ -91,6 +91,10 @@ zimg_resample_filter_e filter_for(const Kernel& kernel) {
   throw std::invalid_argument("zimg has no such kernel");
 }
 
+bool is_fastest(ZimgScaler::Mode mode) {
+  return mode == ZimgScaler::Mode::kFastest || mode == ZimgScaler::Mode::kFastestConverting;
+}
+
 zimg_graph_builder_params graph_params(const Kernel& kernel, ZimgScaler::Mode mode) {
   zimg_graph_builder_params params;
   zimg_graph_builder_params_default(&params, ZIMG_API_VERSION);
@@ -98,9 +102,9 @@ zimg_graph_builder_params graph_params(const Kernel& kernel, ZimgScaler::Mode mo
   params.filter_param_a = params.filter_param_a_uv =
       kernel.shape == Shape::kLanczos ? kernel.lobes : kernel.b;
   params.filter_param_b = params.filter_param_b_uv = kernel.c;
-  params.cpu_type = mode == ZimgScaler::Mode::kFastest ? ZIMG_CPU_AUTO_64B : ZIMG_CPU_NONE;
+  params.cpu_type = is_fastest(mode) ? ZIMG_CPU_AUTO_64B : ZIMG_CPU_NONE;
   params.nominal_peak_luminance = kWhiteNits;
-  params.allow_approximate_gamma = 0;
+  params.allow_approximate_gamma = is_fastest(mode) ? 1 : 0;
   return params;
 }
 
@@ -128,13 +132,13 @@ ZimgScaler::ZimgScaler(const Picture& source, const Description& output, const K
                        Mode mode)
     : output_(output),
       mode_(mode),
-      sample_bytes_(mode == Mode::kFastest ? output.format->word_bytes() : sizeof(float)),
+      sample_bytes_(is_fastest(mode) ? output.format->word_bytes() : sizeof(float)),
       graph_(nullptr, zimg_filter_graph_free) {
   const size_t source_bytes =
       mode == Mode::kAccurate ? sizeof(float) : source.description.format->word_bytes();
   zimg_image_format from = image_format(source.description, source_bytes);
   zimg_image_format to = image_format(output, sample_bytes_);
-  if (mode == Mode::kConverting) {
+  if (mode == Mode::kConverting || mode == Mode::kFastestConverting) {
     copy_tags(source.description.tags, from);
     copy_tags(output.tags, to);
   }

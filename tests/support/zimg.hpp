@@ -23,7 +23,9 @@ class ZimgScaler {
     // In integers, with the widest instructions that the CPU has.
     kFastest,
     // As kAccurate, but it follows the tags, which must be complete, and converts the colour.
-    kConverting
+    kConverting,
+    // As kFastest, with the tags of kConverting. It takes transfer curves from tables.
+    kFastestConverting
   };
 
   static bool has(const Kernel& kernel);
