@@ -14,9 +14,11 @@ add_library(gpuscale_internals STATIC
   src/cpu/cpu_runner.cpp
   src/cpu/fixed_pass.cpp
   src/cpu/fixed_tile.cpp
+  src/cpu/fused_stages.cpp
   src/cpu/pillow_runner.cpp
   src/cpu/thread_pool.cpp
   src/cpu/tile.cpp
+  src/cpu/tiled_stage.cpp
   src/image/format.cpp
   src/image/image.cpp
   src/image/tags.cpp

@@ -9,14 +9,24 @@ constexpr float kWhiteNits = 203;
 constexpr float kPqNits = 10000;
 constexpr float kHlgNits = 1000;
 
+// IEC 61966-2-1.
+namespace srgb {
+constexpr float kExponent = 2.4F;
+constexpr float kOffset = 0.055F;
+constexpr float kGain = 1.055F;
+constexpr float kSlope = 12.92F;
+constexpr float kKneeSignal = 0.04045F;
+constexpr float kKneeLight = 0.0031308F;
+}  // namespace srgb
+
 GS_INLINE float srgb_to_light(float signal) {
-  const float curved = real::pow((signal + 0.055F) * (1 / 1.055F), 2.4F);
-  return signal > 0.04045F ? curved : real::max(signal, 0) * (1 / 12.92F);
+  const float curved = real::pow((signal + srgb::kOffset) * (1 / srgb::kGain), srgb::kExponent);
+  return signal > srgb::kKneeSignal ? curved : real::max(signal, 0) * (1 / srgb::kSlope);
 }
 
 GS_INLINE float light_to_srgb(float light) {
-  const float curved = 1.055F * real::pow(light, 1 / 2.4F) - 0.055F;
-  return light > 0.0031308F ? curved : real::max(light, 0) * 12.92F;
+  const float curved = srgb::kGain * real::pow(light, 1 / srgb::kExponent) - srgb::kOffset;
+  return light > srgb::kKneeLight ? curved : real::max(light, 0) * srgb::kSlope;
 }
 
 // SMPTE ST 2084 as written raises a value near 1 to the 79th power, which loses too much in fp32.
@@ -39,14 +49,22 @@ GS_INLINE float pq_ratio_of(float log) {
   return real::saturate(above * real::reciprocal(below));
 }
 
-GS_INLINE float light_to_pq(float light) {
-  const float y = real::exp2(real::log2(real::max(light, 0)) * pq::kM1 - pq::kLog2Peak * pq::kM1);
+// The way back has two halves. The root is the light's, to the power m1.
+GS_INLINE float log2_of_pq_root(float light) {
+  return real::log2(real::max(light, 0)) * pq::kM1 - pq::kLog2Peak * pq::kM1;
+}
+
+GS_INLINE float log2_of_pq_signal(float root) {
   // The value's logarithm is 2 atanh(z).
-  const float z =
-      (pq::kGap * y - pq::kGap) * real::reciprocal((2 * pq::kC3 + pq::kGap) * y + (2 - pq::kGap));
+  const float z = (pq::kGap * root - pq::kGap) *
+                  real::reciprocal((2 * pq::kC3 + pq::kGap) * root + (2 - pq::kGap));
   constexpr float kScale = 2 * pq::kM2 / real::kLn2;
   const float squared = z * z;
-  return real::exp2(z * (kScale + squared * (kScale / 3 + squared * (kScale / 5))));
+  return z * (kScale + squared * (kScale / 3 + squared * (kScale / 5)));
+}
+
+GS_INLINE float light_to_pq(float light) {
+  return real::exp2(log2_of_pq_signal(real::exp2(log2_of_pq_root(light))));
 }
 
 // The same two in double precision, for making constants and tables on the host.

@@ -43,6 +43,15 @@ GS_INLINE void apply_eotf(const Encoding from, Pixels& pixels) {
   }
 }
 
+// light_to_pq() in short loops, whose turns a CPU overlaps.
+template <class Pixels>
+GS_INLINE void encode_pq_in_steps(Pixels& pixels) {
+  map_channels(pixels, [](float light) GS_INLINE_LAMBDA { return log2_of_pq_root(light); });
+  undo_log2(pixels);
+  map_channels(pixels, [](float root) GS_INLINE_LAMBDA { return log2_of_pq_signal(root); });
+  undo_log2(pixels);
+}
+
 template <class Pixels>
 GS_INLINE void apply_inverse_eotf(const Encoding to, Pixels& pixels) {
   switch (to.curve) {

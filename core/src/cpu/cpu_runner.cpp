@@ -4,15 +4,15 @@
 
 #include <algorithm>
 #include <atomic>
+#include <optional>
 
 #include "base/arithmetic.hpp"
 #include "base/error.hpp"
 #include "base/spares.hpp"
-#include "cpu/fixed_pass.hpp"
 #include "cpu/fixed_tile.hpp"
+#include "cpu/fused_stages.hpp"
 #include "cpu/pillow_runner.hpp"
-#include "cpu/tile.hpp"
-#include "image/packed_frame.hpp"
+#include "cpu/tiled_stage.hpp"
 
 namespace gs::cpu {
 namespace {
@@ -20,38 +20,10 @@ namespace {
 // Waking a thread for fewer pixels than this costs more than it saves.
 constexpr int64_t kPixelsPerThread = 1 << 16;
 
-// As wide as keeps a batch of its rows in the second-level cache, and with no narrow one left over.
-int fixed_tile_width(const Pass& pass, const FixedPass& fixed) {
-  constexpr int kMostSamples = 4096;
-  const int tiles =
-      ceil_div(std::max(pass.reads[0].shape.width, pass.width) * fixed.channels, kMostSamples);
-  return round_up(ceil_div(pass.width, tiles), kFixedBlock);
-}
-
-std::vector<Tile> tiles_of(const ResampleStage& stage, const std::vector<FixedPass>& fixed_passes) {
-  std::vector<Tile> tiles;
-  for (size_t index = 0; index < stage.passes.size(); ++index) {
-    const Pass& pass = stage.passes[index];
-    const FixedPass* fixed = fixed_passes.empty() ? nullptr : &fixed_passes[index];
-    const int width = fixed != nullptr ? fixed_tile_width(pass, *fixed) : kTileWidth;
-    const int height = fixed != nullptr ? kFixedBlock : kTileHeight;
-    for (int y = 0; y < pass.height; y += height) {
-      for (int x = 0; x < pass.width; x += width) {
-        tiles.push_back({&stage,
-                         &pass,
-                         fixed,
-                         {x, std::min(width, pass.width - x)},
-                         {y, std::min(height, pass.height - y)}});
-      }
-    }
-  }
-  return tiles;
-}
-
-int useful_threads(const Plan& plan, int64_t tiles, int64_t available) {
-  const int64_t pixels = int64_t{plan.recipe.source.width} * plan.recipe.source.height +
-                         int64_t{plan.recipe.output.width} * plan.recipe.output.height;
-  return static_cast<int>(std::min({ceil_div(pixels, kPixelsPerThread), tiles, available}));
+int useful_threads(const Recipe& recipe, int64_t available) {
+  const int64_t pixels = int64_t{recipe.source.width} * recipe.source.height +
+                         int64_t{recipe.output.width} * recipe.output.height;
+  return static_cast<int>(std::min(ceil_div(pixels, kPixelsPerThread), available));
 }
 
 void paint(const Bar& bar, const PlaneFill& fill, const PlaneView& plane) {
@@ -92,30 +64,21 @@ void measure(const SampleGrid& grid, const Frame& source, const ColourOps& colou
   frame.shoulder = sums.shoulder(grid.given_peak);
 }
 
-// A resampling stage, cut up. Empty for a stage of another type.
-struct TiledStage {
-  std::vector<FixedPass> fixed_passes;
-  std::vector<Tile> tiles;
-};
-
 class CpuRunner final : public Runner {
  public:
   CpuRunner(Plan plan, std::shared_ptr<ThreadPool> pool)
-      : plan_(std::move(plan)), pool_(std::move(pool)), tiled_(plan_.stages.size()) {
-    int64_t tile_count = 0;
-    for (size_t index = 0; index < tiled_.size(); ++index) {
-      const auto* stage = std::get_if<ResampleStage>(&plan_.stages[index].work);
-      if (stage == nullptr) continue;
-      auto& [fixed_passes, tiles] = tiled_[index];
-      fixed_passes = plan_fixed_point(*stage);
-      tiles = tiles_of(*stage, fixed_passes);
-      tile_count += std::ssize(tiles);
-      for (const Tile& tile : tiles) {
-        const auto floats_of = tile.fixed != nullptr ? fixed_scratch_floats : scratch_floats;
-        scratch_floats_ = std::max(scratch_floats_, floats_of(tile));
-      }
+      : plan_(std::move(plan)),
+        pool_(std::move(pool)),
+        threads_(useful_threads(plan_.recipe, pool_->threads())) {
+    if (plan_.intermediate) {
+      scratch_floats_ =
+          fused_.emplace(first_of_two(), plan_.last_stage(), threads_).scratch_floats();
+    } else {
+      tiles_ = tiled_.emplace(plan_.last_stage()).tiles();
+      const auto floats_of = tiled_->is_fixed_point() ? fixed_scratch_floats : scratch_floats;
+      for (const Tile& tile : tiles_) scratch_floats_ = std::max(scratch_floats_, floats_of(tile));
     }
-    threads_ = useful_threads(plan_, tile_count, pool_->threads());
+    threads_ = static_cast<int>(std::min<size_t>(threads_, task_count()));
     memory_.put_back(take_memory());
   }
 
@@ -123,76 +86,80 @@ class CpuRunner final : public Runner {
 
   std::string text() const override {
     return concat("cpu (", instruction_set(),
-                  tiled_.back().fixed_passes.empty() ? ", fp32, " : ", fixed point, ", threads_,
+                  tiled_ && tiled_->is_fixed_point() ? ", fixed point, " : ", fp32, ", threads_,
                   threads_ > 1 ? " threads)" : " thread)");
   }
 
   void run(const Frame& source, const Frame& output, const RunValues& values,
            CUstream_st* /*stream*/) const override {
     check_reachable(source, output);
-    auto memory = take_memory();
-    Surfaces surfaces{source, {}, output};
-    if (plan_.intermediate) {
-      surfaces.intermediate =
-          packed_frame(*plan_.intermediate, memory->get() + threads_ * scratch_floats_);
-    }
     FrameColour frame{};
     if (values.dolby_vision != nullptr) frame.reshaping = values.dolby_vision->reshaping;
-    const auto operations_of = [&](const ColourConversion& colour) {
-      ColourOps ops = colour.operations(values);
+    const auto operations_of = [&](const ColourConversion* colour) {
+      ColourOps ops = colour != nullptr ? colour->operations(values) : ColourOps();
       ops.frame = &frame;
       return ops;
     };
-    for (size_t index = 0; index < tiled_.size(); ++index) {
-      const auto& [from, to, work] = plan_.stages[index];
+    std::array<ColourOps, 2> colours;  // of the stage that reads the source, and of any other
+    for (const auto& [from, to, work] : plan_.stages) {
       if (const auto* stage = std::get_if<ResampleStage>(&work)) {
-        compute(tiled_[index].tiles, surfaces[from], surfaces[to],
-                stage->colour ? operations_of(*stage->colour) : ColourOps(), memory->get());
+        colours[from == Surface::kSource ? 0 : 1] =
+            operations_of(stage->colour ? &*stage->colour : nullptr);
       } else if (const auto* measuring = std::get_if<MeasureStage>(&work)) {
-        measure(measuring->grid, source, operations_of(measuring->colour), frame);
+        measure(measuring->grid, source, operations_of(&measuring->colour), frame);
       } else {
-        paint(std::get<FillStage>(work), surfaces[to]);
+        paint(std::get<FillStage>(work), output);
       }
     }
-    memory_.put_back(std::move(memory));
+    resample(source, output, colours);
   }
 
  private:
-  // For one run: each thread's scratch, and then the intermediate picture.
+  // Each thread's scratch, for one run.
   using Memory = hwy::AlignedFreeUniquePtr<float[]>;
+
+  const ResampleStage& first_of_two() const {
+    return std::get<ResampleStage>(plan_.stages.end()[-2].work);
+  }
+
+  size_t task_count() const { return fused_ ? fused_->region_count() : tiles_.size(); }
 
   std::unique_ptr<Memory> take_memory() const {
     auto memory = memory_.take();
     if (*memory) return memory;
-    const size_t picture_bytes = plan_.intermediate ? packed_bytes(*plan_.intermediate) : 0;
-    *memory =
-        hwy::AllocateAligned<float>(threads_ * scratch_floats_ + picture_bytes / sizeof(float));
+    *memory = hwy::AllocateAligned<float>(threads_ * scratch_floats_);
     if (!*memory) throw std::bad_alloc();
     // Vector lanes past a tile's edge are computed too, and stray denormals there would be slow.
     std::fill_n(memory->get(), threads_ * scratch_floats_, 0.0F);
     return memory;
   }
 
-  void compute(const std::vector<Tile>& tiles, const Frame& source, const Frame& output,
-               const ColourOps& colour, float* scratch) const {
+  void resample(const Frame& source, const Frame& output,
+                const std::array<ColourOps, 2>& colours) const {
+    auto memory = take_memory();
     std::atomic<size_t> next_thread = 0;
-    std::atomic<size_t> next_tile = 0;
+    std::atomic<size_t> next_task = 0;
     pool_->share(threads_, [&] {
-      float* own_scratch = scratch + next_thread++ * scratch_floats_;
-      for (size_t tile = next_tile++; tile < tiles.size(); tile = next_tile++) {
-        if (tiles[tile].fixed != nullptr) {
-          compute_fixed_tile(tiles[tile], source, output, own_scratch);
+      float* scratch = memory->get() + next_thread++ * scratch_floats_;
+      for (size_t task = next_task++; task < task_count(); task = next_task++) {
+        if (fused_) {
+          fused_->compute(task, source, output, colours, scratch);
+        } else if (tiles_[task].fixed != nullptr) {
+          compute_fixed_tile(tiles_[task], source, output, scratch);
         } else {
-          compute_tile(tiles[tile], source, output, colour, own_scratch);
+          compute_tile(tiles_[task], source, output, colours[0], scratch);
         }
       }
     });
+    memory_.put_back(std::move(memory));
   }
 
   Plan plan_;
   std::shared_ptr<ThreadPool> pool_;
-  std::vector<TiledStage> tiled_;  // [stage]
-  int threads_ = 1;
+  int threads_;
+  std::optional<FusedStages> fused_;  // if the plan resamples twice
+  std::optional<TiledStage> tiled_;   // otherwise
+  std::vector<Tile> tiles_;
   size_t scratch_floats_ = 0;
   mutable Spares<Memory> memory_;
 };

@@ -19,10 +19,12 @@ namespace gs::cpu::HWY_NAMESPACE {
 // Neighbouring vectors of the same rows, with the same weights.
 struct TermsDown {
   const float* weights;
-  const Vector* values;  // [tap][kSums]
+  PlaneView values;  // a row of floats for each tap
 
   float weight(int /*i*/, ptrdiff_t tap) const { return weights[tap]; }
-  Vector value(int i, ptrdiff_t tap) const { return values[tap * kSums + i]; }
+  Vector value(int i, ptrdiff_t tap) const {
+    return BitCast(kFloats, LoadU(kBytes, values.data + tap * values.pitch + i * sizeof(Vector)));
+  }
 };
 
 // Neighbouring outputs, each with weights and a first value of its own.
@@ -30,9 +32,10 @@ struct TermsAlong {
   const float* weights;  // [tap][kSums]
   const Vector* values;
   const int* first;
+  int origin;  // of `values`
 
   float weight(int i, ptrdiff_t tap) const { return weights[tap * kSums + i]; }
-  Vector value(int i, ptrdiff_t tap) const { return (values + first[i])[tap]; }
+  Vector value(int i, ptrdiff_t tap) const { return (values + (first[i] - origin))[tap]; }
 };
 
 template <class Terms>

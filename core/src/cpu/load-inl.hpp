@@ -18,10 +18,7 @@ namespace gs::cpu::HWY_NAMESPACE {
 constexpr int kStripSamples = kSums * kVectorLanes;
 
 template <class Sample>
-HWY_INLINE Vector load_samples(const uint8_t* from, const SampleFormat& format) {
-  // As bytes, because a row may start at an odd address.
-  const auto stored =
-      BitCast(SampleTag<Sample>(), LoadU(hn::Repartition<uint8_t, SampleTag<Sample>>(), from));
+HWY_INLINE Vector to_centred(hn::Vec<SampleTag<Sample>> stored, const SampleFormat& format) {
   if constexpr (std::is_same_v<Sample, float>) {
     return stored;
   } else {
@@ -34,10 +31,17 @@ HWY_INLINE Vector load_samples(const uint8_t* from, const SampleFormat& format) 
 }
 
 template <class Sample>
+HWY_INLINE Vector load_samples(const uint8_t* from, const SampleFormat& format) {
+  // As bytes, because a row may start at an odd address.
+  return to_centred<Sample>(
+      BitCast(SampleTag<Sample>(), LoadU(hn::Repartition<uint8_t, SampleTag<Sample>>(), from)),
+      format);
+}
+
+template <class Sample>
 void load_strip_as(const PlaneShape& shape, const PlaneView plane, int first_sample, Span rows,
                    Vector* to) {
   constexpr size_t kVectorBytes = kVectorLanes * sizeof(Sample);
-  constexpr size_t kCacheLineBytes = 64;
   const SampleFormat format = shape.sample;
   const size_t offset = first_sample * sizeof(Sample);
   const size_t bytes_left = shape.row_bytes() - offset;
@@ -54,6 +58,56 @@ void load_strip_as(const PlaneShape& shape, const PlaneView plane, int first_sam
     }
     for (int i = 0; i < kSums; ++i) *to++ = load_samples<Sample>(from + i * kVectorBytes, format);
   }
+}
+
+// Sorts one vector of pixels into the rows of their channels.
+template <class Sample, int kChannels>
+HWY_INLINE void load_pixels(const uint8_t* from, const SampleFormat& format, Vector* rows) {
+  if constexpr (kChannels == 1) {
+    *rows = load_samples<Sample>(from, format);
+  } else {
+    constexpr SampleTag<Sample> kTag;
+    const auto* packed = reinterpret_cast<const Sample*>(from);  // these loads take any address
+    hn::Vec<SampleTag<Sample>> stored[kChannels];
+    if constexpr (kChannels == 2) {
+      LoadInterleaved2(kTag, packed, stored[0], stored[1]);
+    } else if constexpr (kChannels == 3) {
+      LoadInterleaved3(kTag, packed, stored[0], stored[1], stored[2]);
+    } else {
+      LoadInterleaved4(kTag, packed, stored[0], stored[1], stored[2], stored[3]);
+    }
+#pragma GCC unroll 4
+    for (int channel = 0; channel < kChannels; ++channel)
+      rows[channel * kRowVectors] = to_centred<Sample>(stored[channel], format);
+  }
+}
+
+template <class Sample, int kChannels>
+HWY_NOINLINE void load_row_as(const uint8_t* from, int pixels, const SampleFormat format,
+                              Vector* rows) {
+  constexpr size_t kPixelBytes = kChannels * sizeof(Sample);
+#pragma GCC unroll 4
+  for (; pixels >= kVectorLanes; pixels -= kVectorLanes, from += kVectorLanes * kPixelBytes)
+    load_pixels<Sample, kChannels>(from, format, rows++);
+  if (pixels == 0) return;
+  uint8_t ragged[kVectorLanes * kPixelBytes] = {};
+  std::memcpy(ragged, from, pixels * kPixelBytes);
+  load_pixels<Sample, kChannels>(ragged, format, rows);
+}
+
+// Fills [channel][kRowVectors], with no weighting.
+inline void load_row(const PlaneShape& shape, const PlaneView& plane, Span pixels, int y,
+                     Vector* rows) {
+  constexpr int kRowsAhead = 4;
+  const int offset = pixels.first * shape.pixel_bytes();
+  prefetch(plane.row(std::min(y + kRowsAhead, shape.height - 1)) + offset,
+           pixels.count * shape.pixel_bytes());
+  with_sample(shape.sample.type, [&](auto sample) {
+    with_channels(shape.channels, [&](auto channels) {
+      load_row_as<decltype(sample), channels()>(plane.row(y) + offset, pixels.count, shape.sample,
+                                                rows);
+    });
+  });
 }
 
 // Each vector holds whole pixels. Alpha's own lanes get the weight itself.
@@ -79,6 +133,12 @@ inline void load_strip(const Read& read, const PlaneView& plane, int first_sampl
     load_strip_as<decltype(sample)>(read.shape, plane, first_sample, rows, to);
   });
   if (read.weighting.is_on()) weight_by_alpha(read, to, rows.count * kSums);
+}
+
+// Whether load_strip() would only copy whole vectors.
+inline bool is_stored_as_loaded(const Read& read, int first_sample) {
+  return read.shape.sample.type == SampleType::kFloat && !read.weighting.is_on() &&
+         first_sample + kStripSamples <= read.shape.width * read.shape.channels;
 }
 
 // Undoes the weighting of a filtered row, which is [channel][kRowVectors].

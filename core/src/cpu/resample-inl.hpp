@@ -3,7 +3,8 @@
 // Rows are made in batches, as many as a vector has lanes. A batch is transposed, so that filtering
 // along the rows is the same loop as filtering down: a weight times a vector, with no gathering,
 // whatever the ratio and the interleaving. Transposing is dear, so it is done on the side that has
-// fewer rows: filtering down comes first when shrinking, and last when enlarging.
+// fewer rows: filtering down comes first when shrinking, and last when enlarging. Where the columns
+// are only copied, nothing is transposed.
 #if defined(GS_CPU_RESAMPLE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef GS_CPU_RESAMPLE_INL
 #undef GS_CPU_RESAMPLE_INL
@@ -28,28 +29,34 @@ class Resampler {
         shape_(read.shape),
         plane_(plane),
         x_axis_(tile.stage->axes[read.x_axis]),
+        x_taps_(tile.column_taps[read.x_axis]),
         y_axis_(tile.stage->axes[read.y_axis]),
         columns_(tile.columns),
-        pixels_(x_axis_.sources_of(columns_.first, columns_.end())),
-        down_last_(y_axis_.step <= 1 && y_axis_.taps <= kMaxLateTaps),
+        copies_(x_taps_.are_copied && !read.weighting.is_on() && y_axis_.taps <= kMaxLateTaps),
+        pixels_(source_columns()),
+        down_last_(copies_ || (y_axis_.step <= 1 && y_axis_.taps <= kMaxLateTaps)),
         rows_(down_last_ ? y_axis_.sources_of(tile.rows.first, tile.rows.end()) : tile.rows),
         slots_(down_last_ ? ceil_div(y_axis_.taps - 1, kVectorLanes) + 1 : 1),
         strip_(scratch.take(kSums * most_source_rows())),
         transposed_(scratch.take(shape_.channels * channel_stride())),
         batches_(scratch.take(slots_ * kVectorLanes * row_stride())),
-        finished_(scratch.take(row_stride())),
-        weights_(reinterpret_cast<float*>(
-            scratch.take(padded_columns() / kVectorLanes * x_axis_.taps))) {
+        finished_(scratch.take(row_stride())) {
     std::ranges::fill(held_, -1);
-    if (weights_ != nullptr) arrange_columns();
   }
 
   // Output row y as [channel][kRowVectors]. The caller may change it, until it asks for the next.
   Vector* row(int y) {
     if (!down_last_) return batch_row(y);
+    if (copies_ && y_axis_.taps == 1) {
+      load_row(shape_, plane_, pixels_, y_axis_.first[y], finished_);
+      return finished_;
+    }
 
     const Vector* rows[kMaxLateTaps];
-    for (int tap = 0; tap < y_axis_.taps; ++tap) rows[tap] = batch_row(y_axis_.first[y] + tap);
+    for (int tap = 0, row = y_axis_.first[y]; tap < y_axis_.taps; ++tap, ++row) {
+      const bool follows = tap > 0 && (row - rows_.first) % kVectorLanes != 0;
+      rows[tap] = follows ? rows[tap - 1] + row_stride() : batch_row(row);
+    }
     for (int channel = 0; channel < shape_.channels; ++channel) {
       sum_rows({rows, y_axis_.weights_of(y).data(), y_axis_.taps}, 0, columns_.count,
                finished_ + channel * kRowVectors);
@@ -60,7 +67,15 @@ class Resampler {
 
  private:
   static constexpr int kColumnRun = std::max(kSums, kVectorLanes);
+  static_assert(kColumnGrain % kColumnRun == 0);
   static constexpr int kMaxLateTaps = 32;
+
+  // Strips start on a grain, since a vector that straddles two cache lines loads at half the speed.
+  Span source_columns() const {
+    if (copies_) return {x_axis_.first[columns_.first], columns_.count};
+    const Span needed = x_axis_.sources_of(columns_.first, columns_.end());
+    return join(needed, {round_down(needed.first, kColumnGrain), 1});
+  }
 
   int padded_columns() const { return round_up(columns_.count, kColumnRun); }
   int channel_stride() const { return pixels_.count + kStripSamples; }
@@ -89,21 +104,33 @@ class Resampler {
     const int index = (row - rows_.first) / kVectorLanes;
     const int slot = slots_ <= 2 ? index & (slots_ - 1) : index % slots_;
     Vector* rows = batches_ + slot * kVectorLanes * row_stride();
-    if (held_[slot] != index) {
-      held_[slot] = index;
-      transpose_batch(batch_at(index));
-      for (int channel = 0; channel < shape_.channels; ++channel) filter_along(channel, rows);
-    }
+    if (std::exchange(held_[slot], index) != index) make_batch(batch_at(index), rows);
     return rows + (row - rows_.first) % kVectorLanes * row_stride();
+  }
+
+  void make_batch(Span batch, Vector* rows) {
+    if (copies_) {
+      for (int row = 0; row < batch.count; ++row)
+        load_row(shape_, plane_, pixels_, batch.first + row, rows + row * row_stride());
+      return;
+    }
+    transpose_batch(batch);
+    for (int channel = 0; channel < shape_.channels; ++channel) filter_along(channel, rows);
   }
 
   HWY_NOINLINE void transpose_batch(Span batch) {
     const Span sources = sources_of(batch);
     for (int done = 0; done < pixels_.count * shape_.channels; done += kStripSamples) {
       const int first_sample = pixels_.first * shape_.channels + done;
-      load_strip(read_, plane_, first_sample, sources, strip_);
+      const bool is_read_in_place = !down_last_ && is_stored_as_loaded(read_, first_sample);
+      if (!is_read_in_place) load_strip(read_, plane_, first_sample, sources, strip_);
       Vector filtered[kVectorLanes * kSums];
-      if (!down_last_) filter_down(batch, sources, filtered);
+      if (!down_last_) {
+        const PlaneView stored{plane_.row(sources.first) + first_sample * sizeof(float),
+                               plane_.pitch};
+        const PlaneView loaded{reinterpret_cast<uint8_t*>(strip_), kSums * sizeof(Vector)};
+        filter_down(batch, sources, is_read_in_place ? stored : loaded, filtered);
+      }
       transpose_strip(down_last_ ? strip_ : filtered, done);
     }
   }
@@ -125,23 +152,13 @@ class Resampler {
     }
   }
 
-  void filter_down(Span batch, Span sources, Vector* filtered) const {
+  HWY_INLINE void filter_down(Span batch, Span sources, const PlaneView strip,
+                              Vector* filtered) const {
     for (int row = 0; row < kVectorLanes; ++row) {
       const int y = batch.first + std::min(row, batch.count - 1);
-      const Vector* values = strip_ + (y_axis_.first[y] - sources.first) * kSums;
-      weighted_sums(TermsDown{y_axis_.weights_of(y).data(), values}, y_axis_.taps,
-                    filtered + row * kSums);
-    }
-  }
-
-  // Lays the columns' taps out as filter_along reads them, repeating the last to fill a run.
-  void arrange_columns() {
-    const int taps = x_axis_.taps;
-    for (int column = 0; column < padded_columns(); ++column) {
-      const int x = columns_.first + std::min(column, columns_.count - 1);
-      first_[column] = x_axis_.first[x] - pixels_.first;
-      float* to = weights_ + static_cast<ptrdiff_t>(column / kSums) * kSums * taps + column % kSums;
-      for (const float weight : x_axis_.weights_of(x)) *std::exchange(to, to + kSums) = weight;
+      weighted_sums(TermsDown{y_axis_.weights_of(y).data(),
+                              {strip.row(y_axis_.first[y] - sources.first), strip.pitch}},
+                    y_axis_.taps, filtered + row * kSums);
     }
   }
 
@@ -149,7 +166,9 @@ class Resampler {
     const int taps = x_axis_.taps;
     const int stride = row_stride();
     Vector* to = rows + channel * kRowVectors;
-    TermsAlong terms{weights_, transposed_ + channel * channel_stride(), first_};
+    TermsAlong terms{&x_taps_.weights[static_cast<size_t>(columns_.first) * taps],
+                     transposed_ + channel * channel_stride(), &x_taps_.first[columns_.first],
+                     pixels_.first};
     for (int left = padded_columns(); left > 0; left -= kColumnRun) {
       Vector sums[kColumnRun];
       for (int done = 0; done < kColumnRun; done += kSums) {
@@ -167,8 +186,10 @@ class Resampler {
   const PlaneShape& shape_;
   PlaneView plane_;
   const Axis& x_axis_;
+  const ColumnTaps& x_taps_;
   const Axis& y_axis_;
   Span columns_;
+  bool copies_;
   Span pixels_;  // of the source, that the columns need
   bool down_last_;
   Span rows_;  // that the batches cover: the source's if down_last_, else the output's
@@ -178,8 +199,6 @@ class Resampler {
   Vector* transposed_;                         // [channel][source pixel], a batch's rows in each
   Vector* batches_;                            // [slot][row][channel][kRowVectors]
   Vector* finished_;                           // [channel][kRowVectors]
-  float* weights_;                             // [run of kSums columns][tap][column]
-  int first_[kTileWidth];
 };
 
 }  // namespace gs::cpu::HWY_NAMESPACE

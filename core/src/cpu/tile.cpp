@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/tile.cpp"
@@ -9,47 +10,20 @@
 
 #include "cpu/antiring-inl.hpp"
 #include "cpu/resample-inl.hpp"
+#include "cpu/row_pixels-inl.hpp"
 #include "cpu/write-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gs::cpu::HWY_NAMESPACE {
 namespace {
 
-// One row of a tile, as apply_colour_ops() takes it.
-struct RowPixels {
-  Vector* channels;  // and a row for notes after the last
-  int vectors;
-
-  template <class Step>
-  HWY_NOINLINE void each(const Step step) {
-    auto* levels = reinterpret_cast<float*>(channels);
-    const ptrdiff_t count = vectors * kVectorLanes;
-#pragma omp simd
-    for (ptrdiff_t x = 0; x < count; ++x)
-      step(levels[x], levels[x + kTileWidth], levels[x + 2 * kTileWidth]);
-  }
-
-  template <class Step>
-  void each_with_note(const Step step) {
-    each_with_row<kMaxChannels>(step);
-  }
-
-  template <class Step>
-  void each_with_fourth(const Step step) {
-    each_with_row<3>(step);
-  }
-
- private:
-  template <ptrdiff_t kRow, class Step>
-  HWY_NOINLINE void each_with_row(const Step step) {
-    auto* levels = reinterpret_cast<float*>(channels);
-    const ptrdiff_t count = vectors * kVectorLanes;
-#pragma omp simd
-    for (ptrdiff_t x = 0; x < count; ++x)
-      step(levels[x], levels[x + kTileWidth], levels[x + 2 * kTileWidth],
-           levels[x + kRow * kTileWidth]);
-  }
-};
+// The one of R, G, B and alpha that a recode takes, if it takes only one.
+std::optional<int> sole_channel_of(const Recode& recode) {
+  const float weights[] = {recode.colour.red, recode.grey - recode.colour.red - recode.colour.blue,
+                           recode.colour.blue, recode.alpha};
+  if (std::ranges::count(weights, 0) < 3) return std::nullopt;
+  return std::ranges::max_element(weights, {}, [](float weight) { return weight != 0; }) - weights;
+}
 
 class TileRows {
  public:
@@ -64,21 +38,49 @@ class TileRows {
       resamplers_[index].emplace(tile, read, source.planes[read.plane], scratch);
       if (read.antiring > 0)
         limiters_[index].emplace(tile, read, source.planes[read.plane], scratch);
+      list_terms(index);
     }
+    std::ranges::transform(pass_.recodes, sole_channels_, sole_channel_of);
   }
 
   void compute(int y, const ColourOps& colour, const Frame& output) {
     const ResampleStage& stage = *tile_.stage;
     const Target& target = pass_.target;
-    mix_reads(y, stage.colour ? kMaxChannels : target.channels);
-    Vector* codes = stage.colour ? convert_colour(colour) : channels_;
-    if (!stage.dither.empty()) add_dither(&stage.dither[y % kDitherSide * kDitherSide], codes);
-    for (int index = 0; index < target.plane_count(); ++index) {
-      write_row(codes + index * kRowVectors, tile_, target.locate(output, index), y);
+    for (int index = 0; index < pass_.read_count; ++index) read_rows_[index] = read_row(index, y);
+    ScaledRow codes[kMaxChannels];
+    if (stage.colour) convert_colour(colour);
+    for (int channel = 0; channel < target.channels; ++channel) {
+      codes[channel] = stage.colour ? recode(channel) : scale_or_mix(channel);
+      if (!stage.dither.empty()) codes[channel] = dither(codes[channel], channel, y);
     }
+    for (int index = 0; index < target.plane_count(); ++index)
+      write_row(codes + index, tile_, target.locate(output, index), y);
   }
 
  private:
+  static constexpr int kMostTerms = kMaxReads * kMaxChannels;
+
+  // What is mixed into one channel.
+  struct Terms {
+    int count = 0;
+    int reads[kMostTerms];
+    int channels[kMostTerms];
+    float weights[kMostTerms];
+  };
+
+  void list_terms(int index) {
+    const Read& read = pass_.reads[index];
+    for (int channel = 0; channel < read.shape.channels; ++channel) {
+      for (int out_channel = 0; out_channel < kMaxChannels; ++out_channel) {
+        if (read.mix[channel][out_channel] == 0) continue;
+        Terms& terms = terms_[out_channel];
+        terms.reads[terms.count] = index;
+        terms.channels[terms.count] = channel;
+        terms.weights[terms.count++] = read.mix[channel][out_channel];
+      }
+    }
+  }
+
   const Vector* read_row(int index, int y) {
     const Read& read = pass_.reads[index];
     Vector* row = resamplers_[index]->row(y);
@@ -87,52 +89,55 @@ class TileRows {
     return row;
   }
 
-  void mix_reads(int y, int channels) {
-    const Vector* rows[kMaxChannels][kMaxReads * kMaxChannels];
-    float weights[kMaxChannels][kMaxReads * kMaxChannels];
-    int counts[kMaxChannels] = {};
-    for (int index = 0; index < pass_.read_count; ++index) {
-      const Read& read = pass_.reads[index];
-      const Vector* row = read_row(index, y);
-      for (int channel = 0; channel < read.shape.channels; ++channel) {
-        for (int out_channel = 0; out_channel < channels; ++out_channel) {
-          if (read.mix[channel][out_channel] == 0) continue;
-          rows[out_channel][counts[out_channel]] = row + channel * kRowVectors;
-          weights[out_channel][counts[out_channel]++] = read.mix[channel][out_channel];
-        }
-      }
-    }
-    for (int out_channel = 0; out_channel < channels; ++out_channel) {
-      sum_rows({rows[out_channel], weights[out_channel], counts[out_channel]},
-               pass_.bias[out_channel], tile_.columns.count, channels_ + out_channel * kRowVectors);
-    }
+  const Vector* row_of(const Terms& terms, int term) const {
+    return read_rows_[terms.reads[term]] + terms.channels[term] * kRowVectors;
   }
 
-  Vector* convert_colour(const ColourOps& colour) {
-    RowPixels pixels{channels_, vectors_};
-    apply_colour_ops(colour, pixels);
+  const Vector* mix(int channel) {
+    const Terms& terms = terms_[channel];
+    const Vector* rows[kMostTerms];
+    for (int term = 0; term < terms.count; ++term) rows[term] = row_of(terms, term);
+    Vector* sums = channels_ + channel * kRowVectors;
+    sum_rows({rows, terms.weights, terms.count}, pass_.bias[channel], tile_.columns.count, sums);
+    return sums;
+  }
+
+  ScaledRow scale_or_mix(int channel) {
+    const Terms& terms = terms_[channel];
+    if (terms.count != 1) return {mix(channel)};
+    return {row_of(terms, 0), terms.weights[0], pass_.bias[channel]};
+  }
+
+  void convert_colour(const ColourOps& colour) {
+    // The operations leave the fourth channel alone, so a constant is filled in only once.
+    const bool has_fourth = terms_[3].count > 0 || !std::exchange(has_filled_fourth_, true);
+    for (int channel = 0; channel < (has_fourth ? 4 : 3); ++channel) mix(channel);
+    apply_colour_ops(colour, pixels_);
+  }
+
+  ScaledRow recode(int channel) {
+    const Recode recode = pass_.recodes[channel];
+    if (const std::optional<int> sole = sole_channels_[channel])
+      return {channels_ + *sole * kRowVectors, recode.grey + recode.alpha, recode.bias};
     const auto* from = reinterpret_cast<const float*>(channels_);
+    Vector* codes = recoded_ + channel * kRowVectors;
+    auto* to = reinterpret_cast<float*>(codes);
     const ptrdiff_t count = vectors_ * kVectorLanes;
-    for (int out_channel = 0; out_channel < pass_.target.channels; ++out_channel) {
-      const Recode recode = pass_.recodes[out_channel];
-      auto* to = reinterpret_cast<float*>(recoded_ + out_channel * kRowVectors);
 #pragma omp simd
-      for (ptrdiff_t x = 0; x < count; ++x) {
-        to[x] = recode(from[x], from[x + kTileWidth], from[x + 2 * kTileWidth],
-                       from[x + 3 * kTileWidth]);
-      }
+    for (ptrdiff_t x = 0; x < count; ++x) {
+      to[x] =
+          recode(from[x], from[x + kTileWidth], from[x + 2 * kTileWidth], from[x + 3 * kTileWidth]);
     }
-    return recoded_;
+    return {codes};
   }
 
-  void add_dither(const float* offsets, Vector* codes) const {
-    static_assert(kTileWidth % kDitherSide == 0);
-    for (int out_channel = 0; out_channel < pass_.target.channels;
-         ++out_channel, codes += kRowVectors) {
-      for (int i = 0; i < vectors_; ++i) {
-        codes[i] = Add(codes[i], LoadU(kFloats, offsets + i * kVectorLanes % kDitherSide));
-      }
-    }
+  ScaledRow dither(const ScaledRow row, int channel, int y) {
+    const float* offsets = &tile_.stage->dither[y % kDitherSide * kDitherSide];
+    Vector* codes = recoded_ + channel * kRowVectors;
+    const size_t left = tile_.columns.first;
+    for (size_t i = 0, count = vectors_; i < count; ++i)
+      codes[i] = Add(row[i], LoadU(kFloats, offsets + (left + i * kVectorLanes) % kDitherSide));
+    return {codes};
   }
 
   const Tile& tile_;
@@ -140,6 +145,11 @@ class TileRows {
   int vectors_;
   Vector* channels_;  // [kMaxChannels][kRowVectors], as is the next
   Vector* recoded_;
+  RowPixels pixels_{channels_, vectors_};
+  bool has_filled_fourth_ = false;
+  Terms terms_[kMaxChannels];
+  std::optional<int> sole_channels_[kMaxChannels];
+  const Vector* read_rows_[kMaxReads] = {};
   std::optional<Resampler> resamplers_[kMaxReads];
   std::optional<RingingLimiter> limiters_[kMaxReads];
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "plan/measure_stage.hpp"
 #include "plan/resample_stage.hpp"
@@ -12,12 +13,26 @@ namespace gs::cpu {
 constexpr int kTileWidth = 512;
 constexpr int kTileHeight = 112;
 
+// Sums that run side by side, to hide the latency of a multiply-add.
+constexpr int kSums = 8;
+
+// A tile's columns start at a multiple of this, and end at one or at the pass's edge.
+constexpr int kColumnGrain = 16;
+
+// An axis along the rows, padded to whole grains.
+struct ColumnTaps {
+  std::vector<int> first;
+  std::vector<float> weights;  // [run of kSums columns][tap][column]
+  bool are_copied = false;     // from neighbouring samples, one for one
+};
+
 struct FixedPass;
 
 struct Tile {
   const ResampleStage* stage;
   const Pass* pass;
-  const FixedPass* fixed;  // null if it is computed in floats
+  const FixedPass* fixed;         // null if it is computed in floats
+  const ColumnTaps* column_taps;  // [axis], for floats
   Span columns;
   Span rows;
 };

@@ -26,11 +26,15 @@ using Vector = hn::Vec<decltype(kFloats)>;
 constexpr int kVectorLanes = static_cast<int>(hn::MaxLanes(kFloats));
 constexpr int kRowVectors = kTileWidth / kVectorLanes;
 
-// Sums that run side by side, to hide the latency of a multiply-add.
-constexpr int kSums = 8;
-
 template <class Sample>
 using SampleTag = hn::Rebind<Sample, decltype(kFloats)>;
+
+constexpr int kCacheLineBytes = 64;
+
+// The hardware does not fetch ahead from one of a tile's short rows to the next.
+HWY_INLINE void prefetch(const uint8_t* first, ptrdiff_t bytes) {
+  for (ptrdiff_t byte = 0; byte < bytes; byte += kCacheLineBytes) __builtin_prefetch(first + byte);
+}
 
 // Hands out parts of a thread's working memory. Without any, it only counts.
 class Scratch {

@@ -7,11 +7,24 @@
 #define GS_CPU_WRITE_INL
 #endif
 
+#include <algorithm>
+
 #include "cpu/vectors-inl.hpp"
 #include "image/short_float.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gs::cpu::HWY_NAMESPACE {
+
+// One channel of a row. Most are only another row, scaled, which spares them a trip through memory.
+struct ScaledRow {
+  const Vector* values = nullptr;
+  float gain = 1;
+  float bias = 0;
+
+  HWY_INLINE Vector operator[](ptrdiff_t i) const {
+    return MulAdd(values[i], Set(kFloats, gain), Set(kFloats, bias));
+  }
+};
 
 // Adding 2^23 leaves the rounded code in the low bits.
 HWY_INLINE auto round_to_codes(Vector values, int max_code) {
@@ -46,7 +59,7 @@ HWY_INLINE auto to_samples(Vector values, const SampleFormat& format) {
 
 // Stores as many whole vectors of bytes as there are in the row, and returns their pixels. Merging
 // four vectors before sorting the bytes takes far fewer shuffles than narrowing each.
-HWY_INLINE int store_byte_runs(const Vector* values, int pixels, uint8_t* to) {
+HWY_INLINE int store_byte_runs(const ScaledRow row, int pixels, uint8_t* to) {
   constexpr int kRun = 4 * kVectorLanes;
   alignas(16) static constexpr uint8_t kByteOrder[] = {0, 4, 8,  12, 1, 5, 9,  13,
                                                        2, 6, 10, 14, 3, 7, 11, 15};
@@ -56,11 +69,13 @@ HWY_INLINE int store_byte_runs(const Vector* values, int pixels, uint8_t* to) {
   }
   const auto words = SetTableIndices(kWords, word_order);
   int done = 0;
-  for (; done + kRun <= pixels; done += kRun, values += 4) {
-    auto merged = round_to_codes(values[3], 255);
+  for (; done + kRun <= pixels; done += kRun) {
+    const int first = done / kVectorLanes;
+    auto merged = round_to_codes(row[first + 3], 255);
 #pragma GCC unroll 3
     for (int i = 2; i >= 0; --i) {
-      merged = Or(hn::ShiftLeft<8>(merged), And(round_to_codes(values[i], 255), Set(kWords, 0xFF)));
+      merged =
+          Or(hn::ShiftLeft<8>(merged), And(round_to_codes(row[first + i], 255), Set(kWords, 0xFF)));
     }
     const auto blocks = TableLookupBytes(BitCast(kBytes, merged), LoadDup128(kBytes, kByteOrder));
     StoreU(BitCast(kBytes, TableLookupLanes(BitCast(kWords, blocks), words)), kBytes, to + done);
@@ -70,45 +85,47 @@ HWY_INLINE int store_byte_runs(const Vector* values, int pixels, uint8_t* to) {
 
 // Interleaves one vector from each of kChannels rows.
 template <class Sample, int kChannels>
-HWY_INLINE void store_pixels(const Vector* rows, const SampleFormat& format, Sample* to) {
+HWY_INLINE void store_pixels(const ScaledRow* rows, ptrdiff_t vector, const SampleFormat& format,
+                             uint8_t* to) {
   constexpr SampleTag<Sample> kTag;
   hn::Vec<SampleTag<Sample>> samples[kChannels];
 #pragma GCC unroll 4
   for (int channel = 0; channel < kChannels; ++channel) {
-    samples[channel] = to_samples<Sample>(rows[channel * kRowVectors], format);
+    samples[channel] = to_samples<Sample>(rows[channel][vector], format);
   }
+  auto* packed = reinterpret_cast<Sample*>(to);  // these stores take any address
   if constexpr (kChannels == 1) {
-    StoreU(samples[0], kTag, to);
+    StoreU(samples[0], kTag, packed);
   } else if constexpr (kChannels == 2) {
-    StoreInterleaved2(samples[0], samples[1], kTag, to);
+    StoreInterleaved2(samples[0], samples[1], kTag, packed);
   } else if constexpr (kChannels == 3) {
-    StoreInterleaved3(samples[0], samples[1], samples[2], kTag, to);
+    StoreInterleaved3(samples[0], samples[1], samples[2], kTag, packed);
   } else {
-    StoreInterleaved4(samples[0], samples[1], samples[2], samples[3], kTag, to);
+    StoreInterleaved4(samples[0], samples[1], samples[2], samples[3], kTag, packed);
   }
 }
 
 template <class Sample, int kChannels>
-HWY_NOINLINE void write_row_as(const Vector* rows, int pixels, const SampleFormat format,
+HWY_NOINLINE void write_row_as(const ScaledRow* channels, int pixels, const SampleFormat format,
                                uint8_t* to) {
-  Sample packed[kVectorLanes * kChannels];
-  if constexpr (sizeof packed == kVectorLanes) {
-    const int done = store_byte_runs(rows, pixels, to);
-    rows += done / kVectorLanes;
-    pixels -= done;
-    to += done;
-  }
-  for (; pixels >= kVectorLanes; pixels -= kVectorLanes, to += sizeof packed) {
-    store_pixels<Sample, kChannels>(rows++, format, packed);
-    std::memcpy(to, packed, sizeof packed);
-  }
-  if (pixels == 0) return;
-  store_pixels<Sample, kChannels>(rows, format, packed);
-  std::memcpy(to, packed, pixels * kChannels * sizeof(Sample));
+  ScaledRow rows[kChannels];  // a copy, which no store can change
+  std::copy_n(channels, kChannels, rows);
+  constexpr size_t kVectorBytes = kVectorLanes * kChannels * sizeof(Sample);
+  ptrdiff_t vector = 0;
+  if constexpr (kVectorBytes == kVectorLanes)
+    vector = store_byte_runs(rows[0], pixels, to) / kVectorLanes;
+#pragma GCC unroll 4
+  for (; vector < pixels / kVectorLanes; ++vector)
+    store_pixels<Sample, kChannels>(rows, vector, format, to + vector * kVectorBytes);
+  if (pixels % kVectorLanes == 0) return;
+  uint8_t ragged[kVectorBytes];
+  store_pixels<Sample, kChannels>(rows, vector, format, ragged);
+  std::memcpy(to + vector * kVectorBytes, ragged,
+              pixels % kVectorLanes * kChannels * sizeof(Sample));
 }
 
 template <class Sample, int kChannels>
-HWY_NOINLINE void write_column_as(const Vector* rows, int pixels, const SampleFormat format,
+HWY_NOINLINE void write_column_as(const ScaledRow* rows, int pixels, const SampleFormat format,
                                   uint8_t* to, ptrdiff_t step) {
   constexpr size_t kPixelBytes = kChannels * sizeof(Sample);
   uint8_t row[kTileWidth * kPixelBytes];
@@ -116,19 +133,15 @@ HWY_NOINLINE void write_column_as(const Vector* rows, int pixels, const SampleFo
   for (int x = 0; x < pixels; ++x) std::memcpy(to + x * step, row + x * kPixelBytes, kPixelBytes);
 }
 
-// Writes row y of a tile to one plane. `rows` is [channel][kRowVectors].
-inline void write_row(const Vector* rows, const Tile& tile, const TargetPlane& plane, int y) {
+// Writes row y of a tile to one plane.
+inline void write_row(const ScaledRow* rows, const Tile& tile, const TargetPlane& plane, int y) {
   const Target& target = tile.pass->target;
   const int pixels = tile.columns.count;
   uint8_t* to = plane.corner + y * plane.pitch + tile.columns.first * plane.step;
 
-  constexpr int kCacheLine = 64;
   constexpr int kRowsAhead = 4;
-  if (!target.transposed && y + kRowsAhead < tile.rows.end()) {
-    for (int byte = 0; byte < pixels * plane.step; byte += kCacheLine) {
-      __builtin_prefetch(to + kRowsAhead * plane.pitch + byte, 1);
-    }
-  }
+  if (!target.transposed && y + kRowsAhead < tile.rows.end())
+    prefetch(to + kRowsAhead * plane.pitch, pixels * plane.step);
   with_sample(target.sample.is_short_float() ? SampleType::kWord : target.sample.type,
               [&](auto sample) {
                 with_channels(target.plane_channels(), [&](auto channels) {
