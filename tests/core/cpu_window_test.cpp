@@ -7,11 +7,18 @@
 namespace gpuscale::test {
 namespace {
 
+Plan plan_on_cpu(const Job& job, const char* threads) {
+  return job.plan_on(Device(Options{{"backend", "cpu"}, {"threads", threads}}));
+}
+
+bool is_fused(const Job& job, const char* threads) {
+  return plan_on_cpu(job, threads).text().find("fused") != std::string::npos;
+}
+
 Picture scale_on_cpu(const Job& job, const Picture& source, const char* threads) {
-  const Device device(Options{{"backend", "cpu"}, {"threads", threads}});
   const FrameBuffer from(source, GPUSCALE_MEMORY_HOST);
   const FrameBuffer to(job.output, GPUSCALE_MEMORY_HOST);
-  job.plan_on(device).run(from.frame(), to.frame());
+  plan_on_cpu(job, threads).run(from.frame(), to.frame());
   return to.read();
 }
 
@@ -26,10 +33,20 @@ TEST(CpuWindows, TheirSeamsDoNotShow) {
         kShrunk.job("rgba64").with("linear=1 crop=1200x300+37+51"),
         kEnlarged.job("yuv420p10").with("linear=1 interlaced=1"),
         kEnlarged.job("gbrap").with("rotate=90"), kOnlyDown.job("rgb48").with("linear=1")}) {
+    EXPECT_TRUE(is_fused(job, "1")) << job;
     const Picture source = noise(job.source);
     const Picture alone = scale_on_cpu(job, source, "1");
     EXPECT_TRUE(is_right(alone, job, source)) << job;
-    EXPECT_TRUE(same_pixels(scale_on_cpu(job, source, "7"), alone)) << job;
+    for (const char* threads : {"2", "16"})
+      EXPECT_TRUE(same_pixels(scale_on_cpu(job, source, threads), alone)) << job;
+  }
+}
+
+TEST(CpuWindows, AThumbnailKeepsAllItsThreads) {
+  EXPECT_TRUE(is_fused(Resize{3840, 2160, 1920, 1080}.job("nv12").with("linear=1"), "16"));
+  for (const int side : {36, 65, 160}) {
+    const Job job = Resize{6000, 4000, side, side}.job("rgb24").with("linear=1");
+    EXPECT_NE(plan_on_cpu(job, "16").text().find("fp32, 16 threads"), std::string::npos) << job;
   }
 }
 

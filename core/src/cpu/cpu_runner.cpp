@@ -13,6 +13,7 @@
 #include "cpu/fused_stages.hpp"
 #include "cpu/pillow_runner.hpp"
 #include "cpu/tiled_stage.hpp"
+#include "image/packed_frame.hpp"
 
 namespace gs::cpu {
 namespace {
@@ -71,23 +72,24 @@ class CpuRunner final : public Runner {
         pool_(std::move(pool)),
         threads_(useful_threads(plan_.recipe, pool_->threads())) {
     if (plan_.intermediate) {
-      scratch_floats_ =
-          fused_.emplace(first_of_two(), plan_.last_stage(), threads_).scratch_floats();
-    } else {
-      tiles_ = tiled_.emplace(plan_.last_stage()).tiles();
-      const auto floats_of = tiled_->is_fixed_point() ? fixed_scratch_floats : scratch_floats;
-      for (const Tile& tile : tiles_) scratch_floats_ = std::max(scratch_floats_, floats_of(tile));
+      fused_.emplace(std::get<ResampleStage>(plan_.stages.end()[-2].work), plan_.last_stage(),
+                     threads_);
+      if (!fused_->pays_off()) fused_.reset();
     }
-    threads_ = static_cast<int>(std::min<size_t>(threads_, task_count()));
+    if (fused_) {
+      scratch_floats_ = fused_->scratch_floats();
+    } else {
+      cut_into_tiles();
+    }
     memory_.put_back(take_memory());
   }
 
   gpuscale_path path() const override { return GPUSCALE_PATH_CPU; }
 
   std::string text() const override {
-    return concat("cpu (", instruction_set(),
-                  tiled_ && tiled_->is_fixed_point() ? ", fixed point, " : ", fp32, ", threads_,
-                  threads_ > 1 ? " threads)" : " thread)");
+    const bool is_fixed_point = !fused_ && tiled_.back().stage.is_fixed_point();
+    return concat("cpu (", instruction_set(), is_fixed_point ? ", fixed point, " : ", fp32, ",
+                  fused_ ? "fused, " : "", threads_, threads_ > 1 ? " threads)" : " thread)");
   }
 
   void run(const Frame& source, const Frame& output, const RunValues& values,
@@ -115,51 +117,85 @@ class CpuRunner final : public Runner {
   }
 
  private:
-  // Each thread's scratch, for one run.
+  // For one run: each thread's scratch, and then any whole picture between two stages.
   using Memory = hwy::AlignedFreeUniquePtr<float[]>;
 
-  const ResampleStage& first_of_two() const {
-    return std::get<ResampleStage>(plan_.stages.end()[-2].work);
-  }
+  struct Tiled {
+    TiledStage stage;
+    std::vector<Tile> tiles;
+  };
 
-  size_t task_count() const { return fused_ ? fused_->region_count() : tiles_.size(); }
+  void cut_into_tiles() {
+    size_t tile_count = 0;
+    for (const Stage& each : plan_.stages) {
+      const auto* resampling = std::get_if<ResampleStage>(&each.work);
+      if (resampling == nullptr) continue;
+      auto& [stage, tiles] = tiled_.emplace_back(Tiled{TiledStage(*resampling), {}});
+      tiles = stage.tiles();
+      tile_count += tiles.size();
+      const auto floats_of = stage.is_fixed_point() ? fixed_scratch_floats : scratch_floats;
+      for (const Tile& tile : tiles) scratch_floats_ = std::max(scratch_floats_, floats_of(tile));
+    }
+    threads_ = static_cast<int>(std::min<size_t>(threads_, tile_count));
+  }
 
   std::unique_ptr<Memory> take_memory() const {
     auto memory = memory_.take();
     if (*memory) return memory;
-    *memory = hwy::AllocateAligned<float>(threads_ * scratch_floats_);
+    const size_t picture_bytes = tiled_.size() > 1 ? packed_bytes(*plan_.intermediate) : 0;
+    *memory =
+        hwy::AllocateAligned<float>(threads_ * scratch_floats_ + picture_bytes / sizeof(float));
     if (!*memory) throw std::bad_alloc();
     // Vector lanes past a tile's edge are computed too, and stray denormals there would be slow.
     std::fill_n(memory->get(), threads_ * scratch_floats_, 0.0F);
     return memory;
   }
 
-  void resample(const Frame& source, const Frame& output,
-                const std::array<ColourOps, 2>& colours) const {
-    auto memory = take_memory();
+  // Calls work(task, scratch) for each task, on whichever thread is free.
+  template <class Work>
+  void share_out(size_t tasks, const Memory& memory, Work work) const {
     std::atomic<size_t> next_thread = 0;
     std::atomic<size_t> next_task = 0;
     pool_->share(threads_, [&] {
-      float* scratch = memory->get() + next_thread++ * scratch_floats_;
-      for (size_t task = next_task++; task < task_count(); task = next_task++) {
-        if (fused_) {
-          fused_->compute(task, source, output, colours, scratch);
-        } else if (tiles_[task].fixed != nullptr) {
-          compute_fixed_tile(tiles_[task], source, output, scratch);
-        } else {
-          compute_tile(tiles_[task], source, output, colours[0], scratch);
-        }
+      float* scratch = memory.get() + next_thread++ * scratch_floats_;
+      for (size_t task = next_task++; task < tasks; task = next_task++) work(task, scratch);
+    });
+  }
+
+  void compute(const std::vector<Tile>& tiles, const Frame& source, const Frame& output,
+               const ColourOps& colour, const Memory& memory) const {
+    share_out(tiles.size(), memory, [&](size_t index, float* scratch) {
+      if (tiles[index].fixed != nullptr) {
+        compute_fixed_tile(tiles[index], source, output, scratch);
+      } else {
+        compute_tile(tiles[index], source, output, colour, scratch);
       }
     });
+  }
+
+  void resample(const Frame& source, const Frame& output,
+                const std::array<ColourOps, 2>& colours) const {
+    auto memory = take_memory();
+    if (fused_) {
+      share_out(fused_->region_count(), *memory, [&](size_t region, float* scratch) {
+        fused_->compute(region, source, output, colours, scratch);
+      });
+    } else if (plan_.intermediate) {
+      const Frame between =
+          packed_frame(*plan_.intermediate, memory->get() + threads_ * scratch_floats_);
+      compute(tiled_[0].tiles, source, between, colours[0], *memory);
+      compute(tiled_[1].tiles, between, output, colours[1], *memory);
+    } else {
+      compute(tiled_[0].tiles, source, output, colours[0], *memory);
+    }
     memory_.put_back(std::move(memory));
   }
 
   Plan plan_;
   std::shared_ptr<ThreadPool> pool_;
   int threads_;
-  std::optional<FusedStages> fused_;  // if the plan resamples twice
-  std::optional<TiledStage> tiled_;   // otherwise
-  std::vector<Tile> tiles_;
+  std::optional<FusedStages> fused_;
+  std::vector<Tiled> tiled_;  // the resampling stages, unless they are fused
   size_t scratch_floats_ = 0;
   mutable Spares<Memory> memory_;
 };

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "image/packed_frame.hpp"
 
 namespace gs::cpu {
 namespace {
@@ -60,6 +61,8 @@ FusedStages::FusedStages(const ResampleStage& first, const ResampleStage& second
     : first_(first), second_(second) {
   cut_into_regions(threads);
   for (Region& region : regions_) lay_out(region);
+  pays_off_ = std::ssize(regions_) >= threads &&
+              2 * window_floats_ * sizeof(float) * threads <= packed_bytes(first.recipe.output);
 }
 
 void FusedStages::cut_into_regions(int threads) {

@@ -15,6 +15,10 @@ class FusedStages {
   // There are enough regions for `threads`, unless their overlaps would cost too much.
   FusedStages(const ResampleStage& first, const ResampleStage& second, int threads);
 
+  // False for an output so small that threads would lack regions, or that their windows would be
+  // most of the picture.
+  bool pays_off() const { return pays_off_; }
+
   size_t region_count() const { return regions_.size(); }
   size_t scratch_floats() const { return window_floats_ + tile_floats_; }
 
@@ -53,6 +57,7 @@ class FusedStages {
   std::vector<Region> regions_;
   size_t window_floats_ = 0;
   size_t tile_floats_ = 0;
+  bool pays_off_ = false;
 };
 
 }  // namespace gs::cpu
