@@ -42,8 +42,9 @@ class Array:
         return self._shape
 
     @property
-    def dtype(self) -> str:
-        return self._dtype
+    def dtype(self) -> np.dtype[Any] | str:
+        """NumPy's, which also equals its name; or "bfloat16", which NumPy lacks."""
+        return self._dtype if self._dtype == "bfloat16" else np.dtype(self._dtype)
 
     @property
     def device(self) -> str:
@@ -55,7 +56,7 @@ class Array:
         return math.prod(self._shape) * item_size(self._dtype)
 
     def __repr__(self) -> str:
-        return f"gpuscale.Array(shape={self.shape}, dtype={self.dtype!r}, device={self.device!r})"
+        return f"gpuscale.Array(shape={self.shape}, dtype={self._dtype!r}, device={self.device!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle as a NumPy array, so that a worker process can return it."""
@@ -130,9 +131,9 @@ class Array:
 
 
 def view_for_writing(array: Array) -> View:
-    strides = dense_strides(array.shape, array.dtype)
+    strides = dense_strides(array.shape, array._dtype)
     return View(
-        array._buffer.address, array.shape, strides, array.dtype, array._engine.is_gpu, None
+        array._buffer.address, array.shape, strides, array._dtype, array._engine.is_gpu, None
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from gpuscale._engine import CPU, Engine, name_of
 from gpuscale._pictures import Integers, Pictures, format_of, lay_out_rgb
-from gpuscale._views import View, device_of, item_size
+from gpuscale._views import View, device_of, item_size, overlap
 
 Result = TypeVar("Result")
 
@@ -24,6 +24,7 @@ class Call(ABC, Generic[Result]):
         self.stream = stream
         self._owners: list[object] = []
         self._bytes = 0
+        self._sources: list[View] = []
 
     @abstractmethod
     def _new(self, shape: tuple[int, ...], dtype: str) -> tuple[Result, View]: ...
@@ -45,7 +46,8 @@ class Call(ABC, Generic[Result]):
 
     def source(self, array: Any) -> View:
         self._check_device(array, "the source", (self.engine.index, CPU))
-        return self._count(self._view(array, is_output=False))
+        self._sources.append(self._count(self._view(array, is_output=False)))
+        return self._sources[-1]
 
     def source_picture(self, array: Any, channels_first: bool) -> View:
         """Like source(), but copies an array on the host if its strides are unusual."""
@@ -71,6 +73,8 @@ class Call(ABC, Generic[Result]):
                 f"out must be {dtype or view.dtype} of the shape {shape}, not {view.dtype} of "
                 f"{view.shape}"
             )
+        if any(overlap(view, source) for source in self._sources):
+            raise ValueError("out shares memory with the source")
         return out, view
 
     def scratch(self, sizes: Integers) -> Pictures:

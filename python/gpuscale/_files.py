@@ -27,23 +27,30 @@ _OTHER_TYPES = ("PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM")
 _COLORS = ("gray", "ycbcr", "rgb", "cmyk", "ycck")
 
 
-class BadFileError(ValueError):
+class OneFileError(ValueError):
+    """A fault that concerns one of a batch's files."""
+
+    # With only a message, as PyTorch's DataLoader makes a worker's error again, the index is -1.
+    def __init__(self, reason: str, index: int = -1, path: str | None = None) -> None:
+        super().__init__(reason, index, path)
+        self.reason = reason
+        self.index = index
+        self.path = path
+
+    def __str__(self) -> str:
+        return (
+            self.reason if self.index < 0 else f"{describe(self.index, self.path)}: {self.reason}"
+        )
+
+
+class BadFileError(OneFileError):
     """A file cannot be read or decoded.
 
     Attributes:
+        reason: what is wrong with it.
         index: its place among the files.
         path: its path, or None if it was given as bytes.
-        reason: what is wrong with it.
     """
-
-    def __init__(self, index: int, path: str | None, reason: str) -> None:
-        super().__init__(index, path, reason)
-        self.index = index
-        self.path = path
-        self.reason = reason
-
-    def __str__(self) -> str:
-        return f"{describe(self.index, self.path)}: {self.reason}"
 
 
 @dataclass(frozen=True)
@@ -127,7 +134,7 @@ class Batch:
 
     def fail(self, index: int, reason: str) -> None:
         if not self._masks:
-            raise BadFileError(index, self.path_of(index), reason) from None
+            raise BadFileError(reason, index, self.path_of(index)) from None
         self.is_good[index] = False
 
     def _open_other(self, index: int, content: bytes) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from gpuscale import _core
 from gpuscale._call import Call
 from gpuscale._engine import options_of
-from gpuscale._files import Batch, describe
+from gpuscale._files import Batch, OneFileError
 from gpuscale._pictures import MAX_SIDE, Integers, Pictures
 from gpuscale._settings import Pairs
 
@@ -44,9 +44,11 @@ def frame(
     if needs_whole:
         fits &= (boxes == np.floor(boxes)).all(axis=1)
     for index in np.flatnonzero(batch.is_good & ~fits)[:1].tolist():
-        raise ValueError(
-            f"{describe(index, batch.path_of(index))}: the crop {boxes[index].tolist()} is not "
-            f"{'whole pixels ' * needs_whole}within its size of {batch.sizes[index].tolist()}"
+        raise OneFileError(
+            f"the crop {boxes[index].tolist()} is not {'whole pixels ' * needs_whole}within its "
+            f"size of {batch.sizes[index].tolist()}",
+            index,
+            batch.path_of(index),
         )
     return framings
 

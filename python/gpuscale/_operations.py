@@ -367,6 +367,10 @@ class Operations(ABC, Generic[Result]):
 
         The rest is as for `load`.
         """
+        if "backend" in options:
+            raise TypeError("convert takes device, in place of the filters' backend")
+        if "format" in options and dtype is not None:
+            raise ValueError("format settles the type, so give it no dtype")
         pairs: Pairs = tuple((name, _settings.as_text(value)) for name, value in options.items())
         if size is not None:
             height, width = np.broadcast_to(size, 2).tolist()

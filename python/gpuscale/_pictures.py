@@ -85,12 +85,16 @@ def _format_of(shape: Axes, strides: Axes, dtype: str, channels_first: bool) -> 
         )
     if count == 0:
         return names[channels - 1]
-    if height > 1 and abs(pitch) < width * pixel_step:
-        return None
     size = item_size(dtype)
-    if (channels == 1 or channel_step == size) and (width == 1 or pixel_step == channels * size):
+    room = (
+        math.inf if height == 1 else abs(pitch) / max(width * size, 1)
+    )  # in samples for each pixel
+    is_packed = (channels == 1 or channel_step == size) and (
+        width == 1 or pixel_step == channels * size
+    )
+    if is_packed and room >= channels:
         return names[channels - 1]
-    if channels >= 3 and (width == 1 or pixel_step == size):
+    if channels >= 3 and (width == 1 or pixel_step == size) and room >= 1:
         return f"{'gbrp' if channels == 3 else 'gbrap'}{str(names[0]).removeprefix('gray')}"
     return None
 
@@ -165,12 +169,18 @@ def _rows_of(plane: View) -> tuple[int, int, int]:
     return plane.shape[0], row_bytes, plane.strides[0] if plane.shape[0] > 1 else row_bytes
 
 
+def _sample_bytes(format_name: str) -> int:
+    return (_core.describe_format(format_name)[1] + 7) // 8
+
+
 def _split(whole: View, format_name: str) -> list[View]:
     """Find the planes that lie one below another, as decoders leave them."""
     unit = _core.plane_sizes(format_name, 4, 4)
-    if len(unit) == 1:
+    last_bytes = whole.shape[2] * item_size(whole.dtype) if len(whole.shape) == 3 else 0
+    if len(unit) == 1 and (len(whole.shape) < 3 or 4 * last_bytes == unit[0][1]):
         return [whole]
-    if len(whole.shape) == 3 and whole.shape[0] == len(unit) and len(set(unit)) == 1:
+    is_planar = len(set(unit)) == 1 and unit[0][1] == 4 * _sample_bytes(format_name)
+    if len(whole.shape) == 3 and whole.shape[0] == len(unit) and is_planar:
         return [
             whole._replace(
                 address=whole.address + index * whole.strides[0],
@@ -179,7 +189,7 @@ def _split(whole: View, format_name: str) -> list[View]:
             )
             for index in range(len(unit))
         ]
-    if math.prod(whole.shape[2:]) != 1:
+    if len(unit) == 1 or math.prod(whole.shape[2:]) != 1:
         raise ValueError(f"the shape {whole.shape} is that of no single frame of {format_name}")
     rows, row_bytes, pitch = _rows_of(whole)
     first_bytes = unit[0][1]
@@ -200,9 +210,8 @@ def _split(whole: View, format_name: str) -> list[View]:
 
 def frame_in(planes: list[View], format_name: str) -> Pictures:
     """Describe a frame of any format, from its planes or from one array that has them all."""
-    sample_bytes = (_core.describe_format(format_name)[1] + 7) // 8
     for plane in planes:
-        if item_size(plane.dtype) not in (1, sample_bytes):
+        if item_size(plane.dtype) not in (1, _sample_bytes(format_name)):
             raise TypeError(f"the samples of {format_name} are not {plane.dtype}")
     if len(planes) == 1:
         planes = _split(planes[0], format_name)

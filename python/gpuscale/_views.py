@@ -1,9 +1,11 @@
 """Other libraries' arrays, by DLPack or by the CUDA array interface."""
 
 import math
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gpuscale import _core
 from gpuscale._engine import CPU, Engine
@@ -50,6 +52,23 @@ def dtype_name(dtype: Any) -> str:
 def dense_strides(shape: tuple[int, ...], dtype: str) -> tuple[int, ...]:
     size = item_size(dtype)
     return tuple(size * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+def overlap(first: View, second: View) -> bool:
+    """NumPy goes by the addresses alone, so they may be on a GPU."""
+
+    def outline(view: View) -> NDArray[Any]:
+        interface = {
+            "version": 3,
+            "data": (view.address, True),
+            "shape": view.shape,
+            "strides": view.strides,
+            "typestr": f"|V{item_size(view.dtype)}",
+        }
+        return np.asarray(SimpleNamespace(__array_interface__=interface))
+
+    is_comparable = first.is_on_gpu == second.is_on_gpu and 0 not in first.shape + second.shape
+    return is_comparable and np.shares_memory(outline(first), outline(second))
 
 
 def stream_handle(stream: Any) -> int:

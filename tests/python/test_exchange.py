@@ -57,6 +57,7 @@ def test_jax(device, monkeypatch):
     array = jax.dlpack.from_dlpack(load(device))
     assert array.device == place
     assert_same(array, load("cpu").numpy())
+    assert_same(jax.numpy.asarray(load("cpu")), load("cpu").numpy())
     result = gpuscale.resize(jax.device_put(PIXELS, place), (9, 7))
     assert result.device == device
     assert_same(result, gpuscale.resize(PIXELS, (9, 7)).numpy())

@@ -262,3 +262,44 @@ def test_an_array_outlives_its_device(device):
     batch = gpuscale.load(FILES, (8, 12), device=device, **BYTES)
     gpuscale.release_memory()
     assert_same(pickle.loads(pickle.dumps(batch)), codes())
+
+
+@pytest.mark.parametrize("shape", [(3, 24, 30), (2, 24, 30, 3), (24, 30, 4), (1, 24, 30)])
+def test_a_packed_frame_must_have_its_formats_channels(shape):
+    with pytest.raises(ValueError, match="no single frame of rgb24"):
+        gpuscale.convert(np.zeros(shape, np.uint8), "rgb24", size=8)
+
+
+def test_a_frame_of_one_plane_may_have_an_axis_for_its_channels():
+    grey = np.arange(24, dtype=np.uint8).reshape(4, 6)
+    rgb = np.dstack([grey] * 3)
+    for frame, name in [
+        (grey, "gray"),
+        (grey[None], "gray"),
+        (grey[..., None], "gray"),
+        (rgb, "rgb24"),
+        (rgb.reshape(4, 18), "rgb24"),
+    ]:
+        assert_same(gpuscale.convert(frame, name, dtype="uint8", layout="NHWC"), rgb)
+
+
+def test_convert_ignores_no_argument():
+    frame = np.zeros((12, 8), np.uint8)
+    with pytest.raises(ValueError, match="no dtype"):
+        gpuscale.convert(frame, "nv12", format="yuv420p", dtype="float16")
+    with pytest.raises(TypeError, match="takes device"):
+        gpuscale.convert(frame, "nv12", backend="cuda")
+
+
+def test_out_may_lie_beside_the_source_but_not_on_it():
+    canvas = np.zeros((8, 12, 3), np.uint8)
+    canvas[:, :4] = 200
+    with pytest.raises(ValueError, match="shares memory"):
+        gpuscale.resize(canvas[:, :5], 8, out=canvas[:, 4:])
+    gpuscale.resize(canvas[:, :4], 8, out=canvas[:, 4:])
+    assert (canvas == 200).all()
+
+
+def test_a_broadcast_column_is_resized():
+    column = np.broadcast_to(np.uint8(7), (2, 85, 1, 1))
+    assert (gpuscale.resize(column, 3).numpy() == 7).all()

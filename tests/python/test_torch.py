@@ -1,7 +1,10 @@
 """gpuscale.torch, beside torchvision."""
 
+import multiprocessing
+import pickle
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -180,3 +183,35 @@ def test_the_training_sample_runs(tmp_path):
         (tmp_path / f"{index % 2}/{index}.jpg").write_bytes(file)
     command = [sys.executable, sample, tmp_path, "--batch-size=4", "--size=32", "--epochs=1"]
     assert "loss" in subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def test_a_loaders_own_crops_and_flips_go_with_their_files():
+    own = {
+        "crop": [(index % 5, 2, 30, 20) for index in range(23)],
+        "flip": [index % 3 == 0 for index in range(23)],
+        "device": "cpu",
+    }
+    loader = Loader(FILES, size=8, batch_size=5, shuffle=True, **own)
+    pictures, labels = (torch.cat(part) for part in zip(*loader, strict=True))
+    assert torch.equal(pictures[labels.argsort()], gpuscale.torch.load(FILES, 8, **own))
+    with pytest.raises(ValueError, match="3 files, and 23 values of crop"):
+        Loader(FILES[:3], size=8, batch_size=3, **own)
+    with pytest.raises(ValueError, match="not both"):
+        Loader(FILES, size=8, batch_size=3, random_flip=True, **own)
+    with pytest.raises(ValueError, match="file 21: the crop"):
+        list(Loader(FILES, size=8, batch_size=5, crop=(0, 0, 40, 49), device="cpu"))
+
+
+def test_a_used_loader_works_in_another_process():
+    loader = Loader(FILES, size=8, batch_size=5, device="cpu")
+    assert len(list(loader)) == len(list(pickle.loads(pickle.dumps(loader)))) == 5
+    child = multiprocessing.get_context("fork").Process(target=list, args=[loader], daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def test_a_bad_file_keeps_its_type_through_a_dataloader():
+    load = partial(gpuscale.torch.load, size=4, device="cpu")
+    with pytest.raises(gpuscale.BadFileError, match="file 0"):
+        list(torch.utils.data.DataLoader([b""], num_workers=1, collate_fn=load))

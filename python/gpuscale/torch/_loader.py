@@ -1,6 +1,7 @@
 """Batches for a training loop, made ahead of it."""
 
 import math
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -12,10 +13,10 @@ from typing import Any
 import numpy as np
 import torch
 import torch.distributed
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gpuscale._engine import name_of
-from gpuscale._files import BadFileError, File
+from gpuscale._files import File, OneFileError
 from gpuscale._operations import LoadArguments, Size
 from gpuscale._pictures import Integers
 from gpuscale.torch._tensors import engine_for_torch, operations
@@ -67,6 +68,30 @@ def _rank_and_world(rank: int | None, world_size: int | None) -> tuple[int, int]
     return rank, world_size
 
 
+def _given_by_file(arguments: dict[str, Any], count: int) -> dict[str, NDArray[Any]]:
+    """Find the crops and flips that are each file's own."""
+    found = {}
+    for name, axes in (("crop", 2), ("flip", 1)):
+        if (values := np.asarray(arguments.get(name))).ndim == axes:
+            if len(values) != count:
+                raise ValueError(f"there are {count} files, and {len(values)} values of {name}")
+            found[name] = values
+    return found
+
+
+class _Workers:
+    """Threads belong to one process, so a forked or unpickled loader makes its own."""
+
+    def __init__(self, count: int) -> None:
+        self.process = os.getpid()
+        self.threads = ThreadPoolExecutor(count, "gpuscale")
+        self.of_thread = threading.local()
+        self._count = count
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Workers, (self._count,)
+
+
 class Loader:
     """Yields `(pictures, labels)` on the device, or `(pictures, labels, mask)` with errors="mask".
 
@@ -75,7 +100,7 @@ class Loader:
         for pictures, labels in loader: ...
 
     Each pass over it is the next epoch. The order, the crops and the flips depend only on the seed,
-    the epoch and the rank. It is its own pool of workers, so it needs no DataLoader.
+    the epoch, the rank and the batch size. It is its own pool of workers, and needs no DataLoader.
 
     Args:
         files: paths or bytes. Any sequence will do, such as one that reads from an archive; it is
@@ -93,7 +118,8 @@ class Loader:
         world_size: likewise.
         prefetch: how many batches are made at once, each on a thread and a stream of its own.
         device: by default PyTorch's current GPU, or else the CPU.
-        **arguments: for `load`, such as mean, std, dtype, shortest_side or errors.
+        **arguments: for `load`, such as mean, std, dtype, shortest_side or errors. A list for
+            `crop` or `flip` has a value for each file.
     """
 
     def __init__(
@@ -123,6 +149,9 @@ class Loader:
             raise TypeError("the labels must be numbers")
         if unknown := sorted(arguments.keys() - _LOAD_ARGUMENTS):
             raise TypeError(f"a loader takes no argument {unknown[0]}")
+        for name, is_random in (("crop", random_crop is not None), ("flip", random_flip)):
+            if is_random and arguments.get(name) is not None:
+                raise ValueError(f"give random_{name} or {name}, and not both")
         # By position, as the labels are. A pandas column would otherwise go by its index.
         self._files = getattr(files, "iloc", files)
         self._size = size
@@ -135,10 +164,10 @@ class Loader:
         self._rank, self._world_size = _rank_and_world(rank, world_size)
         self._prefetch = prefetch
         self._arguments = arguments
+        self._by_file = _given_by_file(arguments, len(files))
         self._device = torch.device(name_of(engine_for_torch(device).index))
         self._epoch = 0
-        self._threads = ThreadPoolExecutor(prefetch, "gpuscale")
-        self._of_thread = threading.local()
+        self._workers = _Workers(prefetch)
 
     def set_epoch(self, epoch: int) -> None:
         """Choose the next pass's epoch, as after a restart."""
@@ -161,10 +190,12 @@ class Loader:
         return filled[self._rank :: self._world_size]
 
     def _batches(self, epoch: int) -> Iterator[tuple[torch.Tensor, ...]]:
+        if self._workers.process != os.getpid():
+            self._workers = _Workers(self._prefetch)
         share = self._own_share(epoch)
         step = self._batch_size
         futures = (
-            self._threads.submit(
+            self._workers.threads.submit(
                 self._make,
                 share[number * step : (number + 1) * step],
                 np.random.default_rng([self._seed, epoch, self._rank, number + 1]),
@@ -202,14 +233,16 @@ class Loader:
     def _make(self, indices: Integers, random: np.random.Generator) -> _Made:
         if self._device.type == "cpu":
             return self._load(indices, random), None
-        if not hasattr(self._of_thread, "stream"):
+        own = self._workers.of_thread
+        if not hasattr(own, "stream"):
             torch.cuda.set_device(self._device)
-            self._of_thread.stream = torch.cuda.Stream(self._device)
-        with torch.cuda.stream(self._of_thread.stream):
-            return self._load(indices, random), self._of_thread.stream.record_event()
+            own.stream = torch.cuda.Stream(self._device)
+        with torch.cuda.stream(own.stream):
+            return self._load(indices, random), own.stream.record_event()
 
     def _load(self, indices: Integers, random: np.random.Generator) -> tuple[torch.Tensor, ...]:
         arguments = dict(self._arguments)
+        arguments.update({name: each[indices] for name, each in self._by_file.items()})
         if self._random_flip:
             arguments["flip"] = random.random(len(indices)) < 0.5
         if self._random_crop is not None:
@@ -219,8 +252,8 @@ class Loader:
         files = [self._files[index] for index in indices.tolist()]
         try:
             made = operations.load(files, self._size, device=self._device, **arguments)
-        except BadFileError as error:
-            raise BadFileError(int(indices[error.index]), error.path, error.reason) from None
+        except OneFileError as error:
+            raise type(error)(error.reason, int(indices[error.index]), error.path) from None
         if isinstance(made, tuple):
             return made[0], labels, torch.from_numpy(made[1]).to(self._device)
         return made, labels
