@@ -25,7 +25,7 @@ add_executable(gpuscale_cli
   base/interrupt.cpp
   base/language.cpp
   base/layouts.cpp
-  base/metadata.cpp
+  base/metadata.cpp base/private_text.cpp
   base/packet_spool.cpp
   batch/batch.cpp
   batch/input_list.cpp
@@ -125,7 +125,7 @@ add_executable(gpuscale_cli
   timing/timecode.cpp
   tracks/adts_keeper.cpp
   tracks/audio_converter.cpp
-  tracks/cover.cpp
+  tracks/cover.cpp tracks/overlap_splitter.cpp
   tracks/fitting.cpp
   tracks/subtitle_converter.cpp
   tracks/track_choice.cpp

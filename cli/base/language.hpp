@@ -19,6 +19,9 @@ struct Language {
 
 Language parse_language(std::string code);
 
+// The one of a language's codes that FFmpeg can write into a .mov.
+std::string quicktime_code_of(const std::string& code);
+
 // Of a track.
 Language language_in(const AVDictionary* tags);
 

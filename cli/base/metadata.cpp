@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <regex>
 #include <string_view>
+
+#include "base/private_text.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -50,20 +51,6 @@ bool is_kept(const AVDictionaryEntry& tag, Metadata choice) {
 }
 
 }  // namespace
-
-bool looks_private(std::string_view text) {
-  static const std::regex pattern(
-      R"([+-]\d{1,6}\.\d{2,}[, ]{0,2}[+-]\d{1,7}\.\d{2,})"       // ISO 6709
-      R"(|\d\.\d{4,}(?:°)? ?[NS]?[,; ] ?[EW-]?\d{1,3}\.\d{4,})"  // decimal degrees
-      R"(|\d\.\d{3,}(?:°)? ?[NS]\b|\b[NS] ?\d{1,2}\.\d{3,})"
-      R"(|\d(?:°| ?deg) ?\d{1,2}(?:\.\d+)?(?:'|′))"  // degrees and minutes
-      R"(|(?:^|[^a-z])(?:gps|lat|latitude|lon|longitude) ?[:=(] ?"?[NSEW+-]?\d)"
-      R"(|(?:serial|\bs/?n\b)[ _]?(?:number|no\.?|#)?[ :="]{0,4}[a-z-]{0,8}\d[\w-]{2})",
-      std::regex::icase);
-  constexpr size_t kLongestSearched = 4096;  // the search takes stack for each letter that matches
-  text = text.substr(0, kLongestSearched);
-  return std::regex_search(text.begin(), text.end(), pattern);
-}
 
 Dictionary portable_tags(const AVDictionary* tags, Metadata choice) {
   Dictionary kept;

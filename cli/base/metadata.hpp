@@ -14,9 +14,6 @@ enum class Metadata { kSafe, kAll, kNone };
 // needs, such as a track's language, is kept with any choice.
 Dictionary portable_tags(const AVDictionary* tags, Metadata choice);
 
-// Whether it has a position or a serial number, as some cameras put in a comment or a subtitle.
-bool looks_private(std::string_view text);
-
 // A tag that is there already stays.
 void add_tag(Dictionary& tags, const char* name, const std::string& value);
 

@@ -7,11 +7,15 @@
 namespace gpuscale::cli {
 namespace {
 
-bool index_points_past_end(const AVFormatContext& file, AVStream& video) {
+bool index_points_past_end(const AVFormatContext& file, AVStream& video, int64_t latest_position) {
   const AVIndexEntry* last =
       avformat_index_get_entry(&video, avformat_index_get_entries_count(&video) - 1);
-  const int64_t size = file.pb->seekable != 0 ? avio_size(file.pb) : 0;
-  return last != nullptr && size > 0 && last->pos + last->size > size;
+  if (last == nullptr) return false;
+  // A pipe has no size, but MP4's index has each frame's own position.
+  if (file.pb->seekable == 0)
+    return std::string_view(file.iformat->name).starts_with("mov,") && last->pos > latest_position;
+  const int64_t size = avio_size(file.pb);
+  return size > 0 && last->pos + last->size > size;
 }
 
 // An AVI's times count its frames. Those that repeat the one before have no packets.
@@ -73,7 +77,9 @@ std::string TruncationDetector::find(const AVFormatContext& file, AVStream& vide
   }
   const bool lacks_frames = type == "avi" ? lacks_counted_frames(video, latest_time_, ends_oddly)
                                           : lacks_declared_time(file, video);
-  return lacks_frames || index_points_past_end(file, video) ? "its header lists more frames" : "";
+  return lacks_frames || index_points_past_end(file, video, latest_position_)
+             ? "its header lists more frames"
+             : "";
 }
 
 // The longest stream is compared, because the video may end before the others.

@@ -4,6 +4,7 @@
 #include <exiv2/exiv2.hpp>
 #include <mutex>
 
+#include "base/private_text.hpp"
 #include "still/description.hpp"
 #include "still/metadata_policy.hpp"
 #include "still/still_file.hpp"

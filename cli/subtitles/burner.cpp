@@ -37,7 +37,7 @@ gpuscale_image describe_sheet(const AVFrame& sheet, const gpuscale_image& under)
 
 SubtitleBurner::SubtitleBurner(Input& input, const std::string& name, ThreadResources& resources,
                                Warn warn)
-    : input_(input), resources_(resources), source_(input, name, std::move(warn)) {}
+    : input_(input), resources_(resources), warn_(std::move(warn)), source_(input, name, warn_) {}
 
 void SubtitleBurner::watch(const AVPacket& packet) {
   if (packet.stream_index == track()) source_.add(copy_of(packet));
@@ -49,8 +49,9 @@ void SubtitleBurner::add_layer(const AVFrame& frame) {
   const Screen source =
       video.height > 0 ? screen_of(video.width, video.height, video.sample_aspect_ratio) : output;
   layers_.emplace_back().renderer =
-      source_.is_text() ? make_text_renderer(source_.decoder(), input_.streams(), source, output)
-                        : make_picture_renderer(source, output);
+      source_.is_text()
+          ? make_text_renderer(source_.decoder(), input_.streams(), source, output, warn_)
+          : make_picture_renderer(source, output);
 }
 
 void SubtitleBurner::show(const Overlay& overlay, const gpuscale_image& under, Layer& layer) {

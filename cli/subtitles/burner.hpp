@@ -39,6 +39,7 @@ class SubtitleBurner {
 
   const Input& input_;
   ThreadResources& resources_;
+  Warn warn_;
   CueSource source_;
   std::deque<Layer> layers_;  // by rung
 };

@@ -73,7 +73,7 @@ class SubtitleRenderer {
 // `decoder` has the styles, and `streams` may have fonts attached.
 std::unique_ptr<SubtitleRenderer> make_text_renderer(const AVCodecContext& decoder,
                                                      const StreamMap& streams, Screen source,
-                                                     Screen output);
+                                                     Screen output, Warn warn);
 std::unique_ptr<SubtitleRenderer> make_picture_renderer(Screen source, Screen output);
 
 }  // namespace gpuscale::cli

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "subtitles/renderer.hpp"
 
@@ -40,10 +41,15 @@ void draw(const ASS_Image& image, const Box& box, AVFrame& sheet) {
 class TextRenderer final : public SubtitleRenderer {
  public:
   TextRenderer(const AVCodecContext& decoder, const StreamMap& streams, Screen source,
-               Screen output)
-      : library_(allocated(ass_library_init())) {
+               Screen output, Warn warn)
+      : warn_(std::move(warn)), library_(allocated(ass_library_init())) {
     ass_set_message_cb(
-        library_.get(), [](int, const char*, va_list, void*) {}, nullptr);
+        library_.get(),
+        [](int /*level*/, const char* format, va_list /*values*/, void* lacks_letters) {
+          *static_cast<bool*>(lacks_letters) |=
+              std::strstr(format, "any fallback with glyph") != nullptr;
+        },
+        &lacks_letters_);
     ass_set_extract_fonts(library_.get(), 1);
     for (int number = 0; number < streams.track_count(); ++number) {
       const SourceTrack& track = streams.track(number);
@@ -75,6 +81,9 @@ class TextRenderer final : public SubtitleRenderer {
     int has_changed = 0;
     const ASS_Image* images = ass_render_frame(
         renderer_.get(), track_.get(), (time + kMillisecond / 2) / kMillisecond, &has_changed);
+    if (lacks_letters_ && warn_)
+      std::exchange(warn_, {})(
+          "no installed font has some letters of the subtitles, so they are drawn as boxes");
     if (has_changed == 0) return std::nullopt;
     Box box;
     for (const ASS_Image* image = images; image != nullptr; image = image->next)
@@ -87,6 +96,8 @@ class TextRenderer final : public SubtitleRenderer {
   }
 
  private:
+  Warn warn_;  // empty once it has been used
+  bool lacks_letters_ = false;
   Owned<ASS_Library, ass_library_done> library_;
   Owned<ASS_Track, ass_free_track> track_;
   Owned<ASS_Renderer, ass_renderer_done> renderer_;
@@ -96,8 +107,8 @@ class TextRenderer final : public SubtitleRenderer {
 
 std::unique_ptr<SubtitleRenderer> make_text_renderer(const AVCodecContext& decoder,
                                                      const StreamMap& streams, Screen source,
-                                                     Screen output) {
-  return std::make_unique<TextRenderer>(decoder, streams, source, output);
+                                                     Screen output, Warn warn) {
+  return std::make_unique<TextRenderer>(decoder, streams, source, output, std::move(warn));
 }
 
 }  // namespace gpuscale::cli

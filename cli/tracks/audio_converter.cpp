@@ -141,7 +141,7 @@ class LongGaps {
 class AudioConverter final : public TrackConverter {
  public:
   AudioConverter(const Track& track, const Container& container, const SoundSettings& settings)
-      : starts_at_zero_(container.is_package()) {
+      : starts_at_zero_(container.starts_sound_at_zero()) {
     constexpr int kBitsPerChannel = 96'000;
     open_decoder(track);
     const AVChannelLayout& source = decoder_->ch_layout;
@@ -194,7 +194,6 @@ class AudioConverter final : public TrackConverter {
   }
 
  private:
-  // A player of segments waits for sound from the start.
   void lead_with_silence(const AVFrame& first, const Sink& sink) {
     constexpr int64_t kMostSeconds = 3600;
     const AVRational sample = {1, first.sample_rate};

@@ -23,6 +23,10 @@ class TrackConverter {
   // throwing AvError for a damaged packet, it can go on with the next.
   virtual void convert(const AVPacket* packet, const Sink& sink) = 0;
 
+  // Another track has come this far, in microseconds. For a converter that waits to see what
+  // follows.
+  virtual void pass_time(int64_t /*time*/, const Sink& /*sink*/) {}
+
   [[nodiscard]] const AVCodecContext& encoder() const { return *encoder_; }
 
  protected:

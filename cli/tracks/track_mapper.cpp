@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/language.hpp"
+#include "base/private_text.hpp"
 #include "timing/timecode.hpp"
 #include "tracks/fitting.hpp"
 #include "tracks/track_choice.hpp"
@@ -42,8 +44,6 @@ bool is_position_log(const SourceTrack& source) {
   return codec.codec_type == AVMEDIA_TYPE_SUBTITLE &&
          std::string_view(tag("handler_name")).find("DJI") != std::string_view::npos;
 }
-
-constexpr const char* kTellsPosition = "it tells the camera's position; --metadata all keeps it";
 
 // A broadcast's table names the codec, but only its packets say more.
 bool is_described(const AVCodecParameters& stream) {
@@ -104,8 +104,10 @@ TrackMapper::TrackMapper(const Input& input, const Container& container,
   }
   const bool awaits_any = std::ranges::any_of(
       routes_, [](const auto& each) { return each.second.state == State::kUnknownYet; });
-  contents_.may_gain_tracks =
-      (input.may_gain_tracks() || awaits_any) && container.holds_sound() && !container.is_stream();
+  // Late sound may need another codec, which only its first packet shows.
+  const bool may_change_codec = container.starts_sound_at_zero() && !container.is_package();
+  contents_.may_gain_tracks = (input.may_gain_tracks() || awaits_any || may_change_codec) &&
+                              container.holds_sound() && !container.is_stream();
   if (!contents_.may_gain_tracks) check_choices(input, settings, warn_);
 
   contents_.chapters = chapters_in(file, input.origin(), input.excerpt().duration, metadata);
@@ -142,7 +144,7 @@ void TrackMapper::add_route(int number) {
   if (is_carried_otherwise(*source.parameters) || !is_chosen(input_, number, settings_, burnt_)) {
     route.state = State::kLeftOut;
   } else if (is_position_log(source) && metadata_ != Metadata::kAll) {
-    leave_out(number, route, kTellsPosition);
+    leave_out(number, route, "it tells the camera's position; --metadata all keeps it");
   } else if (const bool is_unknown =
                  source.parameters->codec_id == AV_CODEC_ID_NONE && input_.may_gain_tracks();
              (is_described(*source.parameters) && !is_unknown) || !container_.holds_sound()) {
@@ -169,6 +171,8 @@ void TrackMapper::add_track(int number, Parameters parameters, Route& route) {
   Track track{number, std::move(parameters), source.time_base,
               portable_tags(source.metadata.get(), metadata_), source.disposition};
   take_tag(track.metadata, "timecode");
+  if (container_.is_one_of("mov") && !language_in(track.metadata.get()).tag.empty())
+    add_tag(track.metadata, "language", quicktime_code_of(take_tag(track.metadata, "language")));
   if (priming_of(*track.parameters) == 0) track.parameters->initial_padding = 0;
   try {
     if (source.cover) {
@@ -227,30 +231,52 @@ void TrackMapper::carry(Packet packet, const TrackConverter::Sink& sink) {
   if (route.state == State::kUnknownYet) learn_from(*packet, route);
   if (route.state == State::kCarried && !std::exchange(route.has_begun, true))
     begin(*packet, route);
-  if (route.state != State::kCarried) return;
+  if (route.state != State::kCarried || withholds_position(*packet, route)) return;
+  if (packet->pts != AV_NOPTS_VALUE) pass_time(microseconds(packet->pts, packet->time_base), sink);
   if (route.converter || route.adts) return convert(number, packet.get(), sink);
   if (!stays_hidden(*packet)) sink(std::move(packet));
 }
 
+// Only a converter fills the gap before late sound.
 void TrackMapper::begin(const AVPacket& first, Route& route) {
-  // A player of segments steps over no longer a gap at the start, and only a converter fills it.
-  constexpr int64_t kLongestGap = AV_TIME_BASE / 4;
-  if (opens_position_log(first)) return leave_out(first.stream_index, route, kTellsPosition);
+  // A player of segments steps over a short one.
+  const int64_t longest_gap = container_.is_package() ? AV_TIME_BASE / 4 : AV_TIME_BASE / 25;
   Track& track = *std::ranges::find(contents_.tracks, first.stream_index, &Track::number);
-  if (container_.is_package() && track.parameters->codec_type == AVMEDIA_TYPE_AUDIO &&
-      !route.converter && first.pts != AV_NOPTS_VALUE &&
-      microseconds(first.pts, first.time_base) > kLongestGap) {
-    route.adts.reset();
-    route.converter = fit_by_converting(track, container_, settings_.sound);
+  if (!container_.starts_sound_at_zero() || track.parameters->codec_type != AVMEDIA_TYPE_AUDIO ||
+      route.converter || first.pts == AV_NOPTS_VALUE ||
+      microseconds(first.pts, first.time_base) <= longest_gap) {
+    return;
   }
+  SoundSettings sound = settings_.sound;
+  const AVCodecID codec = track.parameters->codec_id;
+  if (av_get_exact_bits_per_sample(codec) >= 16)
+    sound.encoder = avcodec_find_encoder(codec);  // PCM
+  route.adts.reset();
+  route.converter = fit_by_converting(track, container_, sound);
 }
 
-// Its track is in the header by now, and stays empty.
-bool TrackMapper::opens_position_log(const AVPacket& packet) const {
-  const AVCodecDescriptor* codec =
-      avcodec_descriptor_get(input_.streams().track(packet.stream_index).parameters->codec_id);
-  return metadata_ != Metadata::kAll && codec != nullptr &&
-         (codec->props & AV_CODEC_PROP_TEXT_SUB) != 0 && looks_private(as_text(packet));
+// A dashcam's log may start before it has a position, so each cue is judged.
+bool TrackMapper::withholds_position(const AVPacket& packet, Route& route) {
+  const SourceTrack& source = input_.streams().track(packet.stream_index);
+  const AVCodecDescriptor* codec = avcodec_descriptor_get(source.parameters->codec_id);
+  if (metadata_ == Metadata::kAll || codec == nullptr ||
+      (codec->props & AV_CODEC_PROP_TEXT_SUB) == 0 || !cue_tells_position(as_text(packet))) {
+    return false;
+  }
+  if (!std::exchange(route.has_withheld, true)) {
+    warn_("leaving out the lines of the " + name_of(source) +
+          " that tell a position; --metadata all keeps them");
+  }
+  return true;
+}
+
+void TrackMapper::pass_time(int64_t time, const TrackConverter::Sink& sink) {
+  for (auto& [number, route] : routes_) {
+    if (route.state != State::kCarried || !route.converter) continue;
+    run_converter(number, sink, [&converter = *route.converter, time](const auto& keep) {
+      converter.pass_time(time, keep);
+    });
+  }
 }
 
 // An edit list hides packets. Those just before the start prime the decoder, and are kept where the
@@ -283,10 +309,17 @@ void TrackMapper::finish(const TrackConverter::Sink& sink) {
 
 void TrackMapper::convert(int number, const AVPacket* packet, const TrackConverter::Sink& sink) {
   Route& route = routes_[number];
-  std::vector<Packet> ready;
-  const auto keep = [&](Packet converted) { ready.push_back(std::move(converted)); };
-  try {
+  run_converter(number, sink, [&](const TrackConverter::Sink& keep) {
     route.adts ? route.adts->add(packet, keep) : route.converter->convert(packet, keep);
+  });
+}
+
+// A fault in `step` is the track's damage, and one in `sink` is not.
+void TrackMapper::run_converter(int number, const TrackConverter::Sink& sink,
+                                const std::function<void(const TrackConverter::Sink&)>& step) {
+  std::vector<Packet> ready;
+  try {
+    step([&](Packet converted) { ready.push_back(std::move(converted)); });
   } catch (const AvError& error) {
     if (error.code() == AVERROR(ENOMEM)) throw;
     warn_(std::string("leaving out a damaged part of the ") +

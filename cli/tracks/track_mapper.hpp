@@ -45,6 +45,7 @@ class TrackMapper {
     std::optional<AdtsKeeper> adts;
     int undecodable_packets = 0;
     bool has_begun = false;
+    bool has_withheld = false;
   };
 
   void add_route(int number);
@@ -52,9 +53,12 @@ class TrackMapper {
   void add_track(int number, Parameters parameters, Route& route);
   void leave_out(int number, Route& route, const std::string& reason);
   void begin(const AVPacket& first, Route& route);
-  [[nodiscard]] bool opens_position_log(const AVPacket& packet) const;
+  bool withholds_position(const AVPacket& packet, Route& route);
+  void pass_time(int64_t time, const TrackConverter::Sink& sink);
   [[nodiscard]] bool stays_hidden(const AVPacket& packet) const;
   void convert(int number, const AVPacket* packet, const TrackConverter::Sink& sink);
+  void run_converter(int number, const TrackConverter::Sink& sink,
+                     const std::function<void(const TrackConverter::Sink&)>& step);
 
   const Input& input_;
   const Container& container_;

@@ -59,6 +59,9 @@ class Container {
   [[nodiscard]] bool holds(AVCodecID codec) const;
 
   [[nodiscard]] bool holds_sound() const { return muxer_->audio_codec != AV_CODEC_ID_NONE; }
+
+  // Its sound has no start time of its own, or players wait for it from the start.
+  [[nodiscard]] bool starts_sound_at_zero() const { return is_package() || is_one_of("avi,mxf"); }
   [[nodiscard]] bool carries_fields() const;
   [[nodiscard]] bool carries_captions() const;
 

@@ -152,6 +152,20 @@ TEST_P(CliBurn, WhatIsNotThereIsNamed) {
   expect_failure("in.mkv -q --burn-subtitles 1 -o out.png", kWrongUsage, "{frame}");
 }
 
+TEST_P(CliBurn, WhatWouldBeDrawnWronglyIsNamed) {
+  make_film();
+  ffmpeg("-display_rotation 90 -i in.mkv -map v -c copy turned.mp4");
+  expect_failure("turned.mp4 -q --no-autorotate --burn-subtitles box.ass -o out.mp4", kFailed,
+                 "leave out --no-autorotate");
+  convert("turned.mp4 --burn-subtitles box.ass -o out.mp4");
+  // Unicode has not assigned this letter.
+  write_file(folder() / "odd.srt", "1\n00:00:00,000 --> 00:00:02,000\n\U00050000\n");
+  EXPECT_THAT(
+      split(convert("in.mkv --burn-subtitles odd.srt --size 320x180,160x144 -o {width}.mkv").err,
+            '\n'),
+      ElementsAre(testing::HasSubstr("no installed font")));
+}
+
 INSTANTIATE_TEST_SUITE_P(, CliBurn, kBackends, name_of_backend);
 
 }  // namespace

@@ -191,6 +191,15 @@ TEST_F(CliDamage, APipeThatEndsWithinAFrameFails) {
   EXPECT_THAT(files_under("."), testing::ElementsAre("in.y4m"));
 }
 
+TEST_F(CliDamage, AnMp4InAPipeMayNotEndBetweenItsFrames) {
+  make("-preset ultrafast -movflags faststart", "in.mp4");
+  succeeded(shell("cat in.mp4 | gpuscale - --backend cpu -o whole.mkv"));
+  const Outcome outcome = shell(concat("head -c ", std::to_string(packet_position("in.mp4", 50)),
+                                       " in.mp4 | gpuscale - --backend cpu -o out.mkv"));
+  EXPECT_EQ(outcome.exit_code, kFailed);
+  EXPECT_THAT(outcome.err, HasSubstr("standard input is cut short"));
+}
+
 TEST_F(CliDamage, AnExcerptBeforeTheCutIsWhole) {
   const std::string film = make("-preset ultrafast -movflags faststart", "in.mp4");
   write_file(folder() / "in.mp4", film.substr(0, film.size() * 3 / 4));

@@ -67,7 +67,9 @@ TEST_F(CliMetadata, ACommentGoesOnlyIfItHasAPositionOrASerialNumber) {
   for (const char* comment :
        {"geo:48.8584,2.2945", "48°51'30.2\"N 2°17'40.2\"E", "GPS 48.8584 N 2.2945 E",
         "N48.858400 E2.294500", "gps_lat:48.85", "+48.85+002.29/", "Serial No. C3441325",
-        "S/N C3441325012", "CameraSerialNumber: C344"})
+        "S/N C3441325012", "CameraSerialNumber: C344", "N48°51.500 E002°17.670", "geo:48.858,2.294",
+        "https://maps.example/?q=48.858,2.294", "48,8584 N 2,2945 E", "48º51'30\"N",
+        "48 51 30 N 2 17 40 E", "Seriennummer: 1234567", "Numéro de série : 1234567"})
     EXPECT_FALSE(is_kept(comment)) << comment;
   for (const char* comment :
        {"Serial: The Podcast", "Version 1.2345", "At 30° in the shade", "Flat: 12"})
@@ -83,6 +85,28 @@ TEST_F(CliMetadata, ALogOfPositionsIsLeftOutAsSubtitlesAndAsAFile) {
   EXPECT_THAT(bytes_from("in.mkv", "out.mkv"), Not(HasSubstr("47.5678")));
   EXPECT_THAT(bytes_from("in.mkv --metadata all", "out.mkv"),
               testing::AllOf(HasSubstr("GPS("), HasSubstr("trkpt")));
+}
+
+TEST_F(CliMetadata, OnlyTheSubtitlesWithAnExactPositionGo) {
+  const std::vector<std::string> kept = {
+      "GPS: no fix", "Private Ryan, serial number 4471.", "We are at 41°46' north.",
+      R"({\pos(-10.2500,-20.5000)}Sign)", R"({\p1}m -12.2500 -8.7500 l 40 0 40 20{\p0}Box)"};
+  std::vector<std::string> all = kept;
+  all.insert(all.end(), {"GPS: 48.858370, 2.294481", "$GPRMC,120000.00,A,4851.5022,N,00217.6689,E",
+                         R"({\b1}N48°51'30" E2°17'40")"});
+  std::string script =
+      "[Script Info]\nScriptType: v4.00+\n\n[Events]\n"
+      "Format: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text\n";
+  for (size_t second = 0; second < all.size(); ++second)
+    script += concat("Dialogue: 0,0:00:0", std::to_string(second), ".00,0:00:0",
+                     std::to_string(second), ".50,Default,,0,0,0,,", all[second], '\n');
+  write_file(folder() / "text.ass", script);
+  ffmpeg("-f lavfi -i color=s=32x32:r=1:d=9 -i text.ass -c:s copy in.mkv");
+  EXPECT_THAT(split(scale("in.mkv -o out.mkv").err, '\n'),
+              testing::ElementsAre(HasSubstr("that tell a position")));
+  const std::string bytes = read_file(folder() / "out.mkv");
+  for (size_t index = 0; index < all.size(); ++index)
+    EXPECT_EQ(bytes.find(all[index]) != std::string::npos, index < kept.size()) << all[index];
 }
 
 TEST_F(CliMetadata, ExifLosesItsPosition) {

@@ -211,5 +211,42 @@ TEST_F(CliTracks, JoinedRecordingsRunOnInStep) {
   }
 }
 
+TEST_F(CliTracks, OverlappingSubtitlesKeepTheirTimesInMp4) {
+  write_file(folder() / "text.srt",
+             "1\n00:00:00,000 --> 00:00:04,000\nSign\n\n2\n00:00:01,000 --> 00:00:02,000\nOne\n\n"
+             "3\n00:00:03,000 --> 00:00:25,000\nTwo\n\n4\n00:00:26,000 --> 00:00:27,000\nLast\n");
+  for (const std::string sound : {"", "-f lavfi -i sine=d=40:r=8000 "}) {
+    ffmpeg("-f lavfi -i color=s=32x32:r=1:d=40 " + sound + "-i text.srt -c:s copy -c:a aac in.mkv");
+    EXPECT_EQ(scale("in.mkv -o out.mp4").err, "");
+    std::string text = subtitles("out.mp4");
+    std::erase(text, '\r');
+    EXPECT_EQ(
+        text,
+        "1\n00:00:00,000 --> 00:00:01,000\nSign\n\n2\n00:00:01,000 --> 00:00:02,000\nSign\nOne\n\n"
+        "3\n00:00:02,000 --> 00:00:03,000\nSign\n\n4\n00:00:03,000 --> 00:00:04,000\nSign\nTwo\n\n"
+        "5\n00:00:04,000 --> 00:00:25,000\nTwo\n\n6\n00:00:26,000 --> 00:00:27,000\nLast\n\n");
+  }
+}
+
+TEST_F(CliTracks, LateSoundStaysLateInTypesThatCountSamples) {
+  for (const std::string codec : {"ac3", "pcm_s16le"}) {
+    ffmpeg("-f lavfi -i color=s=64x64:d=2 -itsoffset 1 -f lavfi -i sine=d=1:r=48000 -c:a " + codec +
+           " in.mkv");
+    for (const std::string output : {"out.avi", "out.mxf"}) {
+      EXPECT_EQ(scale("in.mkv -o " + output).err, "");
+      EXPECT_NEAR(beep_time(output), 1, 0.05) << codec << " to " << output;
+    }
+  }
+}
+
+TEST_F(CliTracks, ALanguageGetsIntoMovByAnyOfItsCodes) {
+  for (const std::string code : {"fre", "deu", "nld", "cze", "swe", "hrv", "de"}) {
+    ffmpeg("-f lavfi -i color=s=32x32:d=0.1 -f lavfi -i sine=d=0.1 -metadata:s:a language=" + code +
+           " in.mkv");
+    scale("in.mkv -o out.mov");
+    EXPECT_EQ(scale("out.mov --audio " + code + " -o again.mkv").err, "") << code;
+  }
+}
+
 }  // namespace
 }  // namespace gpuscale::test
