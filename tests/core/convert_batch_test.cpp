@@ -1,4 +1,5 @@
 // gpuscale_convert_batch: pictures that have no plans.
+#include <algorithm>
 #include <deque>
 #include <future>
 

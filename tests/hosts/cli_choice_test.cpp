@@ -1,4 +1,6 @@
 // The user's choice of tracks, of codecs, and of what goes to standard output.
+#include <span>
+
 #include "hosts/harness/cli_test.hpp"
 #include "hosts/harness/clips.hpp"
 

@@ -1,6 +1,7 @@
 // Interlaced video keeps its fields where the output carries them, and otherwise shows no combs.
 #include <cmath>
 #include <set>
+#include <span>
 
 #include "hosts/harness/film_test.hpp"
 
