@@ -19,10 +19,11 @@ shift
 cmake -S . -B "$build" -G Ninja -DGPUSCALE_SANITIZE="$sanitizers" "$@"
 cmake --build "$build"
 
-# A report must not look like the exit code that a test of a failure expects.
-export ASAN_OPTIONS=exitcode=66 UBSAN_OPTIONS=exitcode=66:print_stacktrace=1
+# A report must not look like the exit code that a test of a failure expects. Some tests ask for
+# more memory than there is.
+export ASAN_OPTIONS=exitcode=66:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=66:print_stacktrace=1
 export LSAN_OPTIONS="print_suppressions=0:suppressions='$PWD/tests/known-leaks.txt'"
-export TSAN_OPTIONS="halt_on_error=1:suppressions='$PWD/tests/known-races.txt'"
+export TSAN_OPTIONS="halt_on_error=1:allocator_may_return_null=1:suppressions='$PWD/tests/known-races.txt'"
 # The tests that are left out link ordinary programs to the library.
 ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" \
   --exclude-regex '^(Package|Samples)\.'

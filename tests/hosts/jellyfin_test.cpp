@@ -31,13 +31,15 @@ constexpr const char* kSeekForSubtitles = "-ss 00:00:00.500 -canvas_size 1920x10
 class Jellyfin : public CliTest {
  protected:
   // FFmpeg holds a picture subtitle back until the latest time that it has read. At two frames a
-  // second, B-frames would put that after the subtitle's end.
+  // second, B-frames would put that after the subtitle's end. It starts and ends between frames,
+  // since at a frame's own time it may or may not be shown.
   void make_subtitled_film() const {
     write_file(folder() / "box.ass", drawn_subtitles());
     write_file(folder() / "box.sup", picture_subtitles());
-    ffmpeg(
-        concat("-copyts -f lavfi -i color=0x404040:s=640x360:r=2:d=3,format=yuv420p10le,", kAsHdr10,
-               " -i box.sup -c:s copy -c:v libx265 -x265-params log-level=error:bframes=0 in.mkv"));
+    ffmpeg(concat("-copyts -f lavfi -i color=0x404040:s=640x360:r=2:d=3,format=yuv420p10le,",
+                  kAsHdr10,
+                  " -itsoffset -0.25 -i box.sup -c:s copy -c:v libx265 -x265-params "
+                  "log-level=error:bframes=0 in.mkv"));
   }
 
   static std::string where_shown(const std::vector<Picture>& frames) {
