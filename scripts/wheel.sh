@@ -24,7 +24,8 @@ for package in libhwy-dev libjpeg62-turbo liblcms2-dev; do
   cp "/usr/share/doc/$package/copyright" "$licences/$package"
 done
 cp /usr/share/common-licenses/Apache-2.0 "$licences"
-cp "$environment"/lib/python*/site-packages/nanobind-*.dist-info/licenses/LICENSE "$licences/nanobind"
+installed=$("$environment/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+cp "$installed"/nanobind-*.dist-info/licenses/LICENSE "$licences/nanobind"
 mkdir -p "$work/packed" "$folder"
 "$environment/bin/python" -m wheel pack --dest-dir "$work/packed" "$work"/tree/*
 
