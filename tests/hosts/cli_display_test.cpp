@@ -91,6 +91,7 @@ TEST_P(CliDisplay, AChangeOfRangeOrMatrixIsConvertedAfterAnUntaggedStart) {
 }
 
 TEST_P(CliDisplay, AProjectionAndAStereoLayoutAreCarriedWhereTheyHold) {
+  set_variable("ASAN_OPTIONS=exitcode=66:fast_unwind_on_malloc=0");  // to tell a known leak
   make_spherical("in.mkv");
   const auto hints_in = [&](const std::string& file) {
     return values(file, "stream_side_data=projection,type");
