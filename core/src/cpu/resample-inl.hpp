@@ -52,15 +52,16 @@ class Resampler {
       return finished_;
     }
 
+    const int taps = y_axis_.taps;
     const Vector* rows[kMaxLateTaps];
-    for (int tap = 0, row = y_axis_.first[y]; tap < y_axis_.taps; ++tap, ++row) {
+    for (int tap = 0, row = y_axis_.first[y]; tap < taps; ++tap, ++row) {
       const bool follows = tap > 0 && (row - rows_.first) % kVectorLanes != 0;
       rows[tap] = follows ? rows[tap - 1] + row_stride() : batch_row(row);
     }
     for (int channel = 0; channel < shape_.channels; ++channel) {
-      sum_rows({rows, y_axis_.weights_of(y).data(), y_axis_.taps}, 0, columns_.count,
+      sum_rows({rows, y_axis_.weights_of(y).data(), taps}, 0, columns_.count,
                finished_ + channel * kRowVectors);
-      for (int tap = 0; tap < y_axis_.taps; ++tap) rows[tap] += kRowVectors;
+      for (int tap = 0; tap < taps; ++tap) rows[tap] += kRowVectors;
     }
     return finished_;
   }
