@@ -25,8 +25,9 @@ add_executable(gpuscale_cli
   base/interrupt.cpp
   base/language.cpp
   base/layouts.cpp
-  base/metadata.cpp base/private_text.cpp
+  base/metadata.cpp
   base/packet_spool.cpp
+  base/private_text.cpp
   batch/batch.cpp
   batch/input_list.cpp
   batch/picture_budget.cpp
@@ -125,8 +126,9 @@ add_executable(gpuscale_cli
   timing/timecode.cpp
   tracks/adts_keeper.cpp
   tracks/audio_converter.cpp
-  tracks/cover.cpp tracks/overlap_splitter.cpp
+  tracks/cover.cpp
   tracks/fitting.cpp
+  tracks/overlap_splitter.cpp
   tracks/subtitle_converter.cpp
   tracks/track_choice.cpp
   tracks/track_converter.cpp

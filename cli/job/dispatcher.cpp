@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/interrupt.hpp"
-
 #include "scale/orientation.hpp"
 
 namespace gpuscale::cli {
@@ -114,10 +113,12 @@ void Dispatcher::add_timed(Moment moment) {
 }
 
 void Dispatcher::prepare_for_encoders(Moment& moment) {
-  if (burner_ != nullptr && is_shown_turned(*moment.frames[0]))
-    throw AvError(
-        "cannot burn subtitles into a picture that players will turn; leave out --no-autorotate");
-  if (burner_ != nullptr) burner_->burn(moment);
+  if (burner_ != nullptr) {
+    if (is_shown_turned(*moment.frames[0]))
+      throw AvError(
+          "cannot burn subtitles into a picture that players will turn; leave out --no-autorotate");
+    burner_->burn(moment);
+  }
   if (rungs_.empty() || specs_.front().is_encoded_in_place()) {
     if (burner_ != nullptr) resources_.wait();
     return;
