@@ -70,6 +70,12 @@ if(NOT GPUSCALE_GENCODE)
 endif()
 list(APPEND GPUSCALE_GENCODE -gencode=arch=compute_${ptx},code=compute_${ptx})
 
+set(GPUSCALE_COMPRESSION -Xfatbin=-compress-all)
+if(GPUSCALE_CUDA_VERSION VERSION_GREATER_EQUAL 13)
+  # A fifth smaller, but not every driver for CUDA 12 can unpack it.
+  list(APPEND GPUSCALE_COMPRESSION --compress-mode=size)
+endif()
+
 # Compiles SOURCE to a fatbin, which TARGET sees as `extern "C" const unsigned long long SYMBOL[]`.
 # SYMBOL.fatbin.txt lists its kernels and what they need, for the tests.
 # The build for Windows takes the very same ones from GPUSCALE_COMPILED_KERNELS.
@@ -87,7 +93,7 @@ function(gpuscale_embed_kernels target source symbol)
   add_custom_command(
     OUTPUT ${fatbin}.c
     COMMAND ${compile} -std=c++20 --expt-relaxed-constexpr ${GPUSCALE_GENCODE}
-            -Xfatbin=-compress-all "$<$<BOOL:${GPUSCALE_WERROR}>:-Werror=all-warnings>"
+            ${GPUSCALE_COMPRESSION} "$<$<BOOL:${GPUSCALE_WERROR}>:-Werror=all-warnings>"
             -I${PROJECT_SOURCE_DIR}/core/src -I${PROJECT_SOURCE_DIR}/core/include
             -MD -MF ${fatbin}.d -MT ${fatbin}.c -o ${fatbin} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
             --resource-usage 2> ${fatbin}.txt || sh -c "cat ${symbol}.fatbin.txt && false"
