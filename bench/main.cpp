@@ -12,24 +12,23 @@ int run(int argc, char** argv) {
   CLI::App app("Times gpuscale beside its peers. A job is FORMAT:WxH:FORMAT:WxH[:option=value]...");
   app.require_subcommand(1);
   std::vector<std::string> spellings;
-  const auto jobs_or = [&](const std::string& default_format) {
-    if (spellings.empty()) return standard_jobs(default_format);
-    std::vector<Job> jobs;
+  const auto jobs_or = [&](std::vector<Job> jobs) {
+    if (!spellings.empty()) jobs.clear();
     std::ranges::transform(spellings, std::back_inserter(jobs), parse_job);
     return jobs;
   };
   int frames = 100'000;
 
   app.add_subcommand("cpu", "The CPU back end beside zimg")
-      ->callback([&] { time_on_cpu(jobs_or("yuv420p")); })
+      ->callback([&] { time_on_cpu(jobs_or(standard_jobs("yuv420p"))); })
       ->add_option("jobs", spellings);
   app.add_subcommand("cpu-colour", "The same for linear light and conversions of colour")
       ->callback([&] { time_on_cpu(cpu_colour_jobs()); });
   app.add_subcommand("planning", "The time to make a plan")
-      ->callback([&] { time_planning(spellings.empty() ? planning_jobs() : jobs_or({})); })
+      ->callback([&] { time_planning(jobs_or(planning_jobs())); })
       ->add_option("jobs", spellings);
   app.add_subcommand("growth", "Time and memory as pictures get larger")
-      ->callback([&] { measure_growth(spellings.empty() ? growth_jobs() : jobs_or({})); })
+      ->callback([&] { measure_growth(jobs_or(growth_jobs())); })
       ->add_option("jobs", spellings);
   app.add_subcommand("cpu-memory", "Memory in use over a long run on the CPU")
       ->callback([&] { watch_memory_on_cpu(frames); })
@@ -46,7 +45,8 @@ int run(int argc, char** argv) {
 #ifdef GPUSCALE_BENCH_GPU
   GpuSettings settings;
   CLI::App* gpu = app.add_subcommand("gpu", "The GPU beside scale_cuda, NPP and a copy");
-  gpu->callback([&] { time_on_gpu(jobs_or("nv12"), settings); })->add_option("jobs", spellings);
+  gpu->callback([&] { time_on_gpu(jobs_or(standard_jobs("nv12")), settings); })
+      ->add_option("jobs", spellings);
   CLI::App* colour = app.add_subcommand("gpu-colour", "The same for colour conversions and HDR");
   colour->callback([&] { time_on_gpu(colour_jobs(), settings); });
   CLI::App* corners = app.add_subcommand("gpu-corners", "The same for the dearest options");
@@ -59,7 +59,7 @@ int run(int argc, char** argv) {
   app.add_subcommand("gpu-filters", "cuda_scale beside scale_cuda, at round and awkward sizes")
       ->callback([&] { time_filters(filter_jobs()); });
   app.add_subcommand("gpu-ladder", "Several outputs from one source, beside a copy of them all")
-      ->callback([&] { time_ladder(spellings.empty() ? ladder_jobs() : jobs_or({})); })
+      ->callback([&] { time_ladder(jobs_or(ladder_jobs())); })
       ->add_option("jobs", spellings);
   app.add_subcommand("gpu-batch", "Many small pictures in one call")
       ->callback([&] { time_batches(settings); })

@@ -111,9 +111,9 @@ if(GPUSCALE_HAS_CUDA)
     src/cuda/runtime/uploader.cpp
     src/cuda/runtime/workspaces.cpp
     src/cuda/tensor/band.cpp
+    src/cuda/tensor/curve_tables.cpp
     src/cuda/tensor/pixels_launch.cpp
     src/cuda/tensor/planes_launch.cpp
-    src/cuda/tensor/pq_lines.cpp
     src/cuda/tensor/precision.cpp
     src/cuda/tensor/rows_feeds.cpp
     src/cuda/tensor/rows_launch.cpp

@@ -38,5 +38,13 @@ TEST_P(EveryPath, AntiRingingIsRight) {
   }
 }
 
+TEST_P(EveryPath, AntiRingingIsRightInAThumbnail) {
+  for (const Resize& resize : {Resize{700, 530, 22, 17}, {300, 410, 75, 38}}) {
+    for (const Job& job : {resize.job("nv12"), resize.job("rgba"), resize.job("gbrpf32"),
+                           resize.job("gray16").with("interlaced=1")})
+      expect_right(job.with("antiring=1"));
+  }
+}
+
 }  // namespace
 }  // namespace gpuscale::test

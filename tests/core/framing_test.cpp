@@ -104,6 +104,22 @@ TEST_P(EveryPath, EveryFramingIsRight) {
   }
 }
 
+// Whole MMA tiles of small pixels have stores of their own, which depend on the alignment.
+TEST_P(EveryPath, TurnedAndPaddedPicturesAreRightAtEachAlignment) {
+  for (const auto& [from, to] : {std::pair{"nv12", "nv12"},
+                                 {"p010", "p010"},
+                                 {"rgb24", "rgb24"},
+                                 {"nv12", "yuv444p"},
+                                 {"rgb24", "yuv420p10"}}) {
+    for (const int bar : {0, 2, 4, 8}) {
+      for (const std::string angle : {"0", "90"}) {
+        const Resize resize{100, 100, 72 + 2 * bar, 72};
+        expect_right(resize.convert(from, to).with("fit=pad rotate=" + angle));
+      }
+    }
+  }
+}
+
 TEST_P(EveryPath, GreyBarsAreTheLumaOfThePadColour) {
   expect_right(Resize{40, 20, 32, 32}.job("gray").with("fit=pad pad_color=red"));
 }

@@ -16,6 +16,9 @@ TEST_P(EveryGpuPath, LargePicturesAreRight) {
                       Resize{1920, 1080, 960, 540}.job("nv12").with("linear=1"),
                       Resize{1920, 1080, 1280, 720}.job("yuva420p"),
                       Resize{1280, 720, 2560, 1440}.job("nv12").with("antiring=1"),
+                      Resize{1920, 1080, 1500, 844}.job("rgba").with("antiring=1"),
+                      Resize{2560, 1440, 2560, 1440}.convert(
+                          "p010 transfer=pq", "nv12 transfer=bt1886 primaries=bt709 matrix=bt709"),
                       Resize{1920, 1080, 640, 640}.convert("nv12", "gbrpf32").with("fit=pad"),
                       Resize{2560, 1440, 2560, 1440}.convert("nv12", "bgra"),
                       Resize{3840, 2160, 1920, 1080}.convert(

@@ -38,6 +38,34 @@ TEST_P(EveryPath, EveryToneCurveIsRight) {
   }
 }
 
+// Noise has colours far outside the gamut, and signals beyond black and the peak.
+TEST_P(EveryPath, ToneMappingIsRightWhereNothingShrinks) {
+  for (const Resize& resize : {Resize{112, 64, 112, 64}, {40, 26, 70, 50}}) {
+    for (const std::string curve : {"auto", "bt2390", "hable"}) {
+      for (const char* format : {"nv12", "p010", "rgb24", "gbrp10", "bgra", "yuv444p16"}) {
+        const Job job = to_sdr(resize, "p010 transfer=pq", format).with("tonemap=" + curve);
+        expect_right(job);
+        expect_right(job, mild_noise(job.source));
+      }
+    }
+    expect_right(resize.convert("yuv420p10 transfer=pq", "gbrp10 primaries=bt709 transfer=bt470m"));
+  }
+}
+
+// A flat picture has no bright neighbour to widen the bound.
+TEST_P(EveryPath, ToneMappingIsRightNextToBlack) {
+  for (const Resize& resize : {Resize{8, 8, 8, 8}, {8, 8, 4, 4}}) {
+    for (const std::string transfer : {"bt1886", "bt470bg"}) {
+      const Job job =
+          resize.convert("p010 transfer=pq", "gbrp10 primaries=bt709 transfer=" + transfer);
+      for (const char* curve : {"tonemap=auto", "tonemap=reinhard"}) {
+        for (const double luma : {64, 65, 66, 67, 69, 72})
+          expect_right(job.with(curve), flat(job.source, {luma, 512, 512}));
+      }
+    }
+  }
+}
+
 TEST_P(EveryPath, ReferenceWhiteIsBrightAndAlikeFromPqAndHlg) {
   const std::pair<const char*, double> documented[] = {{"tonemap=bt2390", 0.90},
                                                        {"tonemap=hable", 0.76},

@@ -7,6 +7,7 @@
 #include "cuda/blend/blend_launch.hpp"
 #include "cuda/general/batch_launch.hpp"
 #include "cuda/pillow/pillow_launch.hpp"
+#include "cuda/tensor/curve_tables.hpp"
 #include "planning/planner.hpp"
 
 namespace gpuscale::test {
@@ -44,7 +45,9 @@ std::vector<Job> seeded_jobs() {
                         Resize{3840, 2160, 1920, 1080}.convert("p010 transfer=hlg dolby_vision=8",
                                                                "nv12 transfer=bt1886"),
                         Resize{3840, 2160, 1920, 1080}.convert("p010 transfer=hlg dolby_vision=8",
-                                                               "nv12 transfer=srgb")};
+                                                               "nv12 transfer=srgb"),
+                        Resize{3840, 2160, 3840, 2160}.convert(
+                            "p010 transfer=pq", "nv12 primaries=bt709 transfer=bt1886")};
   for (int seed = 1; seed <= 4000; ++seed) {
     Random random(seed);
     jobs.push_back(seed % 3 != 0 ? everyday_job(random)
@@ -126,8 +129,12 @@ TEST_P(EachGpu, EveryLaunchFitsAndEveryKernelIsReached) {
   gs::Blend largest;
   largest.x.cells = largest.y.cells = {0, GPUSCALE_MAX_SIDE};
   check(gs::cuda::blend_launch(largest));
-  for (const gs::cuda::KernelVariant& kernel : kKernels)
-    EXPECT_TRUE(reached_.contains(kernel.name)) << kernel.name;
+  const bool has_room_for_tables = gs::cuda::has_room_for_line_copies(GetParam().properties);
+  for (const gs::cuda::KernelVariant& kernel : kKernels) {
+    const bool has_large_tables = kernel.pixels.colour == gs::cuda::ColourWork::kPqToSdrCodes;
+    EXPECT_EQ(reached_.contains(kernel.name), has_room_for_tables || !has_large_tables)
+        << kernel.name;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, EachGpu, testing::ValuesIn(kGpus), testing::PrintToStringParamName());

@@ -64,7 +64,7 @@ turn:   upside-down transposed
 bars:   round 360x640+140+0
 pass:   G B R 640x360 from Y 1920x1080 (15x15 taps), UV 960x540 (8x8 taps)
 cuda fill
-cuda general (fp32; tiles of 20x32)
+cuda general (fp32; tiles of 36x16)
 )");
 }
 

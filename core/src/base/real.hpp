@@ -1,7 +1,8 @@
 // The few functions that colour operations need, to about fp32's precision. On the GPU each is one
 // instruction; on the CPU they are plain arithmetic, which the compiler vectorises.
 //
-// saturate() clamps to 0..1 and makes NaN 0. pow() takes a negative base as 0.
+// saturate() clamps to 0..1 and makes NaN 0. pow() takes a negative base as 0. If all three values
+// are negative, max_or_negative() gives any of them.
 #pragma once
 
 #include <bit>
@@ -30,6 +31,12 @@ GS_APPROXIMATE(sqrt, "sqrt")
 GS_INLINE float min(float a, float b) { return fminf(a, b); }
 GS_INLINE float max(float a, float b) { return fmaxf(a, b); }
 GS_INLINE float saturate(float x) { return __saturatef(x); }
+
+// Floats above zero are ordered as their bits, and from sm_90 on one instruction takes three.
+GS_INLINE float max_or_negative(float a, float b, float c) {
+  return __int_as_float(__vimax3_s32(__float_as_int(a), __float_as_int(b), __float_as_int(c)));
+}
+
 GS_INLINE float pow(float base, float exponent, float log2_of_scale = 0) {
   return exp2(fmaf(log2(max(base, 0)), exponent, log2_of_scale));
 }
@@ -39,6 +46,7 @@ GS_INLINE float pow(float base, float exponent, float log2_of_scale = 0) {
 GS_INLINE float min(float a, float b) { return a < b ? a : b; }
 GS_INLINE float max(float a, float b) { return a > b ? a : b; }
 GS_INLINE float saturate(float x) { return min(max(x, 0), 1); }
+GS_INLINE float max_or_negative(float a, float b, float c) { return max(max(a, b), c); }
 GS_INLINE float reciprocal(float x) { return 1 / x; }
 GS_INLINE float sqrt(float x) { return std::sqrt(x); }
 

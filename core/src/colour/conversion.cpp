@@ -213,9 +213,10 @@ ColourOps ColourConversion::operations(const RunValues& values) const {
   return peak_nits == own_peak_nits_ ? own_ : plan_operations(peak_nits, to_source_rgb_);
 }
 
-bool ColourConversion::always_ends_with_tone_map() const {
-  return tones_.is_from_hdr && held_nits_ == kWhiteNits &&
-         own_.at[own_.count - 1].kind == ColourOpKind::kToneMap;
+const ToneMap* ColourConversion::final_tone_map() const {
+  if (!tones_.is_from_hdr || held_nits_ != kWhiteNits) return nullptr;
+  const ColourOp& last = own_.at[own_.count - 1];
+  return last.kind == ColourOpKind::kToneMap ? &last.tone : nullptr;
 }
 
 std::span<const LutEntry> ColourConversion::lut_entries() const {
@@ -256,9 +257,8 @@ ToneMap ColourConversion::plan_tone_map(double peak_nits, const Matrix3& to_outp
   const bool narrows_gamut = std::ranges::any_of(
       primaries_, [](const Vector3& row) { return std::ranges::min(row) < -kToe; });
   tone.log2_of_held = static_cast<float>(std::log2(held_nits_ / kWhiteNits));
-  tone.toe = narrows_gamut ? kToe : kDarkest;
-  tone.inverse_toe = 1 / tone.toe;
-  tone.log2_of_toe = std::log2(tone.toe);
+  const float toe = narrows_gamut ? kToe : kDarkest;
+  tone.toe = {toe, 1 / toe, std::log2(toe)};
   tone.exponent = encoding_.curve == Curve::kPower ? encoding_.exponent : 1;
   return tone;
 }

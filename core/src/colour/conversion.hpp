@@ -64,8 +64,9 @@ class ColourConversion {
   // They refer to tables on the host, and to no FrameColour yet.
   ColourOps operations(const RunValues& values = {}) const;
 
-  // Whatever the values of a run.
-  bool always_ends_with_tone_map() const;
+  // The tone map that ends the list whatever the values of a run, or null. They do not change its
+  // toe or exponent.
+  const ToneMap* final_tone_map() const;
 
   // Empty if it has no use for them.
   std::span<const LutEntry> lut_entries() const;

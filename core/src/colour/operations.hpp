@@ -78,17 +78,25 @@ GS_INLINE int decode_to_light(const ColourOps& ops, const FrameColour* frame, Pi
   return decodes ? 2 : 1;
 }
 
+// Calls map_tones_by() with the tone map's own curve.
 template <class Pixels>
-GS_INLINE void map_tones(const ToneMap& tone, const FrameColour* frame, Pixels& pixels) {
-  prepare_tones(tone, pixels);
+GS_INLINE void map_to_shares(const ToneMap& tone, const FrameColour* frame, const ShareScale scale,
+                             float zero, Pixels& pixels) {
   if (tone.shape == ToneShape::kMeasured) {
     const Shoulder shoulder = frame->shoulder;
-    map_tones_by(tone, shoulder, shoulder.exposure, pixels);
+    map_tones_by(tone, shoulder, shoulder.exposure, scale, zero, pixels);
   } else if (tone.shape == ToneShape::kLogSpline) {
-    map_tones_by(tone, tone.spline, 0, pixels);
+    map_tones_by(tone, tone.spline, 0, scale, zero, pixels);
   } else {
-    map_tones_by(tone, tone.rational, 0, pixels);
+    map_tones_by(tone, tone.rational, 0, scale, zero, pixels);
   }
+}
+
+template <class Pixels>
+GS_INLINE void map_tones(const ToneMap& tone, const FrameColour* frame, Pixels& pixels) {
+  constexpr float kNothing = -0.0F;  // adding this zero takes no instruction
+  prepare_tones(tone, pixels);
+  map_to_shares(tone, frame, tone.toe, kNothing, pixels);
   encode_shares(tone, pixels);
 }
 

@@ -63,6 +63,13 @@ constexpr float kWhiteningStart = -0.6F;
 constexpr float kWhiteningEnd = 2.3F;
 constexpr float kMostWhitening = 0.65F;
 
+// How a channel's share of its pixel's largest is counted: as so many units.
+struct ShareScale {
+  float unit;
+  float inverse_unit;
+  float log2_of_unit;
+};
+
 struct ToneMap {
   ToneShape shape;
   union {
@@ -72,15 +79,17 @@ struct ToneMap {
   RgbMean primaries[3];  // the output's channels from the source's
   float log2_of_held;    // the output's brightest light
 
-  // A channel below this share of the largest fades towards 0, and never gets there.
-  float toe;
-  float inverse_toe;
-  float log2_of_toe;
+  // A channel whose share is below `toe.unit` fades towards 0, and never gets there.
+  ShareScale toe;
 
   float exponent;  // a power curve's inverse EOTF comes at no cost; 1 gives light
 };
 
 constexpr float kDarkest = 1e-18F;
+
+GS_INLINE float largest_light(float r, float g, float b) {
+  return real::max(real::max_or_negative(r, g, b), kDarkest);
+}
 
 // Changes the primaries, and notes log2 of the largest channel.
 template <class Pixels>
@@ -93,35 +102,42 @@ GS_INLINE void prepare_tones(const ToneMap& tone, Pixels& pixels) {
                               b = blue(r, g, b);
                               r = own_r;
                               g = own_g;
-                              log = real::log2(real::max(largest_of(r, g, b), kDarkest));
+                              log = real::log2(largest_light(r, g, b));
                             });
 }
 
-// From that to what encode_shares() takes.
+// After prepare_tones(). Leaves each channel's share in the scale's units, counted from `zero`, and
+// a note that is log2 of one unit's signal.
 template <class Pixels, class Curve>
 GS_INLINE void map_tones_by(const ToneMap& tone, const Curve curve, float exposure,
-                            Pixels& pixels) {
+                            const ShareScale scale, float zero, Pixels& pixels) {
   // Red or blue that is only mixed with white would turn towards purple.
   constexpr float kGreenForRed = 0.3F;
   constexpr float kGreenForBlue = 0.45F;
   constexpr float kWhiteningSlope = 1 / (kWhiteningEnd - kWhiteningStart);
   const float whitening = (exposure - tone.log2_of_held - kWhiteningStart) * kWhiteningSlope;
-  const float offset = (exposure + tone.log2_of_toe) * tone.exponent;
-  const float for_red = kGreenForRed * tone.toe;
-  const float for_blue = kGreenForBlue * tone.toe;
-  pixels.each_with_note([=, exponent = tone.exponent, whole = tone.inverse_toe](
+  const float offset = (exposure + scale.log2_of_unit) * tone.exponent;
+  const float for_red = kGreenForRed * scale.unit;
+  const float for_blue = kGreenForBlue * scale.unit;
+  pixels.each_with_note([=, exponent = tone.exponent, whole = scale.inverse_unit](
                             float& r, float& g, float& b, float& log) GS_INLINE_LAMBDA {
-    const float largest = real::max(largest_of(r, g, b), kDarkest);
+    const float largest = largest_light(r, g, b);
     const float t = real::saturate(log * kWhiteningSlope + whitening);
     log = curve(largest, log) * exponent + offset;
 
     const float white = t * t * (t * (kMostWhitening * whole));
     const float kept = real::reciprocal(largest) * (whole - white);
-    r = r * kept + white;
-    g = g * kept + white;
-    b = b * kept + white;
+    const float black = white + zero;
+    r = r * kept + black;
+    g = g * kept + black;
+    b = b * kept + black;
     g += white * real::saturate(for_red * r + for_blue * b - (for_red + for_blue) * g);
   });
+}
+
+// Below 1 the logarithm gives way to its tangent, which is negative only there.
+GS_INLINE float log2_with_toe(float share) {
+  return real::min(std::abs(real::log2(share)), share * (1 / real::kLn2) - 1 / real::kLn2);
 }
 
 // From each channel in units of the toe, and a note that is log2 of the toe's signal.
@@ -129,14 +145,9 @@ template <class Pixels>
 GS_INLINE void encode_shares(const ToneMap& tone, Pixels& pixels) {
   pixels.each_with_note([exponent = tone.exponent](float& r, float& g, float& b,
                                                    float& log2_of_signal) GS_INLINE_LAMBDA {
-    // Below 1 the logarithm gives way to its tangent, which is negative only there.
-    const auto log2_of = [&](float share) GS_INLINE_LAMBDA {
-      const float tangent = share * (1 / real::kLn2) - 1 / real::kLn2;
-      return real::min(std::abs(real::log2(share)), tangent) * exponent + log2_of_signal;
-    };
-    r = log2_of(r);
-    g = log2_of(g);
-    b = log2_of(b);
+    r = log2_with_toe(r) * exponent + log2_of_signal;
+    g = log2_with_toe(g) * exponent + log2_of_signal;
+    b = log2_with_toe(b) * exponent + log2_of_signal;
   });
   undo_log2(pixels);
 }

@@ -81,31 +81,21 @@ void DevicePlan::run_all(std::span<const Run> runs, CUstream stream) const {
   run_grouped(device_->gpu, runs, stream);
 }
 
-void DevicePlan::run_overlapped(const Run& run, bool starts_at_once, CUstream stream) const {
-  tables_->queue_wait(stream);
-  stages_[0].launch->enqueue(
-      device_->gpu, {.source = run.source, .output = run.output, .starts_at_once = starts_at_once},
-      stream);
-}
-
 void DevicePlan::enqueue(const Frame& source, const Frame& output, const RunValues& values,
-                         CUstream stream) const {
+                         CUstream stream, bool starts_at_once) const {
   const auto enqueue_stages = [&](const Surfaces& surfaces, Measurement* measurement) {
-    for (const auto& [from, to, launch, colour, starts_at_once] : stages_) {
-      if (!colour) {
-        launch->enqueue(
-            device_->gpu,
-            {.source = surfaces[from], .output = surfaces[to], .starts_at_once = starts_at_once},
-            stream);
-        continue;
+    for (const LaunchedStage& stage : stages_) {
+      StageArguments arguments{.source = surfaces[stage.from],
+                               .output = surfaces[stage.to],
+                               .measurement = measurement,
+                               .starts_at_once = starts_at_once || stage.starts_at_once};
+      std::optional<ColourOps> ops;
+      if (stage.colour) {
+        arguments.colour = &ops.emplace(stage.colour->operations(values));
+        if (measurement != nullptr) ops->frame = &measurement->frame;
       }
-      ColourOps ops = colour->operations(values);
-      if (measurement != nullptr) ops.frame = &measurement->frame;
-      const Reshaping* reshaping =
-          values.dolby_vision != nullptr ? &values.dolby_vision->reshaping : nullptr;
-      launch->enqueue(device_->gpu,
-                      {surfaces[from], surfaces[to], &ops, reshaping, measurement, starts_at_once},
-                      stream);
+      if (values.dolby_vision != nullptr) arguments.reshaping = &values.dolby_vision->reshaping;
+      stage.launch->enqueue(device_->gpu, arguments, stream);
     }
   };
   tables_->queue_wait(stream);

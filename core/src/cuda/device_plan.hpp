@@ -29,8 +29,10 @@ class DevicePlan final : public Runner {
   // Whether it is one kernel that can start before the previous one has ended, and let the next.
   bool can_overlap() const { return stages_.size() == 1 && path() == GPUSCALE_PATH_TENSOR; }
 
-  // For such a plan, between device frames. Its context must be current.
-  void run_overlapped(const Run& run, bool starts_at_once, CUstream stream) const;
+  // Between device frames. Its context must be current. Only a plan that can overlap may be told
+  // that it `starts_at_once`, as in StageArguments.
+  void enqueue(const Frame& source, const Frame& output, const RunValues& values, CUstream stream,
+               bool starts_at_once = false) const;
 
   const DeviceTables& tables() const { return *tables_; }
 
@@ -57,8 +59,6 @@ class DevicePlan final : public Runner {
   void upload_tables();
   void run_staged(const Frame& source, const Frame& output, const RunValues& values,
                   CUstream stream) const;
-  void enqueue(const Frame& source, const Frame& output, const RunValues& values,
-               CUstream stream) const;
 
   std::shared_ptr<DeviceState> device_;  // first, so that it outlives the memory
   Image source_;

@@ -41,7 +41,7 @@ GroupedPicture picture_of(const Run& run, const GroupedForm& form) {
 bool run_alone(const Run& run, bool starts_at_once, CUstream stream) {
   const DevicePlan& plan = plan_of(run);
   const bool overlaps = plan.can_overlap() && run.source.on_device && run.output.on_device;
-  overlaps ? plan.run_overlapped(run, starts_at_once, stream)
+  overlaps ? plan.enqueue(run.source, run.output, {}, stream, starts_at_once)
            : plan.run(run.source, run.output, {}, stream);
   return overlaps;
 }

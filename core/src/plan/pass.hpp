@@ -63,8 +63,9 @@ struct Recode {
   }
 
   // Fewer steps, for a channel that has no alpha in it, and no zero that a grey must give exactly.
-  GS_INLINE float luma(float r, float g, float b, float offset) const {
-    return bias + offset + colour.red * r + (grey - colour.red - colour.blue) * g + colour.blue * b;
+  // `base` stands for the bias.
+  GS_INLINE float luma(float base, float r, float g, float b) const {
+    return base + colour.red * r + (grey - colour.red - colour.blue) * g + colour.blue * b;
   }
 };
 

@@ -23,7 +23,8 @@ GS_INLINE int alignment_of(const PlaneView& plane) {
 
 struct Destination {
   TargetPlane planes[kMaxChannels];
-  int alignment = 0;  // the least of the planes'; 0 if the pixels are not side by side
+  int alignment = 0;         // the least of the planes'; 0 if the pixels are not side by side
+  int turned_alignment = 0;  // the same, if the rows are the planes' columns
   int width = 0;
   int height = 0;
   SampleFormat sample;
@@ -48,11 +49,14 @@ struct Destination {
   }
 
   GS_INLINE void locate(const Target& target, const Frame& frame) {
-    alignment = target.transposed ? 0 : kChunkBytes;
+    int least = kChunkBytes;
     for (int index = 0; index < target.plane_count(); ++index) {
-      planes[index] = target.locate(frame, index);
-      alignment = std::min(alignment, alignment_of({planes[index].corner, planes[index].pitch}));
+      const TargetPlane& plane = planes[index] = target.locate(frame, index);
+      least = std::min(least,
+                       alignment_of({plane.corner, target.transposed ? plane.step : plane.pitch}));
     }
+    alignment = target.transposed ? 0 : least;
+    turned_alignment = target.transposed ? least : 0;
   }
 };
 

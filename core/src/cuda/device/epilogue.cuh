@@ -7,12 +7,13 @@
 
 namespace gs::cuda {
 
-template <int kRows>
+template <int kRows, bool kIsMmaTile = true>
 struct PixelQuads {
   static constexpr int kPixels = kRows * kQuad;
 
   float at[kMaxChannels][kPixels];
   float notes[kPixels];
+  int bottom;  // of the tile; not needed for an MMA tile, which ends only with the picture
 
   template <class Step>
   GS_INLINE void each(Step step) {
@@ -34,20 +35,29 @@ struct PixelQuads {
 
   // In both, the quads start at (x, y), and may reach past the picture.
 
-  // `apply_colour(*this)` runs the colour operations.
-  template <class ApplyColour>
+  // `apply_colour(*this)` runs the colour operations. With `kHasGains` it leaves each pixel to be
+  // multiplied by its note, and the destination must be of integers.
+  template <bool kHasGains = false, class ApplyColour>
   GS_INLINE void convert_and_write(ApplyColour apply_colour, const Recode (&recodes)[kMaxChannels],
                                    const Destination& destination, int x, int y) {
     float offsets[kPixels] = {};
     if (destination.dither != nullptr) load_dither(destination.dither, x, y, offsets);
     apply_colour(*this);
     PixelQuads codes{};
+    if constexpr (!kIsMmaTile) codes.bottom = bottom;
     if (destination.is_one_byte) {
 #pragma unroll
-      for (int i = 0; i < kPixels; ++i)
-        codes.at[0][i] = recodes[0].luma(at[0][i], at[1][i], at[2][i], offsets[i]);
+      for (int i = 0; i < kPixels; ++i) {
+        const float base = recodes[0].bias + offsets[i];
+        codes.at[0][i] =
+            kHasGains ? base + notes[i] * recodes[0].luma(-0.0F, at[0][i], at[1][i], at[2][i])
+                      : recodes[0].luma(base, at[0][i], at[1][i], at[2][i]);
+      }
       return codes.template write_plane<uint8_t, 1>(destination, 0, x, y);
     }
+    if constexpr (kHasGains)
+      each_with_note(
+          [](float& r, float& g, float& b, float gain) { r *= gain, g *= gain, b *= gain; });
     const auto recode = [&](int channel) {
 #pragma unroll
       for (int i = 0; i < kPixels; ++i)
@@ -58,7 +68,7 @@ struct PixelQuads {
 #pragma unroll
     for (int channel = 1; channel < kMaxChannels && channel < destination.channels; ++channel)
       recode(channel);
-    codes.template store<kMaxChannels>(destination, x, y);
+    codes.template store<kMaxChannels, kHasGains>(destination, x, y);
   }
 
   // The destination has no more than kUsed channels.
@@ -84,11 +94,11 @@ struct PixelQuads {
     }
   }
 
-  template <int kUsed>
+  template <int kUsed, bool kOnlyIntegers = false>
   GS_INLINE void store(const Destination& destination, int x, int y) const {
     if (kUsed == kMaxChannels && destination.is_four_bytes)
       return write_plane<uint8_t, kMaxChannels>(destination, 0, x, y);
-    with_output_sample(destination.sample, [&](auto sample) {
+    const auto store_as = [&](auto sample) {
       using Sample = decltype(sample);
       if (kUsed > 1 && destination.interleaved) {
         with_channels(destination.channels, [&](auto channels) {
@@ -102,7 +112,12 @@ struct PixelQuads {
       for (int channel = 0; channel < kUsed; ++channel) {
         if (channel < destination.channels) write_plane<Sample, 1>(destination, channel, x, y);
       }
-    });
+    };
+    if constexpr (kOnlyIntegers) {
+      destination.sample.type == SampleType::kByte ? store_as(uint8_t{}) : store_as(uint16_t{});
+    } else {
+      with_output_sample(destination.sample, store_as);
+    }
   }
 
   template <class Sample, int kChannels>
@@ -116,7 +131,12 @@ struct PixelQuads {
         return at[first_channel + i % kChannels][row * kQuad + i / kChannels];
       });
     }
-    store_rows<kPixelBytes>(destination, destination.planes[first_channel], x, y, rows);
+    const TargetPlane& plane = destination.planes[first_channel];
+    if constexpr (kIsMmaTile) {
+      if (store_turned(destination, plane, x, y, rows)) return;
+    }
+    store_rows<kPixelBytes>(destination, plane, x, y, kIsMmaTile ? destination.height : bottom,
+                            rows);
   }
 };
 

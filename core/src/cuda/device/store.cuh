@@ -1,76 +1,12 @@
-// Rounds values to codes, and writes them at any alignment without touching a byte too many.
+// Writes packed pixels at any alignment, without touching a byte too many.
 #pragma once
 
 #include <type_traits>
 
 #include "cuda/device/address.cuh"
-#include "cuda/device/destination.hpp"
-#include "image/dispatch.hpp"
-#include "image/short_float.hpp"
+#include "cuda/device/pack.cuh"
 
 namespace gs::cuda {
-
-template <int kCount>
-struct Stored {
-  static constexpr int kAlignment = kCount % 4 == 0 ? 16 : kCount % 2 == 0 ? 8 : 4;
-
-  uint32_t at[kCount];
-};
-
-// From sm_86 on, this is one instruction for each two values.
-GS_INLINE uint32_t pack_bytes(float a, float b, float c, float d) {
-  uint32_t word;
-  asm("{ .reg .b32 upper;"
-      "  cvt.pack.sat.u8.s32.b32 upper, %4, %3, 0;"
-      "  cvt.pack.sat.u8.s32.b32 %0, %2, %1, upper; }"
-      : "=r"(word)
-      : "r"(__float2int_rn(a)), "r"(__float2int_rn(b)), "r"(__float2int_rn(c)),
-        "r"(__float2int_rn(d)));
-  return word;
-}
-
-// The code is in the low bits. Adding 2^23 rounds, at four times the rate of a conversion.
-GS_INLINE uint32_t round_to_code(float value, float max_code) {
-  return __float_as_uint(real::clamp(value, 0, max_code) + 0x1p23f);
-}
-
-GS_INLINE uint32_t pack_short_floats(SampleType type, float first, float second) {
-  uint32_t word;
-#if __CUDA_ARCH__ >= 800
-  if (type == SampleType::kHalf) {
-    asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(word) : "f"(first), "f"(second));
-  } else {
-    asm("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(word) : "f"(first), "f"(second));
-  }
-#else
-  word = to_short_float_bits(type, first) | to_short_float_bits(type, second) << 16;
-#endif
-  return word;
-}
-
-// `value_of(i)` gives sample i of kSamples.
-template <class Sample, int kSamples, class ValueOf>
-GS_INLINE auto pack_samples(const SampleFormat& format, ValueOf value_of) {
-  constexpr int kWords = kSamples * sizeof(Sample) / 4;
-  Stored<kWords> words;
-#pragma unroll
-  for (int i = 0; i < kWords; ++i) {
-    if constexpr (sizeof(Sample) == 1) {
-      words.at[i] = pack_bytes(value_of(4 * i), value_of(4 * i + 1), value_of(4 * i + 2),
-                               value_of(4 * i + 3));
-    } else if constexpr (std::is_same_v<Sample, ShortFloat>) {
-      words.at[i] = pack_short_floats(format.type, value_of(2 * i), value_of(2 * i + 1));
-    } else if constexpr (sizeof(Sample) == 2) {
-      const float max_code = (1 << format.depth) - 1;
-      words.at[i] = __byte_perm(round_to_code(value_of(2 * i), max_code),
-                                round_to_code(value_of(2 * i + 1), max_code), 0x5410)
-                    << format.shift;
-    } else {
-      words.at[i] = __float_as_uint(value_of(i));
-    }
-  }
-  return words;
-}
 
 // Sectors that one instruction fills have no use for the L1 cache, which the weights need. Other
 // stores are much slower without it.
@@ -135,39 +71,98 @@ GS_INLINE void store_each_pixel(uint8_t* to, ptrdiff_t step, Stored<kCount> word
 // A thread's second row is this far below its first, as the tensor cores leave them.
 constexpr int kRowGap = 8;
 
-// Writes the same run of pixels, from (x, y), in each of a thread's rows.
+// What store_rows() does at an edge, or with too little alignment.
+template <int kPixelBytes, int kRows, int kCount>
+GS_INLINE void store_raggedly(const Destination& destination, const TargetPlane& plane, int x,
+                              int y, int bottom, const Stored<kCount> (&rows)[kRows]) {
+  constexpr int kPixels = 4 * kCount / kPixelBytes;
+  // Hiding these keeps the compiler from preparing for this rare branch ahead of every loop.
+  asm volatile("" : "+r"(x), "+r"(y));
+  uint8_t* line = plane.corner + y * plane.pitch;
+#pragma unroll
+  for (int row = 0; row < kRows; ++row) {
+    uint8_t* to = line + row * kRowGap * plane.pitch + x * plane.step;
+    const int pixels = y + row * kRowGap < bottom ? destination.width - x : 0;
+    if (kPixelBytes % 2 != 0 && pixels >= kPixels && destination.alignment >= 2) {
+      store_units<uint16_t, 4 * kCount>(to, rows[row]);
+    } else {
+      store_each_pixel<kPixelBytes>(to, plane.step, rows[row], pixels);
+    }
+  }
+}
+
+// Writes the same run of pixels, from (x, y), in each of a thread's rows that is above `bottom`.
 template <int kPixelBytes, int kRows, int kCount>
 GS_INLINE void store_rows(const Destination& destination, const TargetPlane& plane, int x, int y,
-                          const Stored<kCount> (&rows)[kRows]) {
+                          int bottom, const Stored<kCount> (&rows)[kRows]) {
   constexpr int kPixels = 4 * kCount / kPixelBytes;
   if (destination.alignment >= Stored<kCount>::kAlignment && x + kPixels <= destination.width) {
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
       uint8_t* to = rows_below(plane.corner + static_cast<unsigned>(x * kPixelBytes),
                                y + row * kRowGap, static_cast<int>(plane.pitch));
-      if (y + row * kRowGap < destination.height) store_aligned(to, rows[row]);
+      if (y + row * kRowGap < bottom) store_aligned(to, rows[row]);
     }
   } else {
-    // Hiding these keeps the compiler from preparing for this rare branch ahead of every loop.
-    asm volatile("" : "+r"(x), "+r"(y));
-    uint8_t* line = plane.corner + y * plane.pitch;
-#pragma unroll
-    for (int row = 0; row < kRows; ++row) {
-      store_each_pixel<kPixelBytes>(
-          line + row * kRowGap * plane.pitch + x * plane.step, plane.step, rows[row],
-          y + row * kRowGap < destination.height ? destination.width - x : 0);
-    }
+    store_raggedly<kPixelBytes>(destination, plane, x, y, bottom, rows);
   }
 }
 
-// The same for pixels of three bytes, where each four threads have a run of 16. Those are three
-// chunks, and writing them whole is faster than writing each thread's three words.
+// Of a warp's 8x8 matrix of 16-bit values, of which each four threads have a row.
+GS_INLINE uint32_t transposed(uint32_t pair) {
+  asm("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(pair));
+  return pair;
+}
+
+// By a whole warp, for an MMA tile of small pixels after a quarter turn. Each of its columns is
+// written by one instruction, which takes half the transactions. Returns false if the tile is not
+// such a one.
+template <int kPixelBytes>
+GS_INLINE bool store_turned(const Destination& destination, const TargetPlane& plane, int x, int y,
+                            const Stored<kPixelBytes> (&rows)[2]) {
+  if constexpr (kPixelBytes > 2) {
+    return false;
+  } else {
+    constexpr int kSide = 2 * kRowGap;
+    if (destination.turned_alignment < kQuad * kPixelBytes) return false;
+    asm volatile("" : "+r"(x), "+r"(y));  // as in store_raggedly()
+    if (!__all_sync(~0U, x + kQuad <= destination.width && y + kRowGap < destination.height))
+      return false;
+
+    const int column = y % kSide;  // of the transposed matrices
+    const int quad = x % kSide / kQuad;
+    const bool odd = quad % 2 != 0;
+    uint8_t* corner = plane.corner + (x & -kSide) * plane.step +
+                      (y - column + (odd ? kRowGap : 0) + quad / 2 * kQuad) * kPixelBytes;
+#pragma unroll
+    for (int word = 0; word < kPixelBytes; ++word) {
+      // Neighbours trade pairs of rows, so that each has a quad of them.
+      const uint32_t upper = transposed(rows[0].at[word]);
+      const uint32_t lower = transposed(rows[1].at[word]);
+      const uint32_t traded = __shfl_xor_sync(~0U, odd ? upper : lower, 1);
+      const uint32_t first = odd ? traded : upper;
+      const uint32_t second = odd ? lower : traded;
+      if constexpr (kPixelBytes == 1) {
+        uint8_t* to = corner + 2 * column * plane.step;
+        store_aligned(to, Stored<1>{{__byte_perm(first, second, 0x6420)}});
+        store_aligned(to + plane.step, Stored<1>{{__byte_perm(first, second, 0x7531)}});
+      } else {
+        store_aligned(corner + (column / 2 * kQuad + 2 * word + column % 2) * plane.step,
+                      Stored<2>{{first, second}});
+      }
+    }
+    return true;
+  }
+}
+
+// The same as store_rows() for pixels of three bytes, where each four threads have a run of 16.
+// Those are three chunks, and writing them whole is faster than writing each thread's three words.
 GS_INLINE void store_triples(const Destination& destination, const TargetPlane& plane, int x, int y,
                              const Stored<3> (&rows)[2]) {
   const int quad = threadIdx.x % 4;
   const int left = x - quad * kQuad;
   if (destination.alignment < kChunkBytes || left + 4 * kQuad > destination.width)
-    return store_rows<3>(destination, plane, x, y, rows);
+    return store_rows<3>(destination, plane, x, y, destination.height, rows);
 #pragma unroll
   for (int row = 0; row < 2; ++row) {
     uint32_t words[6];
@@ -185,19 +180,5 @@ GS_INLINE void store_triples(const Destination& destination, const TargetPlane& 
     if (quad < 3 && y + row * kRowGap < destination.height) store_aligned(to, chunk);
   }
 }
-
-// The offsets for the quad that starts at (x, y).
-struct DitherQuad {
-  float at[kQuad];
-
-  GS_INLINE DitherQuad(const float* pattern, unsigned x, unsigned y) {
-    const float4 quad = __ldg(reinterpret_cast<const float4*>(
-        pattern + (y % kDitherSide * kDitherSide + x % kDitherSide)));
-    at[0] = quad.x;
-    at[1] = quad.y;
-    at[2] = quad.z;
-    at[3] = quad.w;
-  }
-};
 
 }  // namespace gs::cuda

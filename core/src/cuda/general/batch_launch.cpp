@@ -81,7 +81,7 @@ void BatchLaunch::add_pass(const BatchSpecimen& specimen, int pass_index, BatchP
   const int width = ceil_div(extent.width, pass.step_x);
   const int height = ceil_div(extent.height, pass.step_y);
   const GeneralTiling tiling = choose_tiling(
-      width, height, job.read_count, {thread_blocks_each_, most_shared_bytes_},
+      width, height, job.row_quads, job.read_count, {thread_blocks_each_, most_shared_bytes_},
       [&](int read, int quads) {
         const auto& [along, down] = axes[read];
         const int channels = job.reads[read].read.shape.channels;
@@ -91,7 +91,8 @@ void BatchLaunch::add_pass(const BatchSpecimen& specimen, int pass_index, BatchP
   picture.tile_quads[pass_index] = tiling.quads;
   shared_bytes_ = std::max<unsigned>(shared_bytes_, tiling.shared_bytes);
   tiles_.first_tiles[tiles_.job_count++] = tile_count_;
-  tile_count_ += general_tiles_across(width, tiling.quads) * general_tiles_down(height);
+  tile_count_ +=
+      general_tiles_across(width, tiling.quads) * general_tiles_down(height, job.row_quads);
 
   TableRoom room(0);
   for (int read = 0; read < job.read_count; ++read) {

@@ -10,7 +10,7 @@
 namespace gs::cuda {
 namespace {
 
-GeneralTiling tiling_of(const Pass& pass, const std::vector<QuadTables>& axes,
+GeneralTiling tiling_of(const Pass& pass, bool is_only_pass, const std::vector<QuadTables>& axes,
                         const GpuProperties& gpu) {
   const auto extent_of = [&](int index, int quads) {
     const Read& read = pass.reads[index];
@@ -19,8 +19,17 @@ GeneralTiling tiling_of(const Pass& pass, const std::vector<QuadTables>& axes,
                       axes[read.x_axis].most_sources, axes[read.y_axis].most_sources};
   };
   const auto [thread_blocks, shared_bytes] = general_occupancy(gpu);
-  return choose_tiling(pass.width, pass.height, pass.read_count,
-                       {1.0 * gpu.multiprocessors * thread_blocks, shared_bytes}, extent_of);
+  constexpr double kLastRoundWaste = 0.6;  // fitted on an H100
+  const GeneralShare share{1.0 * gpu.multiprocessors * thread_blocks, shared_bytes,
+                           is_only_pass ? kLastRoundWaste : 0};
+  GeneralTiling best;
+  for (int row_quads = kRowQuads; row_quads > 0; row_quads /= 2) {
+    const GeneralTiling tiling =
+        choose_tiling(pass.width, pass.height, row_quads, pass.read_count, share, extent_of);
+    if (tiling.time >= best.time) break;
+    best = tiling;
+  }
+  return best;
 }
 
 class GeneralLaunch final : public StageLaunch {
@@ -32,7 +41,8 @@ class GeneralLaunch final : public StageLaunch {
     std::vector<QuadTables> axes;
     axes.reserve(stage.axes.size());
     for (const Axis& axis : stage.axes) axes.push_back(pack_quads(axis));
-    for (const Pass& pass : stage.passes) add_pass(pass, tiling_of(pass, axes, gpu), axes);
+    for (const Pass& pass : stage.passes)
+      add_pass(pass, tiling_of(pass, stage.passes.size() == 1, axes, gpu), axes);
     for (size_t index = 0; index < axes.size(); ++index)
       add_axis(static_cast<int>(index), stage.axes[index], axes[index]);
     const auto dither = tables_.add(stage.dither);
@@ -42,7 +52,7 @@ class GeneralLaunch final : public StageLaunch {
 
   std::string text() const override {
     return concat("cuda general (fp32; tiles of ", params_.jobs[0].tile_quads * kQuad, "x",
-                  kGeneralTileHeight, ")");
+                  params_.jobs[0].row_quads * kQuad, ")");
   }
 
   std::vector<Launch> launches() const override { return {launch_}; }
@@ -61,7 +71,8 @@ class GeneralLaunch final : public StageLaunch {
                 const std::vector<QuadTables>& axes) {
     GeneralJob& job = params_.jobs[targets_.size()] = describe_general_job(pass);
     targets_.push_back(pass.target);
-    job.tiles_down = general_tiles_down(pass.height);
+    job.row_quads = tiling.row_quads;
+    job.tiles_down = general_tiles_down(pass.height, tiling.row_quads);
     job.lay_out_sums(tiling.quads);
     for (GeneralRead& read : std::span(job.reads).first(job.read_count)) {
       tables_.add(tile_samples_of(axes[read.read.x_axis], tiling.quads, read.read.shape.channels),

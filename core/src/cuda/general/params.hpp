@@ -6,7 +6,10 @@
 
 namespace gs::cuda {
 
+// The tallest tile, in rows and in quads of them. A small picture has shorter tiles, so that there
+// are enough of them.
 constexpr int kGeneralTileHeight = 32;
+constexpr int kRowQuads = kGeneralTileHeight / kQuad;
 constexpr int kGeneralThreads = threads_of("general");
 constexpr int kGeneralBlocksAtOnce = 4;  // on a multiprocessor
 
@@ -52,7 +55,8 @@ struct Term {
 };
 
 struct GeneralJob {
-  int tile_quads = 0;  // a tile's width
+  int tile_quads = 0;         // a tile's width
+  int row_quads = kRowQuads;  // its height: a power of two
   int tiles_down = 0;
   int carries = 0;  // where a sum that spans several slabs keeps its rounding error
   int read_count = 0;
@@ -86,7 +90,9 @@ constexpr int general_tiles_across(int width, int tile_quads) {
   return ceil_div(width, tile_quads * kQuad);
 }
 
-constexpr int general_tiles_down(int height) { return ceil_div(height, kGeneralTileHeight); }
+constexpr int general_tiles_down(int height, int row_quads) {
+  return ceil_div(height, row_quads * kQuad);
+}
 
 // The samples of these pixels, from a multiple of kQuad.
 constexpr Span tile_samples_of(Span pixels, int channels) {

@@ -1,4 +1,4 @@
-// Chooses the width of the general kernel's output tiles.
+// Chooses the size of the general kernel's output tiles.
 #pragma once
 
 #include <algorithm>
@@ -33,22 +33,26 @@ struct ReadExtent {
 
 struct GeneralTiling {
   int quads = 0;
+  int row_quads = 0;
   int shared_bytes = 0;
+  double time = INFINITY;
 };
 
 // How much of the GPU a pass has to itself.
 struct GeneralShare {
   double thread_blocks = 0;  // at once
   int shared_bytes = 0;
+  double last_round_waste = 0;  // the part of its empty places that no other pass fills
 };
 
 // The time is that of a thread block's busiest warp, in instructions, times the rounds of thread
 // blocks. `extent_of(read, quads)` gives the ReadExtent of the pass's read with that index.
 template <class ExtentOf>
-GeneralTiling choose_tiling(int width, int height, int read_count, GeneralShare share,
-                            ExtentOf extent_of) {
+GeneralTiling choose_tiling(int width, int height, int row_quads, int read_count,
+                            GeneralShare share, ExtentOf extent_of) {
   constexpr int kTileCost = 200;
   constexpr int kSlabCost = 150;
+  constexpr int kMergeCost = 200;
   constexpr int kDownTapCost = 30;
   constexpr int kAlongTapCost = 20;
   constexpr int kWriteCost = 100;
@@ -56,26 +60,29 @@ GeneralTiling choose_tiling(int width, int height, int read_count, GeneralShare 
 
   const int most_stacks = (share.shared_bytes - kSlabBytes) / kQuadStackBytes;
   GeneralTiling best;
-  double least_time = INFINITY;
-  for (int quads = 2; quads <= most_stacks; ++quads) {
+  const int slices = kRowQuads / row_quads;
+  const int slab_cost = kSlabCost + (slices > 1 ? kMergeCost : 0);
+  for (int quads = slices > 1 ? 1 : 2; quads <= most_stacks; ++quads) {
     int stacks = 0;  // of sums, for each quad
     int carry_stacks = 0;
     double cost = kTileCost + kWriteCost * ceil_div(2 * quads, kStacksAtOnce);
     for (int read = 0; read < read_count; ++read) {
       const auto [channels, tile_samples, taps_along, taps_down] = extent_of(read, quads);
       const int slabs = ceil_div(tile_samples, kSlabSamples);
-      const int rounds = std::max(ceil_div(quads * channels, kStacksAtOnce), slabs);
-      cost += 1.0 * slabs * (kSlabCost + kDownTapCost * taps_down) +
-              1.0 * rounds * kAlongTapCost * std::min(taps_along, kSlabSamples / channels);
+      const int turns = std::max(ceil_div(quads * channels, kStacksAtOnce), slabs);
+      cost += 1.0 * slabs * (slab_cost + kDownTapCost * ceil_div(taps_down, slices)) +
+              1.0 * turns * kAlongTapCost *
+                  ceil_div(std::min(taps_along, kSlabSamples / channels), slices);
       stacks += channels;
       if (slabs > 1) carry_stacks = std::max(carry_stacks, channels);
     }
     if (stacks * quads > most_stacks) break;
-    const double tiles = 1.0 * general_tiles_across(width, quads) * general_tiles_down(height);
-    const double time = cost * std::max(tiles / share.thread_blocks, 1.0);
-    if ((stacks + carry_stacks) * quads > most_stacks || time >= least_time) continue;
-    best = {quads, kSlabBytes + (stacks + carry_stacks) * quads * kQuadStackBytes};
-    least_time = time;
+    const double tiles =
+        1.0 * general_tiles_across(width, quads) * general_tiles_down(height, row_quads);
+    const double rounds = std::max(tiles / share.thread_blocks, 1.0);
+    const double time = cost * std::lerp(rounds, std::ceil(rounds), share.last_round_waste);
+    if ((stacks + carry_stacks) * quads > most_stacks || time >= best.time) continue;
+    best = {quads, row_quads, kSlabBytes + (stacks + carry_stacks) * quads * kQuadStackBytes, time};
   }
   return best;
 }

@@ -11,7 +11,8 @@
 namespace gs::cuda {
 
 constexpr int kWarpSize = 32;
-constexpr size_t kMaxParameterBytes = 32'764;  // of a kernel, from CUDA 12.1
+constexpr int kLeastArchitectureForSplitK = 80;  // it needs barriers in shared memory
+constexpr size_t kMaxParameterBytes = 32'764;    // of a kernel, from CUDA 12.1
 
 // The file that a kernel is compiled from.
 enum class KernelFamily { kFill, kBlend, kMeasure, kPillow, kGeneral, kPlanes, kPixels, kRows };
@@ -43,8 +44,9 @@ enum class ColourWork {
   kAny,
   kFromPq,
   kFromDolbyVision,
-  kPqToSdr,  // these two end with the tone map
+  kPqToSdr,  // from here on, they end with the tone map
   kDolbyVisionToSdr,
+  kPqToSdrCodes,  // writes up to 10 bits; its tables leave room only for small windows
 };
 
 constexpr bool reshapes(ColourWork work) {
@@ -105,6 +107,7 @@ struct KernelVariant {
 // X(name, warps, whether it has a grouped twin, source, its samples, precision, colour, passes)
 // A stage takes the first that can do it, so the quicker ones come first.
 #define GS_FOR_EACH_PIXELS_KERNEL(X) \
+  X(pixels_pq_sdr_codes,       20, ALONE,   kYuvToRgb,    kWord, kSplit,   kPqToSdrCodes, 2) \
   X(pixels_pq_sdr,             24, ALONE,   kYuvToRgb,    kWord, kSplit,        kPqToSdr, 2) \
   X(pixels_dolby_vision_sdr,   24, ALONE,   kYuvToRgb,    kWord, kSplit, kDolbyVisionToSdr, 2) \
   X(pixels_pq,                 24, ALONE,   kYuvToRgb,    kWord, kSplit,        kFromPq, 2) \

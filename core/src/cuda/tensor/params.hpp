@@ -6,6 +6,7 @@
 #include <climits>
 
 #include "cuda/device/destination.hpp"
+#include "cuda/tensor/curve_tables.hpp"
 
 namespace gs::cuda {
 
@@ -223,29 +224,12 @@ struct PassJob {
   BandedRead pair;
   int pair_gap = 0;  // in shared memory, if its channels lie in two planes
   BandedRead last;
-  bool only_enlarges_chroma =
-      false;  // which is interleaved: the first is a copy, and the pair one step
+  bool only_enlarges_chroma = false;  // the first is a copy, and the pair one step in one plane
   alignas(16) float mix[kMaxChannels][kMaxChannels] = {};  // of the channels in that order
   float bias[kMaxChannels] = {};
   Recode recodes[kMaxChannels];
   Target target;
   Destination destination;
-};
-
-// Over one segment of PQ's signal, the square root of the light. That is nearly straight even at
-// black.
-struct alignas(8) PqLine {
-  float offset = 0;
-  float slope = 0;
-};
-
-// The kernel for PQ keeps this in shared memory, after the scheduler's state. With a copy of each
-// line for every thread of half a warp, no two of them meet in a bank.
-struct PqTable {
-  const PqLine* lines = nullptr;  // one more than the segments, for the end
-  float segments = 0;
-  int count = 0;
-  unsigned stride = 0;  // from one line's copies to the next's: a power of two
 };
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one for each launch
@@ -257,7 +241,7 @@ struct PixelsParams {
   int job_count = 0;
   PassJob jobs[kMaxPasses];
   ColourOps colour;
-  PqTable pq_table;
+  LineTable curves;
 
   GS_INLINE void attach(const Frame& source, const Frame& output) {
     for (Window* window = windows; window != windows + window_count; ++window)

@@ -4,7 +4,6 @@
 
 #include "base/error.hpp"
 #include "cuda/tensor/half.hpp"
-#include "cuda/tensor/pq_lines.hpp"
 #include "cuda/tensor/tensor_launch.hpp"
 #include "cuda/tensor/tensor_map.hpp"
 
@@ -88,18 +87,30 @@ bool can_read(PixelSource source, const TensorStage& work, std::span<const TileR
   }
 }
 
-bool can_run(ColourWork work, const ResampleStage& stage) {
-  if (!stage.colour) return work == ColourWork::kNone;
-  if (work < ColourWork::kFromPq) return work == ColourWork::kAny;
-  return reshapes(work) == stage.recipe.source.dolby_vision &&
-         (work < ColourWork::kPqToSdr || stage.colour->always_ends_with_tone_map());
+// A picture that shrinks needs the tables' room for its windows, and deeper codes need finer lines.
+bool suits_sdr_tables(const ResampleStage& stage, const ToneMap& tone, const GpuProperties& gpu) {
+  constexpr int kMostBits = 10;
+  const SampleFormat& sample = stage.recipe.output.format->sample;
+  return has_room_for_line_copies(gpu) && shrinking_of(stage) <= 1 && !sample.is_float() &&
+         sample.depth <= kMostBits && suits_sdr_lines(tone);
 }
 
-KernelId kernel_for(const TensorStage& work, std::span<const TileRead> reads) {
+bool can_run(ColourWork work, const ResampleStage& stage, const GpuProperties& gpu) {
+  if (!stage.colour) return work == ColourWork::kNone;
+  if (work < ColourWork::kFromPq) return work == ColourWork::kAny;
+  if (reshapes(work) != stage.recipe.source.dolby_vision) return false;
+  if (work < ColourWork::kPqToSdr) return true;
+  const ToneMap* tone = stage.colour->final_tone_map();
+  return tone != nullptr && suits_coarse_pq_lines(*tone) &&
+         (work != ColourWork::kPqToSdrCodes || suits_sdr_tables(stage, *tone, gpu));
+}
+
+KernelId kernel_for(const TensorStage& work, std::span<const TileRead> reads,
+                    const GpuProperties& gpu) {
   const ResampleStage& stage = work.stage;
   const auto kernel = find_kernel(KernelFamily::kPixels, [&](const KernelVariant& variant) {
     return variant.sample == stage.recipe.source.format->sample.type &&
-           variant.precision >= work.precision && can_run(variant.pixels.colour, stage) &&
+           variant.precision >= work.precision && can_run(variant.pixels.colour, stage, gpu) &&
            variant.pixels.passes >= std::ssize(stage.passes) &&
            can_read(variant.pixels.source, work, reads);
   });
@@ -113,6 +124,14 @@ void take_raw_luma(const SampleFormat& sample, PassJob& job) {
     job.bias[out_channel] = std::fma(-job.mix[0][out_channel], static_cast<float>(sample.centre()),
                                      job.bias[out_channel]);
     job.mix[0][out_channel] /= unit;
+  }
+}
+
+// Makes R', G' and B' come out as the tables for SDR take them.
+void mix_to_positions(PassJob& job) {
+  for (int out_channel = 0; out_channel < kMaxChannels - 1; ++out_channel) {
+    for (auto& mix : job.mix) mix[out_channel] *= kPositionRange;
+    job.bias[out_channel] = std::fma(job.bias[out_channel], kPositionRange, kFirstPosition);
   }
 }
 
@@ -170,25 +189,24 @@ class PixelsLaunch final : public TensorLaunch {
   PixelsLaunch(const TensorStage& work, const GpuProperties& gpu) {
     const ResampleStage& stage = work.stage;
     std::vector<TileRead> reads = tile_reads_of(stage);
-    const KernelId kernel = kernel_for(work, reads);
+    const KernelId kernel = kernel_for(work, reads, gpu);
     const PixelsTraits& traits = kKernels[kernel].pixels;
     const bool is_from_pq = traits.colour >= ColourWork::kFromPq;
     for (TileRead& read : reads) read.is_raw = is_from_pq && read.read->plane == 0;
 
     const TableSource source{stage, work.rounded,
                              std::max(work.precision, Precision::kSplitWeights), tables_};
-    const TileLayout layout(stage.passes[0], reads,
-                            plan_schedule(
-                                source, gpu, kernel, is_from_pq ? add_pq_table(traits, gpu) : 0,
-                                [&](TileShape shape) {
-                                  std::optional<Tiling> tiling =
-                                      cut(stage, reads, source.precision, shape);
-                                  // The tone map's numbers push the other parameters out of the
-                                  // constant cache.
-                                  if (tiling && is_from_pq) tiling->set_up_cost = 3;
-                                  return tiling;
-                                },
-                                params_.schedule));
+    const auto tiler = [&](TileShape shape) {
+      std::optional<Tiling> tiling = cut(stage, reads, source.precision, shape);
+      // The tone map's numbers push the other parameters out of the constant cache.
+      if (tiling && is_from_pq && traits.colour != ColourWork::kPqToSdrCodes)
+        tiling->set_up_cost = 3;
+      return tiling;
+    };
+    const int curves_bytes = is_from_pq ? add_curves(traits.colour, stage, gpu) : 0;
+    const TileLayout layout(
+        stage.passes[0], reads,
+        plan_schedule(source, gpu, kernel, curves_bytes, tiler, params_.schedule));
     params_.tiles_across = Divisor(layout.tiles_across());
 
     const auto dither = tables_.add(stage.dither);
@@ -207,6 +225,7 @@ class PixelsLaunch final : public TensorLaunch {
         take_raw_luma(read.read->shape.sample, params_.jobs[read.pass - stage.passes.data()]);
     }
     for (PassJob& job : params_.jobs) {
+      if (traits.colour == ColourWork::kPqToSdrCodes) mix_to_positions(job);
       job.only_enlarges_chroma = job.first.shortcut == Shortcut::kCopy &&
                                  job.pair.shortcut == Shortcut::kOneStep && job.pair_gap == 0;
     }
@@ -230,17 +249,18 @@ class PixelsLaunch final : public TensorLaunch {
   }
 
  private:
-  // Returns its size in shared memory.
-  int add_pq_table(const PixelsTraits& traits, const GpuProperties& gpu) {
-    constexpr int kRoomForCopies = 160 << 10;
-    const bool has_copies =
-        traits.colour >= ColourWork::kPqToSdr && gpu.shared_bytes >= kRoomForCopies;
-    PqTable& table = params_.pq_table;
+  // Returns the bytes of shared memory that the curves' lines take.
+  int add_curves(ColourWork work, const ResampleStage& stage, const GpuProperties& gpu) {
+    const bool has_copies = work >= ColourWork::kPqToSdr && has_room_for_line_copies(gpu);
     const int segments = has_copies ? kCoarsePqSegments : kFinePqSegments;
+    const std::vector<Line> lines = work == ColourWork::kPqToSdrCodes
+                                        ? sdr_lines(*stage.colour->final_tone_map())
+                                        : pq_lines(segments);
+    LineTable& table = params_.curves;
+    table.count = static_cast<int>(lines.size());
+    table.stride = has_copies ? kStrideOfCopies : sizeof(Line);
     table.segments = static_cast<float>(segments);
-    table.count = segments + 1;
-    table.stride = sizeof(PqLine) * (has_copies ? kWarpSize / 2 : 1);
-    tables_.add(pq_lines(segments), table.lines);
+    tables_.add(lines, table.lines);
     return static_cast<int>(table.count * table.stride);
   }
 

@@ -91,7 +91,8 @@ class PlanesLaunch final : public TensorLaunch {
   PlanesLaunch(const TensorStage& work, const GpuProperties& gpu, KernelId kernel,
                std::vector<TileRead> reads) {
     const KernelVariant& variant = kKernels[kernel];
-    const bool has_split_k = variant.planes.resident_steps == 0 && gpu.architecture >= 80;
+    const bool has_split_k =
+        variant.planes.resident_steps == 0 && gpu.architecture >= kLeastArchitectureForSplitK;
     for (TileRead& read : reads) {
       read.x.steps = std::max(read.x.steps, variant.planes.resident_steps);
       read.banded = &add_job(*read.pass, static_cast<int>(read.read - read.pass->reads)).read;

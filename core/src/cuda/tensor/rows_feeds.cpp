@@ -280,7 +280,6 @@ RowsWork feed_as_stored(const RoundedStage& work) {
 }
 
 RowsWork feed_decoded(const RoundedStage& decoding, const RoundedStage& work) {
-  if (!has_exact_samples(decoding.stage)) throw beyond_the_bound(decoding.stage);
   if (!decoding.stage.colour) return feed_by_alpha(decoding, work);
   const ColourOps ops = decoding.stage.colour->operations();
   if (ops.count != 2 || ops.at[0].kind != ColourOpKind::kEotf ||

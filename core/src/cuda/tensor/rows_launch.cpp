@@ -200,10 +200,15 @@ std::unique_ptr<StageLaunch> plan_rows_launch(const RoundedStage& work, const Gp
   return std::make_unique<RowsLaunch>(nullptr, work, feed_as_stored(work), gpu);
 }
 
-std::unique_ptr<StageLaunch> plan_rows_launch(const RoundedStage& decoding,
-                                              const RoundedStage& work, const GpuProperties& gpu) {
-  refuse_antiring(work.stage);
-  return std::make_unique<RowsLaunch>(&decoding, work, feed_decoded(decoding, work), gpu);
+std::unique_ptr<StageLaunch> plan_rows_launch(const ResampleStage& decoding,
+                                              const ResampleStage& stage,
+                                              const GpuProperties& gpu) {
+  // Rounding the weights takes most of the time, so these refusals come first.
+  refuse_antiring(stage);
+  if (!has_exact_samples(decoding)) throw beyond_the_bound(decoding);
+  const RoundedStage first{decoding, round_axes(decoding, gpu)};
+  const RoundedStage second{stage, round_axes(stage, gpu)};
+  return std::make_unique<RowsLaunch>(&first, second, feed_decoded(first, second), gpu);
 }
 
 }  // namespace gs::cuda

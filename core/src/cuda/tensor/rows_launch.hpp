@@ -14,7 +14,7 @@ namespace gs::cuda {
 std::unique_ptr<StageLaunch> plan_rows_launch(const RoundedStage& work, const GpuProperties& gpu);
 
 // Does the work of two stages, without the float picture between them.
-std::unique_ptr<StageLaunch> plan_rows_launch(const RoundedStage& decoding,
-                                              const RoundedStage& work, const GpuProperties& gpu);
+std::unique_ptr<StageLaunch> plan_rows_launch(const ResampleStage& decoding,
+                                              const ResampleStage& stage, const GpuProperties& gpu);
 
 }  // namespace gs::cuda

@@ -26,18 +26,17 @@ void check_source_and_colour(const ResampleStage& stage) {
     throw unsupported("the tensor cores have no kernel for FFmpeg's tone curves");
 }
 
-// Source samples to an output, in the read that makes luma or its like.
-double shrinking_of(const ResampleStage& stage) {
-  const Read& read = stage.passes[0].reads[0];
-  return std::max(stage.axes[read.x_axis].step, stage.axes[read.y_axis].step);
-}
-
 std::unique_ptr<TensorLaunch> plan_with_windows(const TensorStage& work, const GpuProperties& gpu) {
   if (auto planes = plan_planes_launch(work, gpu)) return planes;
   return plan_pixels_launch(work, gpu);
 }
 
 }  // namespace
+
+double shrinking_of(const ResampleStage& stage) {
+  const Read& read = stage.passes[0].reads[0];
+  return std::max(stage.axes[read.x_axis].step, stage.axes[read.y_axis].step);
+}
 
 TileShape TensorLaunch::plan_schedule(const TableSource& source, const GpuProperties& gpu,
                                       KernelId kernel, int own_bytes, const Tiler& tiler,
@@ -127,8 +126,7 @@ std::unique_ptr<StageLaunch> plan_tensor_launch(const ResampleStage& decoding,
                                                 const GpuProperties& gpu) {
   check_source_and_colour(decoding);
   check_source_and_colour(stage);
-  return plan_rows_launch({decoding, round_axes(decoding, gpu)}, {stage, round_axes(stage, gpu)},
-                          gpu);
+  return plan_rows_launch(decoding, stage, gpu);
 }
 
 }  // namespace gs::cuda

@@ -25,6 +25,9 @@ struct TensorStage : RoundedStage {
   Precision precision;  // the least that keeps the bound
 };
 
+// Source samples to an output, in the read that makes luma or its like.
+double shrinking_of(const ResampleStage& stage);
+
 // The first kernel of a family, for a single picture, that `suits`.
 template <class Suits>
 std::optional<KernelId> find_kernel(KernelFamily family, Suits suits) {

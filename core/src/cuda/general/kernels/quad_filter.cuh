@@ -6,11 +6,9 @@
 #include "cuda/device/address.cuh"
 #include "cuda/device/shared.cuh"
 #include "cuda/general/kernels/load.cuh"
-#include "cuda/general/params.hpp"
+#include "cuda/general/kernels/tap_slice.cuh"
 
 namespace gs::cuda {
-
-constexpr int kRowQuads = kGeneralTileHeight / kQuad;
 
 struct alignas(kChunkBytes) FloatQuad {
   float at[kQuad];
@@ -53,6 +51,21 @@ struct QuadSums {
     }
   }
 
+  // By the threads that have the slices of one row quad, among eight neighbours.
+  GS_INLINE void add_other_slices(TapSlice slice) {
+    const unsigned every_slice = 0xFFU / ((1U << slice.row_quads) - 1);
+    const unsigned threads = every_slice
+                             << (threadIdx.x % kWarpSize - slice.worker + slice.row_quad());
+#pragma unroll 1
+    for (int gap = slice.row_quads; gap < kRowQuads; gap *= 2) {
+#pragma unroll
+      for (int i = 0; i < kQuad * kQuad; ++i) {
+        float& sum = lines[i / kQuad].at[i % kQuad];
+        sum += __shfl_xor_sync(threads, sum, gap);
+      }
+    }
+  }
+
   // `offset_of(line)` is in shared memory.
   template <class OffsetOf>
   GS_INLINE void store(OffsetOf offset_of) const {
@@ -88,7 +101,7 @@ GS_INLINE void filter_down(const GeneralRead& job, const QuadTaps& taps, Load lo
   const SampleReader<Sample> reader(job.read.shape.sample);
   QuadSums sums;
 #pragma unroll 1
-  for (int run = 0; run < taps.sources.count; run += kRun) {
+  for (int run = 0; run == 0 || run < taps.sources.count; run += kRun) {
     const int end = min(run + kRun, taps.sources.count);
 #pragma unroll 1
     for (int tap = run; tap < end; tap += kBatch) {
@@ -116,7 +129,7 @@ GS_INLINE void filter_down(const GeneralRead& job, const QuadTaps& taps, Load lo
   }
 }
 
-// Each warp makes the quad of rows that its `taps` are for.
+// Each warp filters with its own `taps`, into its own quad of the slab's rows.
 template <class Sample, bool kWeighted>
 GS_INLINE void fill_slab(const GeneralRead& job, const PlaneView& plane, const QuadTaps& taps,
                          Span samples) {
@@ -141,10 +154,29 @@ GS_INLINE void fill_slab(const GeneralRead& job, const PlaneView& plane, const Q
   }
 }
 
+// Adds the slices of each row quad into its first.
+GS_INLINE void sum_slices_in_slab(int row_quads, int rows, Span samples) {
+  const int column = threadIdx.x % kSlabSamples;
+  if (column >= samples.count) return;
+#pragma unroll 1
+  for (int first = threadIdx.x / kSlabSamples; first * kQuad < rows;
+       first += kGeneralThreads / kSlabSamples) {
+    FloatQuad sums = shared_quad(slab_offset(column, first));
+#pragma unroll 1
+    for (int other = first + row_quads; other < kRowQuads; other += row_quads) {
+      const FloatQuad more = shared_quad(slab_offset(column, other));
+#pragma unroll
+      for (int i = 0; i < kQuad; ++i) sums.at[i] += more.at[i];
+    }
+    shared_quad(slab_offset(column, first)) = sums;
+  }
+}
+
 // Adds the slab's share to one channel of one quad of outputs.
 template <bool kMayBeInfinite>
 GS_INLINE void filter_along(const GeneralRead& job, const QuadTaps& taps, int channel, Span samples,
-                            int row_quad, int sums_at, int carries_at) {
+                            TapSlice slice, int sums_at, int carries_at) {
+  const int row_quad = slice.row_quad();
   const int channels = job.read.shape.channels;
   const int first = taps.sources.first * channels + channel - samples.first;  // in the slab
   const int last = first + (taps.sources.count - 1) * channels;
@@ -155,12 +187,17 @@ GS_INLINE void filter_along(const GeneralRead& job, const QuadTaps& taps, int ch
   QuadSums sums;
   int begin = 0;
   int end = taps.sources.count;
-  if (first < 0) {
-    begin = ceil_div(-first, channels);
+  if (first < 0) begin = ceil_div(-first, channels);
+  if (last >= kSlabSamples) end = ceil_div(kSlabSamples - first, channels);
+  if (first < 0 && slice.is_first()) {
 #pragma unroll
     for (int row = 0; row < kQuad; ++row) sums.lines[row] = shared_quad(in_carries(row));
   }
-  if (last >= kSlabSamples) end = ceil_div(kSlabSamples - first, channels);
+  if (slice.row_quads < kRowQuads) {
+    const Span own = slice.part_of(end - begin);
+    end = begin + own.end();
+    begin += own.first;
+  }
 
   const QuadWeights* weights = job.along.weights + (taps.weights + begin);
   uint32_t address =
@@ -178,6 +215,8 @@ GS_INLINE void filter_along(const GeneralRead& job, const QuadTaps& taps, int ch
   };
   add_taps(std::integral_constant<int, 4>());
   add_taps(std::integral_constant<int, 1>());
+  if (slice.row_quads < kRowQuads) sums.add_other_slices(slice);
+  if (!slice.is_first()) return;
 
   if (first >= 0) {
     sums.store(in_sums);

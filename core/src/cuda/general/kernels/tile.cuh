@@ -6,6 +6,7 @@
 #include "cuda/device/dependent_launch.cuh"
 #include "cuda/device/epilogue.cuh"
 #include "cuda/general/kernels/quad_filter.cuh"
+#include "cuda/general/kernels/sample_range.cuh"
 
 namespace gs::cuda {
 
@@ -20,9 +21,14 @@ struct Tile {
 GS_INLINE void resample(const GeneralJob& job, const GeneralRead& read, const PlaneView& plane,
                         const Tile& tile) {
   const Span needed = read.tile_samples[tile.index];
-  const bool makes_rows = threadIdx.x / kWarpSize * kQuad < tile.rows;
+  const TapSlice of_warp{static_cast<int>(threadIdx.x / kWarpSize), job.row_quads};
+  const bool makes_rows = of_warp.row_quad() * kQuad < tile.rows;
   QuadTaps down;
-  if (makes_rows) down = load_table(read.down.quads + tile.top / kQuad + threadIdx.x / kWarpSize);
+  if (makes_rows) {
+    down = load_table(read.down.quads + tile.top / kQuad + of_warp.row_quad());
+    const Span own = of_warp.part_of(down.sources.count);
+    down = {{down.sources.first + own.first, own.count}, down.weights + own.first};
+  }
   wait_for_previous_kernel();
 
 #pragma unroll 1
@@ -37,10 +43,14 @@ GS_INLINE void resample(const GeneralJob& job, const GeneralRead& read, const Pl
       }
     });
     __syncthreads();
+    if (job.row_quads < kRowQuads) {
+      sum_slices_in_slab(job.row_quads, tile.rows, samples);
+      __syncthreads();
+    }
 
     const int channels = read.read.shape.channels;
-    const int row_quad = threadIdx.x % kRowQuads;
-    const int stacks = row_quad * kQuad < tile.rows ? tile.quads * channels : 0;
+    const TapSlice slice{static_cast<int>(threadIdx.x % kRowQuads), job.row_quads};
+    const int stacks = slice.row_quad() * kQuad < tile.rows ? tile.quads * channels : 0;
 #pragma unroll 1
     for (int stack = threadIdx.x / kRowQuads; stack < stacks;
          stack += kGeneralThreads / kRowQuads) {
@@ -49,7 +59,7 @@ GS_INLINE void resample(const GeneralJob& job, const GeneralRead& read, const Pl
       const QuadTaps taps = load_table(read.along.quads + tile.first_quad + quad);
       const int offset = (channel * job.tile_quads + quad) * kQuadStackBytes;
       const auto filter = [&](auto may_be_infinite) {
-        filter_along<may_be_infinite()>(read, taps, channel, samples, row_quad, read.sums + offset,
+        filter_along<may_be_infinite()>(read, taps, channel, samples, slice, read.sums + offset,
                                         job.carries + offset);
       };
       read.read.shape.sample.is_float() ? filter(std::true_type()) : filter(std::false_type());
@@ -58,47 +68,25 @@ GS_INLINE void resample(const GeneralJob& job, const GeneralRead& read, const Pl
   }
 }
 
-GS_INLINE void limit_to_lobe(const GeneralRead& job, const PlaneView& plane, int x, int y,
-                             float (&pixel)[kMaxChannels]) {
-  const Read& read = job.read;
-  const Span columns = job.along.lobes[x];
-  const Span rows = job.down.lobes[y];
-  float least[] = {INFINITY, INFINITY, INFINITY, INFINITY};
-  float greatest[] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
-  with_sample(read.shape.sample.type, [&](auto sample) {
-    using Sample = decltype(sample);
-    const SampleReader<Sample> reader(read.shape.sample);
-    for (int row = rows.first; row < rows.end(); row += job.down.lobe_stride) {
-#pragma unroll 1
-      for (int column = columns.first; column < columns.end(); ++column) {
-        float values[kMaxChannels];
-        reader.centre(load_bytewise<Sample>(plane.row(row) + column * read.shape.pixel_bytes(),
-                                            read.shape.channels),
-                      values);
-        if (read.weighting.is_on()) weight_by_alpha(read, values);
-        for (int channel = 0; channel < kMaxChannels; ++channel) {
-          least[channel] = fminf(least[channel], values[channel]);
-          greatest[channel] = fmaxf(greatest[channel], values[channel]);
-        }
-      }
-    }
-  });
-  for (int channel = 0; channel < kMaxChannels; ++channel)
-    pixel[channel] =
-        limit_ringing(pixel[channel], least[channel], greatest[channel], read.antiring);
-}
-
 // Limits ringing and undoes the weighting by alpha, in the sums.
 GS_INLINE void settle(const GeneralJob& job, const GeneralRead& read, const PlaneView& plane,
                       const Tile& tile) {
   constexpr int kStackPixels = kQuad * kGeneralTileHeight;
   const int place = threadIdx.x % kStackPixels;
-  const int y = tile.top + place / kQuad % kRowQuads * kQuad + place / kQuad / kRowQuads;
+  const TapSlice slice{place / kQuad % kRowQuads, job.row_quads};
+  const int y = tile.top + slice.row_quad() * kQuad + place / kQuad / kRowQuads;
 #pragma unroll 1
   for (int quad = threadIdx.x / kStackPixels; quad < tile.quads;
        quad += kGeneralThreads / kStackPixels) {
     const int x = (tile.first_quad + quad) * kQuad + place % kQuad;
-    if (x >= job.destination.width || y >= job.destination.height) continue;
+    const bool is_inside = x < job.destination.width && y < job.destination.height;
+    SampleRange lobe;
+    if (read.read.antiring > 0) {
+      if (is_inside) lobe.add_lobe(read, plane, x, y, slice);
+      lobe.add_other_slices(job.row_quads * kQuad);
+    }
+    if (!is_inside || !slice.is_first()) continue;
+
     const auto sum_of = [&](int channel) -> float& {
       const int stack = read.sums + (channel * job.tile_quads + quad) * kQuadStackBytes;
       return reinterpret_cast<float*>(shared_memory + stack)[place];
@@ -107,8 +95,10 @@ GS_INLINE void settle(const GeneralJob& job, const GeneralRead& read, const Plan
 #pragma unroll
     for (int channel = 0; channel < kMaxChannels; ++channel) {
       if (channel < read.read.shape.channels) pixel[channel] = sum_of(channel);
+      if (read.read.antiring > 0)
+        pixel[channel] = limit_ringing(pixel[channel], lobe.least[channel], lobe.greatest[channel],
+                                       read.read.antiring);
     }
-    if (read.read.antiring > 0) limit_to_lobe(read, plane, x, y, pixel);
     if (read.read.weighting.is_on()) divide_by_alpha(read.read, pixel);
 #pragma unroll
     for (int channel = 0; channel < kMaxChannels; ++channel) {
@@ -121,9 +111,11 @@ GS_INLINE void settle(const GeneralJob& job, const GeneralRead& read, const Plan
 // The first `count` output channels of at most kUsed, for a quad in each of kRows rows from the
 // tile's `row`.
 template <int kRows, int kUsed = kMaxChannels>
-GS_INLINE PixelQuads<kRows> mix(const GeneralJob& job, int count, int quad, int row) {
+GS_INLINE PixelQuads<kRows, false> mix(const GeneralJob& job, const Tile& tile, int count, int quad,
+                                       int row) {
   const int offset = quad * kQuadStackBytes + sums_offset(row / kQuad, row % kQuad);
-  PixelQuads<kRows> quads{};
+  PixelQuads<kRows, false> quads{};
+  quads.bottom = tile.top + tile.rows;
 #pragma unroll
   for (int channel = 0; channel < kUsed; ++channel) {
     if (channel > 0 && channel >= count) break;
@@ -160,7 +152,7 @@ GS_INLINE void share_out(const Tile& tile, Write write) {
 template <int kUsed>
 GS_INLINE void write_tile(const GeneralJob& job, const Tile& tile) {
   share_out<2>(tile, [&](int quad, int row, int x, int y) {
-    mix<2, kUsed>(job, job.destination.channels, quad, row)
+    mix<2, kUsed>(job, tile, job.destination.channels, quad, row)
         .template write<kUsed>(job.destination, x, y);
   });
 }
@@ -171,10 +163,10 @@ GS_INLINE void make_tile(const GeneralJob& job, const Frame& source, const Colou
                          int column, unsigned row_of_tiles) {
   const Destination& destination = job.destination;
   const int first_quad = column * job.tile_quads;
-  const int top = row_of_tiles * kGeneralTileHeight;  // as a signed product it costs registers
+  const int top = row_of_tiles * job.row_quads * kQuad;  // as a signed product it costs registers
   const Tile tile{column, first_quad,
                   min(job.tile_quads, (destination.width + kQuad - 1) / kQuad - first_quad), top,
-                  min(kGeneralTileHeight, destination.height - top)};
+                  min(job.row_quads * kQuad, destination.height - top)};
   if (tile.quads <= 0) return;
 
 #pragma unroll 1
@@ -190,7 +182,7 @@ GS_INLINE void make_tile(const GeneralJob& job, const Frame& source, const Colou
     const auto apply_colour = [&](auto& pixels)
                                   GS_INLINE_LAMBDA { apply_colour_ops(colour, pixels); };
     share_out<1>(tile, [&](int quad, int row, int x, int y) {
-      mix<1>(job, kMaxChannels, quad, row)
+      mix<1>(job, tile, kMaxChannels, quad, row)
           .convert_and_write(apply_colour, job.recodes, destination, x, y);
     });
   } else if (destination.channels == 1) {

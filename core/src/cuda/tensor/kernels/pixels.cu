@@ -4,21 +4,34 @@
 
 #include <tuple>
 
+#include "cuda/tensor/kernels/curve_tables.cuh"
 #include "cuda/tensor/kernels/entry.cuh"
-#include "cuda/tensor/kernels/pq_table.cuh"
 #include "cuda/tensor/kernels/sources.cuh"
 #include "cuda/tensor/kernels/tile_scheduler.cuh"
 
 namespace gs::cuda {
 namespace {
 
+template <ColourWork kColour>
+using TablesFor =
+    std::conditional_t<kColour == ColourWork::kPqToSdrCodes, SdrTables,
+                       std::conditional_t<kColour >= ColourWork::kFromPq, PqTable, NoTables>>;
+
+// Each of these waits for the previous kernel, which may be measuring.
+
+template <ColourWork kColour>
+GS_INLINE void apply_colour(const ColourOps& ops, NoTables, PixelQuads<2>& pixels) {
+  wait_for_previous_kernel();
+  apply_colour_ops<false>(ops, pixels);
+}
+
 // At a place that is known, the tone map's numbers are operands and need no loads.
-template <ColourWork kColour, class Pixels>
-GS_INLINE void apply_colour_from_pq(const PixelsParams& params, const PqEotf& pq, Pixels& pixels) {
-  const ColourOps& ops = params.colour;
+template <ColourWork kColour>
+GS_INLINE void apply_colour(const ColourOps& ops, const PqTable& table, PixelQuads<2>& pixels) {
   constexpr int kNext = reshapes(kColour) ? 2 : 1;
+  wait_for_previous_kernel();
   if constexpr (reshapes(kColour)) reshape(ops.frame->reshaping, pixels);
-  pq.apply(params.pq_table, pixels);
+  table.decode_pq(pixels);
   if constexpr (kColour >= ColourWork::kPqToSdr) {
     map_tones(ops.at[kNext].tone, ops.frame, pixels);
   } else {
@@ -28,9 +41,21 @@ GS_INLINE void apply_colour_from_pq(const PixelsParams& params, const PqEotf& pq
   }
 }
 
+// The host has made the mix give positions.
+template <ColourWork kColour>
+GS_INLINE void apply_colour(const ColourOps& ops, const SdrTables& tables, PixelQuads<2>& pixels) {
+  const ToneMap& tone = ops.at[1].tone;
+  tables.decode_pq(pixels);
+  prepare_tones(tone, pixels);
+  wait_for_previous_kernel();
+  map_to_shares(tone, ops.frame, {1 / kPositionsInAShare, kPositionsInAShare, 0},
+                kPositionOfNoShare, pixels);
+  tables.encode_shares(pixels);
+}
+
 template <class Source, ColourWork kColour, class Scheduler>
-GS_INLINE void run_task(const PixelsParams& params, const PassJob& job, const PqEotf& pq,
-                        const Scheduler& scheduler) {
+GS_INLINE void run_task(const PixelsParams& params, const PassJob& job,
+                        const TablesFor<kColour>& tables, const Scheduler& scheduler) {
   const TilePlace tile = scheduler.place();
   const Task& task = scheduler.task();
   const unsigned index = tile.x * job.strips + task.strip;
@@ -51,15 +76,10 @@ GS_INLINE void run_task(const PixelsParams& params, const PassJob& job, const Pq
     if constexpr (kColour == ColourWork::kNone) {
       quads.write(job.destination, x, y);
     } else {
-      wait_for_previous_kernel();  // which may be measuring
-      const auto apply_colour = [&](auto& pixels) GS_INLINE_LAMBDA {
-        if constexpr (kColour >= ColourWork::kFromPq) {
-          apply_colour_from_pq<kColour>(params, pq, pixels);
-        } else {
-          apply_colour_ops<false>(params.colour, pixels);
-        }
-      };
-      quads.convert_and_write(apply_colour, job.recodes, job.destination, x, y);
+      quads.convert_and_write<kColour == ColourWork::kPqToSdrCodes>(
+          [&](auto& pixels)
+              GS_INLINE_LAMBDA { apply_colour<kColour>(params.colour, tables, pixels); },
+          job.recodes, job.destination, x, y);
     }
   }
 }
@@ -83,10 +103,10 @@ GS_INLINE void run_passes(const PixelsParams& params) {
                      static_cast<int>(params.tiles_across.quotient_of(tile)), params.windows,
                      params.window_count};
   };
-  const PqEotf pq = kColour >= ColourWork::kFromPq ? PqEotf(params.pq_table) : PqEotf();
+  const TablesFor<kColour> tables(params.curves);
 #pragma unroll 1
   for (TileScheduler scheduler(params.schedule, locate); !scheduler.is_over(); scheduler.next())
-    run_task<Source, kColour>(params, params.jobs[kPasses > 1 ? scheduler.task().pass : 0], pq,
+    run_task<Source, kColour>(params, params.jobs[kPasses > 1 ? scheduler.task().pass : 0], tables,
                               scheduler);
   wait_for_previous_kernel();  // so that whatever waits for this one has both
 }

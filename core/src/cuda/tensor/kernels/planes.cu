@@ -42,7 +42,16 @@ GS_INLINE void write_tiles(const PlaneJob& job, MmaTile (&tiles)[kGroups][kChann
     });
   }
 
-  if constexpr (kPixelBytes == 1) {
+  const TargetPlane& plane = destination.planes[0];
+  const int bottom = destination.height;
+  if (kPixelBytes <= 2 && destination.turned_alignment != 0) {
+#pragma unroll
+    for (int group = 0; group < kGroups; ++group) {
+      if (!store_turned(destination, plane, x + group * kGroup, y, quads[group]))
+        store_raggedly<kPixelBytes>(destination, plane, x + group * kGroup, y, bottom,
+                                    quads[group]);
+    }
+  } else if constexpr (kPixelBytes == 1) {
     // Neighbouring threads trade quads, so that each store fills whole sectors.
     const bool odd = own_quad() % 2 != 0;
     Stored<2> rows[2];
@@ -53,14 +62,13 @@ GS_INLINE void write_tiles(const PlaneJob& job, MmaTile (&tiles)[kGroups][kChann
       const uint32_t traded = __shfl_xor_sync(~0U, odd ? first : second, 1);
       rows[row] = {{odd ? traded : first, odd ? second : traded}};
     }
-    store_rows<1>(destination, destination.planes[0], odd ? x + kGroup - kQuad : x, y, rows);
+    store_rows<1>(destination, plane, odd ? x + kGroup - kQuad : x, y, bottom, rows);
   } else if constexpr (kPixelBytes == 3) {
-    store_triples(destination, destination.planes[0], x, y, quads[0]);
+    store_triples(destination, plane, x, y, quads[0]);
   } else {
 #pragma unroll
     for (int group = 0; group < kGroups; ++group) {
-      store_rows<kPixelBytes>(destination, destination.planes[0], x + group * kGroup, y,
-                              quads[group]);
+      store_rows<kPixelBytes>(destination, plane, x + group * kGroup, y, bottom, quads[group]);
     }
   }
 }

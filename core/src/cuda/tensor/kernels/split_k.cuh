@@ -8,7 +8,7 @@
 
 namespace gs::cuda {
 
-constexpr bool kHasSplitK = __CUDA_ARCH__ >= 800;
+constexpr bool kHasSplitK = __CUDA_ARCH__ >= 10 * kLeastArchitectureForSplitK;
 
 GS_INLINE Barrier split_k_barrier(int index) {
   return Barrier(kSchedulerBytes + index * sizeof(uint64_t));
