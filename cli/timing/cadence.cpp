@@ -18,6 +18,11 @@ AVRational time_base_for(AVRational rate, AVRational source) {
   return exact <= kFinest ? AVRational{1, static_cast<int>(exact)} : source;
 }
 
+// Of frames or fields. A guess can be a whole number too, such as 31.
+bool is_a_whole_standard(AVRational rate) {
+  return rate.den == 1 && (rate.num % 24 == 0 || rate.num % 25 == 0 || rate.num % 30 == 0);
+}
+
 }  // namespace
 
 AVRational usual_rate(AVRational rate) {
@@ -63,7 +68,7 @@ bool Cadence::fits(AVRational rate) const {
 void Cadence::settle() {
   // A rate that was guessed from the uneven times of pulldown is only near the true one.
   if (constexpr AVRational kFilm = {24000, 1001};
-      has_seen_pulldown() && rate_.den != 1 && fits(kFilm))
+      has_seen_pulldown() && !is_a_whole_standard(rate_) && fits(kFilm))
     rate_ = kFilm;
   for (const AVRational factor : {AVRational{1, 1}, {4, 5}, {2, 1}, {1, 2}, {2, 5}}) {
     const AVRational rate = usual_rate(av_mul_q(rate_, factor));

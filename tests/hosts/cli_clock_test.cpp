@@ -120,11 +120,15 @@ TEST_P(CliClock, AConstantRateStaysConstantAndIsStatedTruly) {
 }
 
 TEST_P(CliClock, SoftTelecineIsAFilm) {
-  ffmpeg("-f lavfi -i testsrc2=s=160x144:r=30000/1001 -frames:v 48 -flags +ilme plain.m2v");
-  write_file(folder() / "in.m2v", with_soft_telecine(read_file(folder() / "plain.m2v")));
-  ffmpeg("-fflags genpts -i in.m2v -c copy in.vob");
-  ffmpeg("-fflags genpts -i in.vob -c copy in.mkv");
-  for (const std::string job : {"in.m2v", "in.vob", "in.mkv", "in.vob --detelecine"}) {
+  // The slices change the packets, and so the rate that Matroska's header is given: 119/4, and 31.
+  for (const std::string slices : {"1", "8"}) {
+    ffmpeg("-y -f lavfi -i testsrc2=s=160x144:r=30000/1001 -frames:v 48 -flags +ilme -threads " +
+           slices + " plain.m2v");
+    write_file(folder() / "in.m2v", with_soft_telecine(read_file(folder() / "plain.m2v")));
+    ffmpeg("-y -fflags genpts -i in.m2v -c copy in.vob");
+    ffmpeg("-fflags genpts -i in.vob -c copy in" + slices + ".mkv");
+  }
+  for (const std::string job : {"in.m2v", "in.vob", "in1.mkv", "in8.mkv", "in.vob --detelecine"}) {
     for (const std::string output : {"out.y4m", "out.mkv", "out.mp4"}) {
       SCOPED_TRACE(job);
       convert(concat(job, " -o ", output));
