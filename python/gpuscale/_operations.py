@@ -304,7 +304,7 @@ class Operations(ABC, Generic[Result]):
 
         Args:
             pictures: an array of any library. It is grey or RGB, and may have alpha, which weights
-                the colours. To crop it, slice it.
+                the colours. To crop, give a slice of a NumPy array or a tensor.
             size: (height, width).
             dtype: the result's. By default the source's.
             layout: of both: "NHWC" by default, and "NCHW" in `gpuscale.torch`. A picture leaves out
