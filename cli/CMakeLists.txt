@@ -116,6 +116,7 @@ add_executable(gpuscale_cli
   still/webp_writer.cpp
   subtitles/burner.cpp
   subtitles/cue_source.cpp
+  subtitles/line_end_mender.cpp
   subtitles/picture_renderer.cpp
   subtitles/text_renderer.cpp
   timing/cadence.cpp

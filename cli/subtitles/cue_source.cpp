@@ -5,6 +5,7 @@
 #include "base/interrupt.hpp"
 #include "base/language.hpp"
 #include "read/track_names.hpp"
+#include "subtitles/line_end_mender.hpp"
 
 namespace gpuscale::cli {
 namespace {
@@ -63,10 +64,11 @@ void CueSource::read_file(const std::string& path, int64_t start) {
   const std::filesystem::path index_file = vobsub_index_of(path);
   const File file =
       open_file(index_file.empty() ? path : index_file.string(), AVIO_FLAG_READ, failure_);
+  const LineEndMender mended(*file);
   Demuxing demuxer;
   try {
-    demuxer = index_file.empty() ? open_demuxer(file.get(), path, nullptr, nullptr, failure_)
-                                 : open_vobsub(file.get(), index_file, failure_);
+    demuxer = index_file.empty() ? open_demuxer(mended.file(), path, nullptr, nullptr, failure_)
+                                 : open_vobsub(mended.file(), index_file, failure_);
   } catch (const AvError& error) {
     if (error.code() != AVERROR_INVALIDDATA) throw;
     throw AvError(failure_ + ": the file is empty, or its type or its encoding is not known");

@@ -131,7 +131,11 @@ TEST_P(CliBurn, TextIsTheSameHoweverItsFileIsSaved) {
   convert("in.mkv --burn-subtitles plain.srt -q -o plain.y4m");
   if (sh("fc-list 2>/dev/null || true").empty()) GTEST_SKIP() << "This machine has no font";
   EXPECT_EQ(when_shown("plain.y4m"), "..##..");
-  for (const std::string file : {"marked.srt", "wide.srt"}) {
+  sh(R"(tr -d '\n' <plain.srt >mac.srt)");
+  write_file(folder() / "mac.vtt", "WEBVTT\r\r00:00:01.000 --> 00:00:02.000\rÉté\r");
+  ffmpeg("-i plain.srt plain.ass");
+  sh(R"(tr -d '\r' <plain.ass | tr '\n' '\r' >mac.ass)");
+  for (const std::string file : {"marked.srt", "wide.srt", "mac.srt", "mac.vtt", "mac.ass"}) {
     convert("in.mkv -q -o out.y4m --burn-subtitles " + file);
     EXPECT_EQ(frame_sums("out.y4m"), frame_sums("plain.y4m")) << file;
   }

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "base/av.hpp"
+
+namespace gpuscale::cli {
+
+// Reads a file as it is, unless it is text whose lines end in a bare CR, which then becomes LF.
+// FFmpeg would lose such a WebVTT file's first cue, and all of an ASS file's.
+class LineEndMender {
+ public:
+  // The source must outlive it.
+  explicit LineEndMender(AVIOContext& source);
+  LineEndMender(const LineEndMender&) = delete;
+  LineEndMender& operator=(const LineEndMender&) = delete;
+  ~LineEndMender() = default;
+
+  [[nodiscard]] AVIOContext* file() const { return file_.get(); }
+
+ private:
+  static int read(void* opaque, uint8_t* bytes, int most);
+  static int64_t seek(void* opaque, int64_t offset, int whence);
+
+  AVIOContext& source_;
+  std::optional<bool> has_bare_returns_;  // from the first read
+  CustomFile file_;
+};
+
+}  // namespace gpuscale::cli
