@@ -10,6 +10,9 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 "$2" -m venv clean
 
+# The wheel has the kernels for every GPU, which take most of the time to compile.
+one_gpu=-DGPUSCALE_CUDA_ARCHITECTURES=90
+
 case $1 in
   wheel)
     "$root/scripts/wheel.sh" wheels
@@ -20,8 +23,8 @@ case $1 in
       exit 1
     fi
     ;;
-  folder) clean/bin/pip install "$root" ;;
-  git) clean/bin/pip install "git+file://$root" ;;
+  folder) CMAKE_ARGS=$one_gpu clean/bin/pip install "$root" ;;
+  git) CMAKE_ARGS=$one_gpu clean/bin/pip install "git+file://$root" ;;
 esac
 
 clean/bin/python -c 'import gpuscale, numpy; gpuscale.resize(numpy.zeros((2, 2), "uint8"), 3)'
