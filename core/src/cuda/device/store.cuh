@@ -108,6 +108,13 @@ GS_INLINE void store_rows(const Destination& destination, const TargetPlane& pla
   }
 }
 
+// By a whole warp. Even threads get their own `first` and their neighbour's, and odd ones both
+// `second`s, in the order of the threads.
+GS_INLINE Stored<2> trade_with_neighbour(bool is_odd, uint32_t first, uint32_t second) {
+  const uint32_t traded = __shfl_xor_sync(~0U, is_odd ? first : second, 1);
+  return {{is_odd ? traded : first, is_odd ? second : traded}};
+}
+
 // Of a warp's 8x8 matrix of 16-bit values, of which each four threads have a row.
 GS_INLINE uint32_t transposed(uint32_t pair) {
   asm("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(pair));
@@ -139,9 +146,7 @@ GS_INLINE bool store_turned(const Destination& destination, const TargetPlane& p
       // Neighbours trade pairs of rows, so that each has a quad of them.
       const uint32_t upper = transposed(rows[0].at[word]);
       const uint32_t lower = transposed(rows[1].at[word]);
-      const uint32_t traded = __shfl_xor_sync(~0U, odd ? upper : lower, 1);
-      const uint32_t first = odd ? traded : upper;
-      const uint32_t second = odd ? lower : traded;
+      const auto [first, second] = trade_with_neighbour(odd, upper, lower).at;
       if constexpr (kPixelBytes == 1) {
         uint8_t* to = corner + 2 * column * plane.step;
         store_aligned(to, Stored<1>{{__byte_perm(first, second, 0x6420)}});

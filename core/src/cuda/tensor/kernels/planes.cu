@@ -56,12 +56,8 @@ GS_INLINE void write_tiles(const PlaneJob& job, MmaTile (&tiles)[kGroups][kChann
     const bool odd = own_quad() % 2 != 0;
     Stored<2> rows[2];
 #pragma unroll
-    for (int row = 0; row < 2; ++row) {
-      const uint32_t first = quads[0][row].at[0];
-      const uint32_t second = quads[1][row].at[0];
-      const uint32_t traded = __shfl_xor_sync(~0U, odd ? first : second, 1);
-      rows[row] = {{odd ? traded : first, odd ? second : traded}};
-    }
+    for (int row = 0; row < 2; ++row)
+      rows[row] = trade_with_neighbour(odd, quads[0][row].at[0], quads[1][row].at[0]);
     store_rows<1>(destination, plane, odd ? x + kGroup - kQuad : x, y, bottom, rows);
   } else if constexpr (kPixelBytes == 3) {
     store_triples(destination, plane, x, y, quads[0]);
