@@ -12,8 +12,7 @@ class MeasureLaunch final : public StageLaunch {
   MeasureLaunch(const MeasureStage& stage, const GpuProperties& gpu)
       : grid_(stage.grid),
         launch_{kernel_named("measure"),
-                {.grid_x =
-                     std::max(ceil_div<unsigned>(grid_.columns * grid_.rows, kSamplesInABlock), 1U),
+                {.grid_x = ceil_div<unsigned>(grid_.columns * grid_.rows, kSamplesInABlock) + 1,
                  .threads = kMeasureThreads,
                  .is_dependent = gpu.has_dependent_launch()}} {}
 
@@ -25,8 +24,9 @@ class MeasureLaunch final : public StageLaunch {
         arguments.source,     grid_, *arguments.colour, {}, arguments.reshaping != nullptr,
         arguments.measurement};
     if (params.has_reshaping) params.given.reshaping = *arguments.reshaping;
-    if (measured_tone_map(params.colour) == nullptr) params.grid.rows = 0;
-    gpu.launch(launch_, &params, stream);
+    Launch launch = launch_;
+    if (measured_tone_map(params.colour) == nullptr) launch.shape.grid_x = 1;  // takes no samples
+    gpu.launch(launch, &params, stream);
   }
 
  private:

@@ -9,11 +9,10 @@ namespace gs::cuda {
 constexpr int kMeasureThreads = threads_of("measure");
 constexpr int kSamplesInABlock = 2 * kMeasureThreads;
 
-// A plan's, in device memory. It starts as zeros, and each run leaves the counts so.
+// A plan's, in device memory. It starts as zeros, and each run leaves the histogram so.
 struct Measurement {
   FrameColour frame;
   alignas(16) uint32_t histogram[kLevelBins];
-  uint32_t finished_blocks;
 };
 
 struct MeasureParams {
