@@ -89,6 +89,7 @@ std::vector<Job> colour_jobs() {
           parse_job("p010:3840x2160:nv12:3840x2160:in_transfer=pq:tonemap=auto"),
           parse_job("p010:3840x2160:nv12:1920x1080:in_transfer=hlg:tonemap=auto"),
           parse_job("p010:3840x2160:nv12:1920x1080:dolby_vision=5:tonemap=auto"),
+          parse_job("p010:3840x2160:nv12:3840x2160:dolby_vision=5:tonemap=auto"),
           parse_job("p010:3840x2160:nv12:1920x1080:dolby_vision=8:tonemap=auto")};
 }
 

@@ -112,6 +112,7 @@ if(GPUSCALE_HAS_CUDA)
     src/cuda/runtime/workspaces.cpp
     src/cuda/tensor/band.cpp
     src/cuda/tensor/curve_tables.cpp
+    src/cuda/tensor/pixels_choice.cpp
     src/cuda/tensor/pixels_launch.cpp
     src/cuda/tensor/planes_launch.cpp
     src/cuda/tensor/precision.cpp

@@ -8,7 +8,7 @@
 namespace gpuscale::test {
 namespace {
 
-constexpr Resize kSame{32, 18, 32, 18};
+constexpr Resize kSame{84, 68, 84, 68};  // room for whole MMA tiles of chroma
 constexpr Resize kShrunk{60, 38, 28, 18};
 constexpr const char* kSdr = " primaries=bt709 transfer=bt1886 matrix=bt709 range=limited";
 constexpr const char* kHdr10 = " primaries=bt2020 transfer=pq matrix=bt2020 range=limited";
@@ -17,9 +17,10 @@ const std::string kProfile84 = " matrix=bt2020 transfer=hlg dolby_vision=8";
 
 TEST_P(EveryPath, DolbyVisionIsReshaped) {
   for (const std::string& source : {kProfile5, kProfile84}) {
-    for (const Resize& resize : {kSame, kShrunk}) {
+    for (const Resize& resize : {kSame, kShrunk, Resize{136, 136, 68, 68}}) {
       for (const Job& job :
            {resize.convert("p010" + source, std::string("nv12") + kSdr),
+            resize.convert("p010" + source, "rgb24 primaries=bt709 transfer=bt1886"),
             resize.convert("yuv420p10" + source, std::string("p010") + kHdr10),
             resize.convert("yuv444p16" + source, std::string("yuv444p16") + kSdr)
                 .with("tonemap=bt2390"),

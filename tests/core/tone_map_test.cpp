@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/harness/devices.hpp"
 #include "core/harness/paths.hpp"
+#include "support/compare.hpp"
 #include "support/patterns.hpp"
 #include "support/transfer.hpp"
 
@@ -49,6 +51,42 @@ TEST_P(EveryPath, ToneMappingIsRightWhereNothingShrinks) {
       }
     }
     expect_right(resize.convert("yuv420p10 transfer=pq", "gbrp10 primaries=bt709 transfer=bt470m"));
+  }
+}
+
+// The tensor path has kernels of its own for these. They store whole MMA tiles of aligned bytes in
+// one way, and everything else in another.
+constexpr Resize kToYuv[] = {
+    {150, 98, 150, 98}, {149, 97, 149, 97}, {200, 140, 100, 70}, {200, 140, 72, 50}};
+
+TEST_P(EveryPath, MeasuredTonesAreRightInEveryLayoutOfYuv) {
+  for (const Resize& resize : kToYuv) {
+    for (const char* format : {"nv12", "nv21", "yuv420p", "yuvj420p", "p010", "yuv422p"})
+      expect_right(to_sdr(resize, "p010 transfer=pq", format));
+    Job job = to_sdr(resize, "p010 transfer=pq", "nv12");
+    expect_right(job, mild_noise(job.source), {memory(), {.offset = 2}}, {memory(), {.offset = 4}});
+    for (const char* framing : {"flip=vertical", "rotate=180", "crop=128x96+8+0 fit=pad"})
+      expect_right(job.with(framing));
+    job.source.chroma_loc = job.output.chroma_loc = GPUSCALE_CHROMA_LOC_TOP_LEFT;
+    expect_right(job, mild_noise(job.source));
+    std::swap(job.output.width, job.output.height);
+    expect_right(job.with("rotate=90"));
+  }
+}
+
+// Two patterns that are out of step differ in about a third of the codes.
+TEST_P(EveryGpuPath, MeasuredTonesAreDitheredAsOnTheCpu) {
+  for (const Resize& resize : kToYuv) {
+    for (const char* format : {"nv12", "yuv420p"}) {
+      const Job job = to_sdr(resize, "p010 transfer=pq", format).with("dither=blue");
+      const Picture source = mild_noise(job.source);
+      const Placement host{GPUSCALE_MEMORY_HOST};
+      const Picture expected = scale(job.plan_on(shared_cpu()), source, job.output, host, host);
+      with_result(job, source, [&](const Picture& output) {
+        EXPECT_TRUE(no_mismatch(find_mismatch(output, expected, 1)));
+        EXPECT_LT(mean_difference(output, expected), 0.02);
+      });
+    }
   }
 }
 

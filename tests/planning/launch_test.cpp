@@ -41,13 +41,14 @@ std::vector<Job> seeded_jobs() {
                         Resize{1, 1, 65535, 65535}.job("rgb24"),
                         Resize{65535, 1, 1, 65535}.job("rgbaf32").with("antiring=1"),
                         Resize{65535, 65535, 65521, 65519}.job("p010"),
-                        Resize{9, 9, 100, 65535}.job("yuv420p").with("fit=pad"),
-                        Resize{3840, 2160, 1920, 1080}.convert("p010 transfer=hlg dolby_vision=8",
-                                                               "nv12 transfer=bt1886"),
-                        Resize{3840, 2160, 1920, 1080}.convert("p010 transfer=hlg dolby_vision=8",
-                                                               "nv12 transfer=srgb"),
-                        Resize{3840, 2160, 3840, 2160}.convert(
-                            "p010 transfer=pq", "nv12 primaries=bt709 transfer=bt1886")};
+                        Resize{9, 9, 100, 65535}.job("yuv420p").with("fit=pad")};
+  for (const char* from : {"p010 transfer=pq", "p010 transfer=hlg dolby_vision=8"}) {
+    for (const std::string to :
+         {"nv12 transfer=bt1886", "nv12 transfer=srgb", "rgb24 transfer=bt1886"}) {
+      for (const Resize& resize : {Resize{3840, 2160, 1920, 1080}, {3840, 2160, 3840, 2160}})
+        jobs.push_back(resize.convert(from, to + " primaries=bt709"));
+    }
+  }
   for (int seed = 1; seed <= 4000; ++seed) {
     Random random(seed);
     jobs.push_back(seed % 3 != 0 ? everyday_job(random)

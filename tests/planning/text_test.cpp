@@ -49,8 +49,17 @@ colour: EOTF, tone map
 tones:  auto, as measured
 dither: blue
 cuda measure
-cuda tensor (split fp16; pixels_pq_sdr; 510 tiles of 12 tasks; 132 thread blocks of 24 warps with 2 x 78720 bytes)
+cuda tensor (split fp16; pixels_pq_shrunk; 510 tiles of 12 tasks; 132 thread blocks of 16 warps with 2 x 78720 bytes)
 )");
+}
+
+TEST(PlanText, ToneMappingAtTheSameSize) {
+  const Job job = Resize{3840, 2160, 3840, 2160}.convert(
+      "p010 transfer=pq", "nv12 transfer=bt1886 primaries=bt709 matrix=bt709");
+  const std::string text = text_of(job, kH100);
+  EXPECT_EQ(text.substr(text.find("cuda tensor")),
+            "cuda tensor (split fp16; pixels_pq_unscaled; 4080 tiles of 6 tasks; "
+            "132 thread blocks of 24 warps with 8 x 11392 bytes)\n");
 }
 
 TEST(PlanText, ATurnedCropInALetterboxedTensor) {

@@ -78,11 +78,12 @@ GS_INLINE int decode_to_light(const ColourOps& ops, const FrameColour* frame, Pi
   return decodes ? 2 : 1;
 }
 
-// Calls map_tones_by() with the tone map's own curve.
-template <class Pixels>
+// Calls map_tones_by() with the tone map's own curve. `kIsMeasured` spares the choice, if the
+// caller has already made it.
+template <bool kIsMeasured = false, class Pixels>
 GS_INLINE void map_to_shares(const ToneMap& tone, const FrameColour* frame, const ShareScale scale,
                              float zero, Pixels& pixels) {
-  if (tone.shape == ToneShape::kMeasured) {
+  if (kIsMeasured || tone.shape == ToneShape::kMeasured) {
     const Shoulder shoulder = frame->shoulder;
     map_tones_by(tone, shoulder, shoulder.exposure, scale, zero, pixels);
   } else if (tone.shape == ToneShape::kLogSpline) {
@@ -92,11 +93,11 @@ GS_INLINE void map_to_shares(const ToneMap& tone, const FrameColour* frame, cons
   }
 }
 
-template <class Pixels>
+template <bool kIsMeasured = false, class Pixels>
 GS_INLINE void map_tones(const ToneMap& tone, const FrameColour* frame, Pixels& pixels) {
   constexpr float kNothing = -0.0F;  // adding this zero takes no instruction
   prepare_tones(tone, pixels);
-  map_to_shares(tone, frame, tone.toe, kNothing, pixels);
+  map_to_shares<kIsMeasured>(tone, frame, tone.toe, kNothing, pixels);
   encode_shares(tone, pixels);
 }
 

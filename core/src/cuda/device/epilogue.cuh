@@ -84,6 +84,13 @@ struct PixelQuads {
     store<kUsed>(destination, x, y);
   }
 
+  template <class Sample, int kChannels>
+  GS_INLINE auto pack(const SampleFormat& format, int first_channel, int row) const {
+    return pack_samples<Sample, kQuad * kChannels>(format, [&](int i) {
+      return at[first_channel + i % kChannels][row * kQuad + i / kChannels];
+    });
+  }
+
  private:
   static GS_INLINE void load_dither(const float* pattern, int x, int y, float (&offsets)[kPixels]) {
 #pragma unroll
@@ -126,11 +133,8 @@ struct PixelQuads {
     constexpr int kPixelBytes = kChannels * sizeof(Sample);
     Stored<kPixelBytes> rows[kRows];
 #pragma unroll
-    for (int row = 0; row < kRows; ++row) {
-      rows[row] = pack_samples<Sample, kQuad * kChannels>(destination.sample, [&](int i) {
-        return at[first_channel + i % kChannels][row * kQuad + i / kChannels];
-      });
-    }
+    for (int row = 0; row < kRows; ++row)
+      rows[row] = pack<Sample, kChannels>(destination.sample, first_channel, row);
     const TargetPlane& plane = destination.planes[first_channel];
     if constexpr (kIsMmaTile) {
       if (store_turned(destination, plane, x, y, rows)) return;

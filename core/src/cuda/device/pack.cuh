@@ -75,9 +75,11 @@ GS_INLINE auto pack_samples(const SampleFormat& format, ValueOf value_of) {
 struct DitherQuad {
   float at[kQuad];
 
-  GS_INLINE DitherQuad(const float* pattern, unsigned x, unsigned y) {
-    const float4 quad = __ldg(reinterpret_cast<const float4*>(
-        pattern + (y % kDitherSide * kDitherSide + x % kDitherSide)));
+  GS_INLINE DitherQuad(const float* pattern, unsigned x, unsigned y)
+      : DitherQuad(pattern + (y % kDitherSide * kDitherSide + x % kDitherSide)) {}
+
+  GS_INLINE explicit DitherQuad(const float* first) {
+    const float4 quad = __ldg(reinterpret_cast<const float4*>(first));
     at[0] = quad.x;
     at[1] = quad.y;
     at[2] = quad.z;

@@ -35,8 +35,16 @@ struct PlanesTraits {
   bool limits_ringing = false;
 };
 
-// The classes of sources.cuh.
-enum class PixelSource { kYuvToRgb, kUnscaledYuv, kYuv, kPlanes, kPacked };
+// The classes of pass_sources.cuh and sources.cuh.
+enum class PixelSource {
+  kUnscaled420,
+  kShrunkYuv,
+  kYuvToRgb,
+  kUnscaledYuv,
+  kYuv,
+  kPlanes,
+  kPacked,
+};
 
 // The colour operations that a kernel runs.
 enum class ColourWork {
@@ -46,7 +54,7 @@ enum class ColourWork {
   kFromDolbyVision,
   kPqToSdr,  // from here on, they end with the tone map
   kDolbyVisionToSdr,
-  kPqToSdrCodes,  // writes up to 10 bits; its tables leave room only for small windows
+  kPqToSdrCodes,  // by tables, which leave room only for small windows
 };
 
 constexpr bool reshapes(ColourWork work) {
@@ -57,6 +65,9 @@ struct PixelsTraits {
   PixelSource source{};
   ColourWork colour{};
   int passes = 0;  // at most; with one, its place in the parameters is known, which saves loads
+
+  // As in luma_and_chroma.cuh, and only with a measured tone curve.
+  constexpr bool makes_luma_and_chroma() const { return source <= PixelSource::kShrunkYuv; }
 };
 
 struct KernelVariant {
@@ -107,11 +118,15 @@ struct KernelVariant {
 // X(name, warps, whether it has a grouped twin, source, its samples, precision, colour, passes)
 // A stage takes the first that can do it, so the quicker ones come first.
 #define GS_FOR_EACH_PIXELS_KERNEL(X) \
-  X(pixels_pq_sdr_codes,       20, ALONE,   kYuvToRgb,    kWord, kSplit,   kPqToSdrCodes, 2) \
-  X(pixels_pq_sdr,             24, ALONE,   kYuvToRgb,    kWord, kSplit,        kPqToSdr, 2) \
-  X(pixels_dolby_vision_sdr,   24, ALONE,   kYuvToRgb,    kWord, kSplit, kDolbyVisionToSdr, 2) \
-  X(pixels_pq,                 24, ALONE,   kYuvToRgb,    kWord, kSplit,        kFromPq, 2) \
-  X(pixels_dolby_vision,       24, ALONE,   kYuvToRgb,    kWord, kSplit, kFromDolbyVision, 2) \
+  X(pixels_pq_unscaled,           24, ALONE, kUnscaled420, kWord, kSplit, kPqToSdrCodes,     2) \
+  X(pixels_dolby_vision_unscaled, 16, ALONE, kUnscaled420, kWord, kSplit, kDolbyVisionToSdr, 2) \
+  X(pixels_pq_shrunk,             16, ALONE, kShrunkYuv,   kWord, kSplit, kPqToSdr,          2) \
+  X(pixels_dolby_vision_shrunk,   16, ALONE, kShrunkYuv,   kWord, kSplit, kDolbyVisionToSdr, 2) \
+  X(pixels_pq_sdr_codes,          20, ALONE, kYuvToRgb,    kWord, kSplit, kPqToSdrCodes,     2) \
+  X(pixels_pq_sdr,                24, ALONE, kYuvToRgb,    kWord, kSplit, kPqToSdr,          2) \
+  X(pixels_dolby_vision_sdr,      24, ALONE, kYuvToRgb,    kWord, kSplit, kDolbyVisionToSdr, 2) \
+  X(pixels_pq,                    24, ALONE, kYuvToRgb,    kWord, kSplit, kFromPq,           2) \
+  X(pixels_dolby_vision,          24, ALONE, kYuvToRgb,    kWord, kSplit, kFromDolbyVision,  2) \
   X(pixels_unscaled_byte,      24, ALONE,   kUnscaledYuv, kByte, kSplitWeights, kNone,   1) \
   X(pixels_yuv_byte_one_pass,  20, GROUPED, kYuv,         kByte, kSplitWeights, kNone,   1) \
   X(pixels_yuv_byte,           20, GROUPED, kYuv,         kByte, kSplitWeights, kNone,   2) \

@@ -15,6 +15,9 @@ namespace gs::cuda {
 constexpr int kGroup = 16;
 constexpr int kHalfGroup = kGroup / 2;
 
+// What a group reads in each direction when three lobes halve a picture.
+constexpr int kHalvingSteps = 3;
+
 // A warp of the plane kernel takes this many groups side by side, to write whole sectors.
 constexpr int groups_per_strip(int channels) { return channels == 1 ? 2 : 1; }
 
@@ -225,6 +228,7 @@ struct PassJob {
   int pair_gap = 0;  // in shared memory, if its channels lie in two planes
   BandedRead last;
   bool only_enlarges_chroma = false;  // the first is a copy, and the pair one step in one plane
+  bool halves = false;                // see halves_420()
   alignas(16) float mix[kMaxChannels][kMaxChannels] = {};  // of the channels in that order
   float bias[kMaxChannels] = {};
   Recode recodes[kMaxChannels];
@@ -242,6 +246,9 @@ struct PixelsParams {
   PassJob jobs[kMaxPasses];
   ColourOps colour;
   LineTable curves;
+
+  // For luma_and_chroma.cuh: the dither pattern plus luma's bias, from which chroma's is counted.
+  const float* biases = nullptr;
 
   GS_INLINE void attach(const Frame& source, const Frame& output) {
     for (Window* window = windows; window != windows + window_count; ++window)

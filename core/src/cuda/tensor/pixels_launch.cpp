@@ -3,120 +3,11 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "cuda/tensor/half.hpp"
-#include "cuda/tensor/tensor_launch.hpp"
+#include "cuda/tensor/pixels_choice.hpp"
 #include "cuda/tensor/tensor_map.hpp"
 
 namespace gs::cuda {
 namespace {
-
-bool is_packed(const ResampleStage& stage) {
-  return stage.recipe.source.plane_shape(0).channels > 2;
-}
-
-// What the kernels named "yuv" take for granted.
-bool mixes_like_yuv(const ResampleStage& stage, const Pass& pass) {
-  const int channels =
-      stage.colour ? kMaxChannels - 1 : std::min(pass.target.channels, kMaxChannels - 1);
-  const auto is_alike = [&](const float* values) {
-    return std::count(values, values + channels, values[0]) == channels;
-  };
-  int chroma_channels = 0;
-  for (const Read& read : reads_of(pass)) {
-    const Layer& layer = stage.recipe.source.format->layers[read.plane];
-    if (layer.has('U') || layer.has('V')) {
-      chroma_channels += read.shape.channels;
-    } else if (layer.channels != "Y" || !is_alike(read.mix[0])) {
-      return false;
-    }
-    if (std::ranges::any_of(read.mix, [](const auto& mix) { return mix[kMaxChannels - 1] != 0; }))
-      return false;
-  }
-  return chroma_channels != 1 && is_alike(pass.bias);
-}
-
-// Whether output i is the sample i places after the first.
-bool counts_up(const Axis& axis) {
-  return axis.taps == 1 && std::ranges::adjacent_find(axis.first, [](int a, int b) {
-                             return b != a + 1;
-                           }) == axis.first.end();
-}
-
-Shortcut shortcut_for(const ResampleStage& stage, const TileRead& read) {
-  const Axis& x_axis = stage.axes[read.read->x_axis];
-  if (!counts_up(stage.axes[read.read->y_axis]) || read.read->antiring > 0)
-    return read.x.steps == 1 && read.y.steps == 1 ? Shortcut::kOneStep : Shortcut::kNone;
-  return counts_up(x_axis) && x_axis.first[0] % kQuad == 0 ? Shortcut::kCopy : Shortcut::kAlongOnly;
-}
-
-bool only_enlarges_chroma(const ResampleStage& stage, std::span<const TileRead> reads) {
-  return reads.size() > 1 && reads[0].read->plane == 0 &&
-         shortcut_for(stage, reads[0]) == Shortcut::kCopy && reads[1].x.steps == 1 &&
-         reads[1].y.steps == 1;
-}
-
-// What the kernel for PQ takes for granted, beyond that. It scales its weights up.
-bool suits_pq_kernel(const TensorStage& work) {
-  const Image& source = work.stage.recipe.source;
-  const auto& layers = source.format->layers;
-  return source.tags.transfer == GPUSCALE_TRANSFER_PQ && work.stage.recipe.converts_colour &&
-         (source.dolby_vision || !is_nonlinear(source.tags.matrix)) && layers.size() > 1 &&
-         layers[1].channels.starts_with('U') &&
-         std::ranges::all_of(work.rounded, [](const HalfAxis& axis) {
-           return axis.gain * kRawWeightScale < kLargestHalf;
-         });
-}
-
-bool can_read(PixelSource source, const TensorStage& work, std::span<const TileRead> reads) {
-  const ResampleStage& stage = work.stage;
-  if (is_packed(stage)) return source == PixelSource::kPacked;
-  // Only the two sources that take any mix have the code to limit ringing.
-  const bool is_yuv =
-      !limits_ringing(reads) && std::ranges::all_of(stage.passes, [&](const Pass& pass) {
-        return mixes_like_yuv(stage, pass);
-      });
-  switch (source) {
-    case PixelSource::kYuvToRgb:
-      return is_yuv && suits_pq_kernel(work);
-    case PixelSource::kUnscaledYuv:
-      return is_yuv && only_enlarges_chroma(stage, reads);
-    case PixelSource::kYuv:
-      return is_yuv;
-    default:
-      return source == PixelSource::kPlanes;
-  }
-}
-
-// A picture that shrinks needs the tables' room for its windows, and deeper codes need finer lines.
-bool suits_sdr_tables(const ResampleStage& stage, const ToneMap& tone, const GpuProperties& gpu) {
-  constexpr int kMostBits = 10;
-  const SampleFormat& sample = stage.recipe.output.format->sample;
-  return has_room_for_line_copies(gpu) && shrinking_of(stage) <= 1 && !sample.is_float() &&
-         sample.depth <= kMostBits && suits_sdr_lines(tone);
-}
-
-bool can_run(ColourWork work, const ResampleStage& stage, const GpuProperties& gpu) {
-  if (!stage.colour) return work == ColourWork::kNone;
-  if (work < ColourWork::kFromPq) return work == ColourWork::kAny;
-  if (reshapes(work) != stage.recipe.source.dolby_vision) return false;
-  if (work < ColourWork::kPqToSdr) return true;
-  const ToneMap* tone = stage.colour->final_tone_map();
-  return tone != nullptr && suits_coarse_pq_lines(*tone) &&
-         (work != ColourWork::kPqToSdrCodes || suits_sdr_tables(stage, *tone, gpu));
-}
-
-KernelId kernel_for(const TensorStage& work, std::span<const TileRead> reads,
-                    const GpuProperties& gpu) {
-  const ResampleStage& stage = work.stage;
-  const auto kernel = find_kernel(KernelFamily::kPixels, [&](const KernelVariant& variant) {
-    return variant.sample == stage.recipe.source.format->sample.type &&
-           variant.precision >= work.precision && can_run(variant.pixels.colour, stage, gpu) &&
-           variant.pixels.passes >= std::ssize(stage.passes) &&
-           can_read(variant.pixels.source, work, reads);
-  });
-  if (!kernel) throw unsupported("the tensor cores have no kernel for this source");
-  return *kernel;
-}
 
 void take_raw_luma(const SampleFormat& sample, PassJob& job) {
   const float unit = kRawUnit * (job.first.shortcut == Shortcut::kCopy ? 1 : kRawWeightScale);
@@ -184,12 +75,22 @@ std::optional<Tiling> cut(const ResampleStage& stage, std::span<const TileRead> 
   return tiling;
 }
 
+// Fitted on an H100.
+Overheads overheads_of(const PixelsTraits& traits) {
+  if (traits.source == PixelSource::kUnscaled420) return {.tile = 0, .task = 200, .tail = 4};
+  if (traits.source == PixelSource::kShrunkYuv) return {.tile = 2400};
+  // The tone map's numbers push the other parameters out of the constant cache.
+  if (traits.colour >= ColourWork::kFromPq && traits.colour != ColourWork::kPqToSdrCodes)
+    return {.tile = 960, .task = 300};
+  return {};
+}
+
 class PixelsLaunch final : public TensorLaunch {
  public:
   PixelsLaunch(const TensorStage& work, const GpuProperties& gpu) {
     const ResampleStage& stage = work.stage;
     std::vector<TileRead> reads = tile_reads_of(stage);
-    const KernelId kernel = kernel_for(work, reads, gpu);
+    const KernelId kernel = choose_pixels_kernel(work, reads, gpu);
     const PixelsTraits& traits = kKernels[kernel].pixels;
     const bool is_from_pq = traits.colour >= ColourWork::kFromPq;
     for (TileRead& read : reads) read.is_raw = is_from_pq && read.read->plane == 0;
@@ -198,9 +99,7 @@ class PixelsLaunch final : public TensorLaunch {
                              std::max(work.precision, Precision::kSplitWeights), tables_};
     const auto tiler = [&](TileShape shape) {
       std::optional<Tiling> tiling = cut(stage, reads, source.precision, shape);
-      // The tone map's numbers push the other parameters out of the constant cache.
-      if (tiling && is_from_pq && traits.colour != ColourWork::kPqToSdrCodes)
-        tiling->set_up_cost = 3;
+      if (tiling) tiling->overheads = overheads_of(traits);
       return tiling;
     };
     const int curves_bytes = is_from_pq ? add_curves(traits.colour, stage, gpu) : 0;
@@ -209,11 +108,9 @@ class PixelsLaunch final : public TensorLaunch {
         plan_schedule(source, gpu, kernel, curves_bytes, tiler, params_.schedule));
     params_.tiles_across = Divisor(layout.tiles_across());
 
-    const auto dither = tables_.add(stage.dither);
     std::span<TileRead> unplaced = reads;
     for (const Pass& pass : stage.passes) {
       PassJob& job = add_job(pass, layout.share_of(pass));
-      tables_.link(dither, job.destination.dither);
       place_reads(unplaced.first(pass.read_count), layout, job, unused_read_);
       unplaced = unplaced.subspan(pass.read_count);
     }
@@ -228,7 +125,9 @@ class PixelsLaunch final : public TensorLaunch {
       if (traits.colour == ColourWork::kPqToSdrCodes) mix_to_positions(job);
       job.only_enlarges_chroma = job.first.shortcut == Shortcut::kCopy &&
                                  job.pair.shortcut == Shortcut::kOneStep && job.pair_gap == 0;
+      job.halves = traits.makes_luma_and_chroma() && halves_420(stage, reads);
     }
+    traits.makes_luma_and_chroma() ? add_biases(stage.dither) : add_dither(stage.dither);
     params_.window_count = layout.fill_in(source, copying_threads(), params_.windows);
     add_colour_ops(stage.colour, tables_, params_.colour);
     reserve_grouped_params(params_);
@@ -262,6 +161,19 @@ class PixelsLaunch final : public TensorLaunch {
     table.segments = static_cast<float>(segments);
     tables_.add(lines, table.lines);
     return static_cast<int>(table.count * table.stride);
+  }
+
+  void add_dither(std::span<const float> pattern) {
+    const auto table = tables_.add(pattern);
+    for (PassJob& job : params_.jobs) tables_.link(table, job.destination.dither);
+  }
+
+  void add_biases(std::span<const float> dither) {
+    const float of_luma = params_.jobs[0].recodes[0].bias;
+    std::vector<float> biases(size_t{kDitherSide} * kDitherSide, of_luma);
+    std::ranges::transform(dither, biases.begin(), [=](float offset) { return of_luma + offset; });
+    tables_.add(biases, params_.biases);
+    for (Recode& recode : params_.jobs[1].recodes) recode.bias -= of_luma;
   }
 
   PassJob& add_job(const Pass& pass, TileShape share) {

@@ -56,9 +56,8 @@ std::vector<ScheduleChoice> schedules_of(TileShape shape, const Tiling& tiling,
 // In microseconds. The constants are fitted to timings of every choice for many jobs on Hopper
 // GPUs.
 double time_of(const ScheduleChoice& choice, const Capacity& capacity) {
-  constexpr double kTaskCost = 100;   // in instructions
-  constexpr double kSliceCost = 700;  // more, as each fetches all the weights along the rows
-  constexpr double kTileCost = 320;
+  // In instructions. Each slice fetches all the weights along the rows.
+  constexpr double kSliceCost = 700;
   constexpr double kPerInstruction = 15e-5;  // when warps are plenty
   constexpr double kLatency = 36e-4;         // of an instruction, which other warps can hide
   constexpr double kTail = 10e-4;            // for each instruction of the last task
@@ -68,7 +67,7 @@ double time_of(const ScheduleChoice& choice, const Capacity& capacity) {
 
   const Tiling& tiling = choice.tiling;
   const auto tasks = static_cast<double>(choice.tasks.size());
-  double work = tiling.set_up_cost * (kTileCost + kTaskCost * tasks);
+  double work = tiling.overheads.tile + tiling.overheads.task * tasks;
   for (const auto& [shape, row_group_cost] : tiling.passes)
     work += 1.0 * shape.across * shape.down * row_group_cost;
   if (choice.split_k.count > 1)
@@ -81,7 +80,8 @@ double time_of(const ScheduleChoice& choice, const Capacity& capacity) {
       iterations * tasks / std::min<double>(capacity.warps, tasks * choice.buffers);
   const double computing =
       iterations * work * kPerInstruction +
-      (std::lerp(rounds, std::ceil(rounds), 0.75) * kLatency + kTail) * work / tasks;
+      (std::lerp(rounds, std::ceil(rounds), 0.75) * kLatency + kTail * tiling.overheads.tail) *
+          work / tasks;
   const double loading =
       static_cast<double>(tiling.buffer_bytes) *
       (kPerFirstByte + share * kPerByte + (iterations / choice.buffers - 1) * kPerLateByte);

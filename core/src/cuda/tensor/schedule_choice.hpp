@@ -23,6 +23,13 @@ struct PassShare {
   int row_group_cost;  // about how many instructions a group of rows of one strip takes
 };
 
+// What a kernel spends beside its groups of rows.
+struct Overheads {
+  double tile = 320;  // in instructions
+  double task = 100;
+  double tail = 1;  // the wait for the last task, in times the usual
+};
+
 // A picture cut into tiles of one shape.
 struct Tiling {
   int tiles = 0;
@@ -30,7 +37,7 @@ struct Tiling {
   bool fits_boxes = true;  // that TMA can take
   std::vector<PassShare> passes;
 
-  double set_up_cost = 1;  // of a task and a tile, in times the usual
+  Overheads overheads{};
 
   // If the kernel has split-K.
   int steps_down = 1;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cuda/device/shared.cuh"
-#include "cuda/tensor/params.hpp"
+#include "cuda/tensor/kernels/products.cuh"
 
 namespace gs::cuda {
 
@@ -71,6 +71,7 @@ class SdrTables {
  public:
   GS_INLINE explicit SdrTables(const LineTable& table) {
     load_lines(table);
+    first_line_ = uniform(shared_address(kSchedulerBytes));  // likewise worked out only once
     own_copy_ = from_neighbour(static_cast<float>(own_copy_in(table)));
   }
 
@@ -102,11 +103,11 @@ class SdrTables {
     asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;"
         : "=r"(offset)
         : "r"(__float2int_rn(position)), "r"(__float2int_rn(own_copy_)));
-    return evaluate_line(
-        shared_address(kSchedulerBytes + static_cast<int>(curve) * kStrideOfCopies) + offset,
-        position);
+    return evaluate_line(first_line_ + static_cast<int>(curve) * kStrideOfCopies + offset,
+                         position);
   }
 
+  uint32_t first_line_;
   float own_copy_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "cuda/tensor/kernels/curve_tables.cuh"
 #include "cuda/tensor/kernels/entry.cuh"
+#include "cuda/tensor/kernels/luma_and_chroma.cuh"
 #include "cuda/tensor/kernels/sources.cuh"
 #include "cuda/tensor/kernels/tile_scheduler.cuh"
 
@@ -19,21 +20,21 @@ using TablesFor =
 
 // Each of these waits for the previous kernel, which may be measuring.
 
-template <ColourWork kColour>
+template <ColourWork kColour, bool kIsMeasured>
 GS_INLINE void apply_colour(const ColourOps& ops, NoTables, PixelQuads<2>& pixels) {
   wait_for_previous_kernel();
   apply_colour_ops<false>(ops, pixels);
 }
 
 // At a place that is known, the tone map's numbers are operands and need no loads.
-template <ColourWork kColour>
+template <ColourWork kColour, bool kIsMeasured>
 GS_INLINE void apply_colour(const ColourOps& ops, const PqTable& table, PixelQuads<2>& pixels) {
   constexpr int kNext = reshapes(kColour) ? 2 : 1;
   wait_for_previous_kernel();
   if constexpr (reshapes(kColour)) reshape(ops.frame->reshaping, pixels);
   table.decode_pq(pixels);
   if constexpr (kColour >= ColourWork::kPqToSdr) {
-    map_tones(ops.at[kNext].tone, ops.frame, pixels);
+    map_tones<kIsMeasured>(ops.at[kNext].tone, ops.frame, pixels);
   } else {
     const bool maps_tones = ops.at[kNext].kind == ColourOpKind::kToneMap;
     if (maps_tones) map_tones(ops.at[kNext].tone, ops.frame, pixels);
@@ -41,15 +42,15 @@ GS_INLINE void apply_colour(const ColourOps& ops, const PqTable& table, PixelQua
   }
 }
 
-// The host has made the mix give positions.
-template <ColourWork kColour>
+// The host has made the mix give positions. This leaves a gain in each pixel's note.
+template <ColourWork kColour, bool kIsMeasured>
 GS_INLINE void apply_colour(const ColourOps& ops, const SdrTables& tables, PixelQuads<2>& pixels) {
   const ToneMap& tone = ops.at[1].tone;
   tables.decode_pq(pixels);
   prepare_tones(tone, pixels);
   wait_for_previous_kernel();
-  map_to_shares(tone, ops.frame, {1 / kPositionsInAShare, kPositionsInAShare, 0},
-                kPositionOfNoShare, pixels);
+  map_to_shares<kIsMeasured>(tone, ops.frame, {1 / kPositionsInAShare, kPositionsInAShare, 0},
+                             kPositionOfNoShare, pixels);
   tables.encode_shares(pixels);
 }
 
@@ -78,7 +79,7 @@ GS_INLINE void run_task(const PixelsParams& params, const PassJob& job,
     } else {
       quads.convert_and_write<kColour == ColourWork::kPqToSdrCodes>(
           [&](auto& pixels)
-              GS_INLINE_LAMBDA { apply_colour<kColour>(params.colour, tables, pixels); },
+              GS_INLINE_LAMBDA { apply_colour<kColour, false>(params.colour, tables, pixels); },
           job.recodes, job.destination, x, y);
     }
   }
@@ -87,7 +88,8 @@ GS_INLINE void run_task(const PixelsParams& params, const PassJob& job,
 // In the order of PixelSource.
 template <class Sample, Precision kPrecision>
 using Sources =
-    std::tuple<YuvToRgb<Sample, kPrecision>, UnscaledYuv<Sample, kPrecision>,
+    std::tuple<Unscaled420<Sample, kPrecision>, ShrunkYuv<Sample, kPrecision>,
+               YuvToRgb<Sample, kPrecision>, UnscaledYuv<Sample, kPrecision>,
                Yuv<Sample, kPrecision>, Planes<Sample, kPrecision>, Packed<Sample, kPrecision>>;
 
 template <KernelId kId>
@@ -104,10 +106,21 @@ GS_INLINE void run_passes(const PixelsParams& params) {
                      params.window_count};
   };
   const TablesFor<kColour> tables(params.curves);
+  constexpr NextLaunch kNextLaunch =
+      kColour == ColourWork::kNone ? NextLaunch::kAtFirstTile : NextLaunch::kAtLastTile;
+  TileScheduler<decltype(locate), kNextLaunch> scheduler(params.schedule, locate);
 #pragma unroll 1
-  for (TileScheduler scheduler(params.schedule, locate); !scheduler.is_over(); scheduler.next())
-    run_task<Source, kColour>(params, params.jobs[kPasses > 1 ? scheduler.task().pass : 0], tables,
-                              scheduler);
+  for (; !scheduler.is_over(); scheduler.next()) {
+    if constexpr (kVariant<kId>.pixels.makes_luma_and_chroma()) {
+      run_luma_or_chroma_task<Source, kColour == ColourWork::kPqToSdrCodes>(
+          params, scheduler, [&](auto& pixels) GS_INLINE_LAMBDA {
+            apply_colour<kColour, true>(params.colour, tables, pixels);
+          });
+    } else {
+      run_task<Source, kColour>(params, params.jobs[kPasses > 1 ? scheduler.task().pass : 0],
+                                tables, scheduler);
+    }
+  }
   wait_for_previous_kernel();  // so that whatever waits for this one has both
 }
 

@@ -79,39 +79,22 @@ class StripTile {
       filter_down<2>(weights, along[0][channel], tiles[channel] = {});
   }
 
+  // For kHalvingSteps in each direction, without the loops that any count needs.
   template <class Reader>
-  GS_INLINE void copy(const Reader& reader, MmaTile (&tiles)[Reader::kChannels]) const {
-    widen(reader, corner(), 0, tiles);
-    widen(reader, corner() + kHalfGroup * read_.shared.pitch, 1, tiles);
-  }
-
- private:
-  static constexpr bool kWithLost = kPrecision >= Precision::kSplitWeights;  // along the rows
-
-  // Code for a last half step pays where a step is long, and there are few of them.
-  template <class Reader>
-  static constexpr int kLeastHalves = Reader::kChannels > 2 ? 1 : 2;
-
-  GS_INLINE uint32_t corner() const { return columns_.start + rows_.start; }
-  GS_INLINE const Fragment* along_weights() const { return weights_of(read_.x, columns_); }
-  GS_INLINE const Fragment* down_weights() const { return weights_of(read_.y, rows_); }
-
-  template <int kChannels>
-  static GS_INLINE void clear(MmaTile (&tiles)[kChannels]) {
+  GS_INLINE void take_halving_steps(const Reader& reader,
+                                    MmaTile (&tiles)[Reader::kChannels]) const {
+    constexpr int kBatch = Reader::kChannels == 1 ? kHalvingSteps : 1;
+    clear(tiles);
+#pragma unroll 1
+    for (int first = 0; first < kHalvingSteps; first += kBatch) {
+      const uint32_t from = corner() + first * kGroup * read_.shared.pitch;
+      MmaTile along[kBatch][Reader::kChannels];
 #pragma unroll
-    for (int channel = 0; channel < kChannels; ++channel) tiles[channel] = {};
-  }
-
-  // Calls `add` with the address and the weights of each step along the rows.
-  template <class Reader, class Add>
-  GS_INLINE void each_step_along(uint32_t from, Add add) const {
-    const Fragment* weights = along_weights();
-    add(from, weights);  // apart, so that the sums need no zeroing
-#pragma unroll kStepsAtOnce
-    for (int step = 1; step < read_.x.steps; ++step) {
-      from += kGroup * Reader::kPixelBytes;
-      weights += (kWithLost ? 2 : 1) * kWarpSize;
-      add(from, weights);
+      for (int step = 0; step < kHalvingSteps; ++step) {
+        add_step_along<2 * kBatch>(reader, from + step * kGroup * Reader::kPixelBytes,
+                                   along_weights() + step * kStepFragments, along);
+      }
+      add_steps_down<2 * kBatch>(down_weights() + first * 2 * kWarpSize, along, tiles);
     }
   }
 
@@ -141,6 +124,43 @@ class StripTile {
     });
   }
 
+  template <class Reader>
+  GS_INLINE void copy(const Reader& reader, MmaTile (&tiles)[Reader::kChannels]) const {
+    widen(reader, corner(), 0, tiles);
+    widen(reader, corner() + kHalfGroup * read_.shared.pitch, 1, tiles);
+  }
+
+ private:
+  static constexpr bool kWithLost = kPrecision >= Precision::kSplitWeights;  // along the rows
+  static constexpr int kStepFragments = (kWithLost ? 2 : 1) * kWarpSize;     // likewise
+
+  // Code for a last half step pays where a step is long, and there are few of them.
+  template <class Reader>
+  static constexpr int kLeastHalves = Reader::kChannels > 2 ? 1 : 2;
+
+  GS_INLINE uint32_t corner() const { return columns_.start + rows_.start; }
+  GS_INLINE const Fragment* along_weights() const { return weights_of(read_.x, columns_); }
+  GS_INLINE const Fragment* down_weights() const { return weights_of(read_.y, rows_); }
+
+  template <int kChannels>
+  static GS_INLINE void clear(MmaTile (&tiles)[kChannels]) {
+#pragma unroll
+    for (int channel = 0; channel < kChannels; ++channel) tiles[channel] = {};
+  }
+
+  // Calls `add` with the address and the weights of each step along the rows.
+  template <class Reader, class Add>
+  GS_INLINE void each_step_along(uint32_t from, Add add) const {
+    const Fragment* weights = along_weights();
+    add(from, weights);  // apart, so that the sums need no zeroing
+#pragma unroll kStepsAtOnce
+    for (int step = 1; step < read_.x.steps; ++step) {
+      from += kGroup * Reader::kPixelBytes;
+      weights += kStepFragments;
+      add(from, weights);
+    }
+  }
+
   // Takes kHalves at a time, and then fewer. A rest of under kLeastHalves is dropped.
   template <int kHalves, class Reader>
   GS_INLINE void add_halves(const Reader& reader, uint32_t corner, const Fragment* fragments,
@@ -152,19 +172,7 @@ class StripTile {
       each_step_along<Reader>(corner, [&](uint32_t from, const Fragment* weights) {
         add_step_along<kHalves>(reader, from, weights, along);
       });
-#pragma unroll
-      for (int step = 0; step < kBatch; ++step) {
-        Weights weights;
-        weights.load(fragments, step, true);
-#pragma unroll
-        for (int channel = 0; channel < Reader::kChannels; ++channel) {
-          if (2 * step + 1 < kHalves) {
-            filter_down<2>(weights, along[step][channel], tiles[channel]);
-          } else {
-            filter_down<1>(weights, along[step][channel], tiles[channel]);
-          }
-        }
-      }
+      add_steps_down<kHalves>(fragments, along, tiles);
       if constexpr (kHalves % 2 != 0) return;
       corner += kBatch * kGroup * read_.shared.pitch;
       fragments += kBatch * 2 * kWarpSize;
@@ -184,6 +192,25 @@ class StripTile {
     for (int half = 0; half < kHalves; ++half) {
       add_along<kWithLost>(reader, from + half * kHalfGroup * read_.shared.pitch, weights, half % 2,
                            along[half / 2]);
+    }
+  }
+
+  template <int kHalves, int kBatch, int kChannels>
+  static GS_INLINE void add_steps_down(const Fragment* fragments,
+                                       MmaTile (&along)[kBatch][kChannels],
+                                       MmaTile (&tiles)[kChannels]) {
+#pragma unroll
+    for (int step = 0; step < kBatch; ++step) {
+      Weights weights;
+      weights.load(fragments, step, true);
+#pragma unroll
+      for (int channel = 0; channel < kChannels; ++channel) {
+        if (2 * step + 1 < kHalves) {
+          filter_down<2>(weights, along[step][channel], tiles[channel]);
+        } else {
+          filter_down<1>(weights, along[step][channel], tiles[channel]);
+        }
+      }
     }
   }
 

@@ -20,8 +20,12 @@ struct RowGroups {
         end(min(first_of_tile + task.end_row_group, (destination.height + kGroup - 1U) / kGroup)) {}
 };
 
+// When the next kernel may be launched. One that measures the next frame should come late, so that
+// the samples which it prefetches stay in the cache.
+enum class NextLaunch { kAtFirstTile, kAtLastTile };
+
 // `Locate` gives the TilePlace of a tile's number.
-template <class Locate>
+template <class Locate, NextLaunch kNextLaunch = NextLaunch::kAtFirstTile>
 class TileScheduler {
  public:
   GS_INLINE TileScheduler(const Schedule& schedule, Locate locate)
@@ -63,7 +67,7 @@ class TileScheduler {
     // Only now, so that the first task's tables have arrived meanwhile.
     if ((__CUDA_ARCH__ < 900 || !schedule_.uses_tma) && task_ < warps()) WindowCopy::finish();
 #if __CUDA_ARCH__ >= 900
-    wait_for_earlier_work(schedule_.starts_at_once);
+    wait_to_start(iteration());
     if (schedule_.uses_tma) own_buffer().await(use(), schedule_.task_count.value);
 #endif
   }
@@ -95,6 +99,12 @@ class TileScheduler {
   }
 
 #if __CUDA_ARCH__ >= 900
+  GS_INLINE void wait_to_start(unsigned iteration) const {
+    if (!schedule_.starts_at_once) wait_for_previous_kernel();
+    if (kNextLaunch == NextLaunch::kAtFirstTile || tile_at(iteration + 1) >= schedule_.tiles)
+      launch_dependents();
+  }
+
   GS_INLINE Buffer buffer(int index) const { return {index, offset_of(index)}; }
   GS_INLINE Buffer own_buffer() const { return buffer(buffer_index()); }
 
@@ -114,7 +124,7 @@ class TileScheduler {
     each_buffer(1, [](const Buffer&, const TilePlace& tile) { Corners(tile).prefetch(); });
     each_buffer(schedule_.buffers.value, [this](const Buffer& buffer, const TilePlace& tile) {
       const Corners corners(tile);
-      wait_for_earlier_work(schedule_.starts_at_once);
+      wait_to_start(0);
       corners.fetch_into(buffer);
     });
   }
