@@ -54,6 +54,17 @@ TEST_P(EveryPath, ToneMappingIsRightWhereNothingShrinks) {
   }
 }
 
+// With no filtering, the tensor path also takes outputs that are deeper than its samples.
+TEST_P(EveryPath, ToneMappingIsRightToDeepSamples) {
+  constexpr Resize kSame{48, 36, 48, 36};
+  for (const char* format : {"gbrpf32", "rgb48", "yuv444p16", "p016"}) {
+    Job nearest = to_sdr(kSame, "p010 transfer=pq", format);
+    nearest.kernel = Kernel::named("nearest");
+    for (const Job& job : {to_sdr(kSame, "yuv444p10 transfer=pq", format), nearest})
+      expect_right(job, mild_noise(job.source));
+  }
+}
+
 // The tensor path has kernels of its own for these. They store whole MMA tiles of aligned bytes in
 // one way, and everything else in another.
 constexpr Resize kToYuv[] = {
@@ -61,8 +72,10 @@ constexpr Resize kToYuv[] = {
 
 TEST_P(EveryPath, MeasuredTonesAreRightInEveryLayoutOfYuv) {
   for (const Resize& resize : kToYuv) {
-    for (const char* format : {"nv12", "nv21", "yuv420p", "yuvj420p", "p010", "yuv422p"})
+    for (const char* format : {"nv12", "nv21", "yuv420p", "yuvj420p", "p010", "yuv422p", "nv24"})
       expect_right(to_sdr(resize, "p010 transfer=pq", format));
+    for (const std::string format : {"p210", "p410"})
+      expect_right(to_sdr(resize, format + " transfer=pq", "nv12"));
     Job job = to_sdr(resize, "p010 transfer=pq", "nv12");
     expect_right(job, mild_noise(job.source), {memory(), {.offset = 2}}, {memory(), {.offset = 4}});
     for (const char* framing : {"flip=vertical", "rotate=180", "crop=128x96+8+0 fit=pad"})

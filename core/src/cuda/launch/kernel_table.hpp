@@ -54,7 +54,7 @@ enum class ColourWork {
   kFromDolbyVision,
   kPqToSdr,  // from here on, they end with the tone map
   kDolbyVisionToSdr,
-  kPqToSdrCodes,  // by tables, which leave room only for small windows
+  kPqToSdrCodes,  // writes up to 10 bits; its tables leave room only for small windows
 };
 
 constexpr bool reshapes(ColourWork work) {

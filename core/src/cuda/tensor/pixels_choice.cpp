@@ -66,7 +66,7 @@ bool makes_luma_and_chroma(const ResampleStage& stage, std::span<const TileRead>
          u.bias == v.bias;
 }
 
-// Of such a stage: whether it is from 4:2:0 to 4:2:0 of the same size.
+// For a stage that makes_luma_and_chroma(): whether it is from 4:2:0 to 4:2:0 of the same size.
 bool keeps_420(const ResampleStage& stage, std::span<const TileRead> reads) {
   return shortcut_for(stage, reads[0]) == Shortcut::kCopy &&
          shortcut_for(stage, reads[1]) == Shortcut::kOneStep && takes_halving_steps(reads[2]) &&
@@ -111,9 +111,13 @@ bool can_read(PixelSource source, const TensorStage& work, std::span<const TileR
   }
 }
 
-// A picture that shrinks needs the tables' room for its windows.
+// A picture that shrinks needs the tables' room for its windows, and deeper codes need finer lines.
+// The tensor path takes those where it only copies samples.
 bool suits_sdr_tables(const ResampleStage& stage, const ToneMap& tone, const GpuProperties& gpu) {
-  return has_room_for_line_copies(gpu) && shrinking_of(stage) <= 1 && suits_sdr_lines(tone);
+  constexpr int kMostBits = 10;
+  const SampleFormat& sample = stage.recipe.output.format->sample;
+  return has_room_for_line_copies(gpu) && shrinking_of(stage) <= 1 && !sample.is_float() &&
+         sample.depth <= kMostBits && suits_sdr_lines(tone);
 }
 
 bool can_run(ColourWork work, const ResampleStage& stage, const GpuProperties& gpu) {

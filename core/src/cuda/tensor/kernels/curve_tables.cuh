@@ -71,7 +71,7 @@ class SdrTables {
  public:
   GS_INLINE explicit SdrTables(const LineTable& table) {
     load_lines(table);
-    first_line_ = uniform(shared_address(kSchedulerBytes));  // likewise worked out only once
+    first_line_ = uniform(shared_address(kSchedulerBytes));  // or it is worked out for each use
     own_copy_ = from_neighbour(static_cast<float>(own_copy_in(table)));
   }
 

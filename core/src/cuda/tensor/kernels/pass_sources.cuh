@@ -13,7 +13,8 @@ struct ChromaPass {
   static constexpr int kChannels = 2;
 };
 
-// The mix to R, G and B takes two steps. This one leaves luma's grey, U and V.
+// The first of the mix's two steps, which leaves luma's grey, U and V. YuvToRgb has both in one
+// loop, or its kernels run out of registers.
 GS_INLINE void mix_luma(const PassJob& job, const MmaTile (&luma)[1], const MmaTile (&chroma)[2],
                         PixelQuads<2>& quads) {
 #pragma unroll
@@ -21,7 +22,6 @@ GS_INLINE void mix_luma(const PassJob& job, const MmaTile (&luma)[1], const MmaT
     quads.at[0][i] = job.bias[0] + job.mix[0][0] * luma[0].at(i / kQuad, i % kQuad);
     quads.at[1][i] = chroma[0].at(i / kQuad, i % kQuad);
     quads.at[2][i] = chroma[1].at(i / kQuad, i % kQuad);
-    quads.at[3][i] = job.bias[3];
   }
 }
 
@@ -72,7 +72,7 @@ class Unscaled420 {
     mix_luma(job, luma, chroma, quads);
   }
 
-  // Only to the next.
+  // `row_group` must be the one below the present one.
   template <class Pass>
   GS_INLINE void move_to(Pass pass, const PassJob& job, unsigned row_group) {
     rows_ = group_of(filtered_in(pass, job).y, row_group);
