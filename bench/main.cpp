@@ -88,7 +88,10 @@ int run(int argc, char** argv) {
   CLI::App* jpeg = app.add_subcommand("jpeg", "JPEG decoding on the GPU beside nvJPEG");
   jpeg->callback([&] { time_jpeg(files, batches, settings.peers); });
   jpeg->add_option("files", files)->required();
-  jpeg->add_option("--batches", batches)->delimiter(',')->check(CLI::PositiveNumber);
+  jpeg->add_option("--batches", batches)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::PositiveNumber);
   jpeg->add_flag("!--no-peers", settings.peers, "Time only gpuscale");
   app.add_subcommand("jpeg-encode", "JPEG encoding on the GPU beside nvJPEG")
       ->callback([&] { time_jpeg_encoding(files); })
