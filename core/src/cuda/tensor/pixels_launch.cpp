@@ -121,11 +121,12 @@ class PixelsLaunch final : public TensorLaunch {
       if (read.is_raw)
         take_raw_luma(read.read->shape.sample, params_.jobs[read.pass - stage.passes.data()]);
     }
+    const bool halves = traits.makes_luma_and_chroma() && halves_420(stage, reads);
     for (PassJob& job : params_.jobs) {
       if (traits.colour == ColourWork::kPqToSdrCodes) mix_to_positions(job);
       job.only_enlarges_chroma = job.first.shortcut == Shortcut::kCopy &&
                                  job.pair.shortcut == Shortcut::kOneStep && job.pair_gap == 0;
-      job.halves = traits.makes_luma_and_chroma() && halves_420(stage, reads);
+      job.halves = halves;
     }
     traits.makes_luma_and_chroma() ? add_biases(stage.dither) : add_dither(stage.dither);
     params_.window_count = layout.fill_in(source, copying_threads(), params_.windows);
