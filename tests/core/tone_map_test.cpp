@@ -58,10 +58,13 @@ TEST_P(EveryPath, ToneMappingIsRightWhereNothingShrinks) {
 TEST_P(EveryPath, ToneMappingIsRightToDeepSamples) {
   constexpr Resize kSame{48, 36, 48, 36};
   for (const char* format : {"gbrpf32", "rgb48", "yuv444p16", "p016"}) {
-    Job nearest = to_sdr(kSame, "p010 transfer=pq", format);
-    nearest.kernel = Kernel::named("nearest");
-    for (const Job& job : {to_sdr(kSame, "yuv444p10 transfer=pq", format), nearest})
-      expect_right(job, mild_noise(job.source));
+    const Job whole = to_sdr(kSame, "yuv444p10 transfer=pq", format);
+    expect_right(whole, mild_noise(whole.source));
+    for (const Resize& resize : {kSame, Resize{96, 72, 48, 36}}) {
+      Job nearest = to_sdr(resize, "p010 transfer=pq", format);
+      nearest.kernel = Kernel::named("nearest");
+      expect_right(nearest, mild_noise(nearest.source));
+    }
   }
 }
 
