@@ -73,6 +73,24 @@ TEST_P(Slabs, AlphaPlanesAreRight) {
   });
 }
 
+// From compute capability 9.0, the thread blocks of a cluster share each tile of these.
+TEST_P(Slabs, ThumbnailsAreRightAndRepeat) {
+  const Kernel bicubic = Kernel::named("bicubic");
+  for (const Resize& resize : {Resize{1067, 601, 37, 21}, Resize{1280, 1400, 70, 100}}) {
+    for (const Job& job : {resize.job("yuv444p"), resize.convert("rgba", "yuva420p"),
+                           resize.job("yuva420p"), resize.convert("p010", "rgb24 primaries=p3"),
+                           resize.job("nv12", bicubic).with("linear=1"),
+                           resize.job("rgb24", bicubic).with("linear=1 flip=both")}) {
+      const Picture source = noise(job.source);
+      with_plan(job, [&](const Plan& plan) {
+        const Picture first = scale(plan, source, job.output);
+        EXPECT_TRUE(is_right(first, job, source));
+        EXPECT_TRUE(same_pixels(scale(plan, source, job.output), first));
+      });
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Every, Slabs, testing::Values(GPUSCALE_PATH_TENSOR),
                          [](const auto&) { return "tensor"; });
 

@@ -352,6 +352,11 @@ CUresult cuFuncSetAttribute(CUfunction /*function*/, CUfunction_attribute /*whic
   return serve_in_context(__func__, [](const Call&) {});
 }
 
+CUresult cuOccupancyMaxPotentialClusterSize(int* blocks, CUfunction /*function*/,
+                                            const CUlaunchConfig* /*config*/) {
+  return answer(__func__, blocks, 8);
+}
+
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** /*arguments*/,
                           void** /*extra*/) {
   return serve_on(config->hStream, __func__, [&](const Call& call) {

@@ -67,6 +67,8 @@ class EachGpu : public testing::TestWithParam<NamedGpu> {
     reached_.insert(kernel.name);
     EXPECT_TRUE(!shape.is_dependent || gpu.architecture >= 90);
     EXPECT_TRUE(shape.grid_x >= 1 && shape.grid_x <= INT32_MAX) << shape.grid_x;
+    EXPECT_LE(shape.cluster_blocks, gpu.cluster_blocks);
+    EXPECT_EQ(shape.grid_x % shape.cluster_blocks, 0);
     EXPECT_TRUE(shape.grid_y >= 1 && shape.grid_y <= 65535) << shape.grid_y;
     EXPECT_TRUE(shape.grid_z >= 1 && shape.grid_z <= 65535) << shape.grid_z;
     EXPECT_TRUE(shape.threads >= 32 && shape.threads % 32 == 0) << shape.threads;

@@ -109,6 +109,19 @@ TEST(HalfPrecision, TheChosenOneKeepsTheBoundWherePlainFp16WouldNot) {
   EXPECT_GT(beyond_plain, 10) << "these pictures would not show a precision that is too low";
 }
 
+TEST(HalfPrecision, TheBoundAllowsForAddingUpParts) {
+  int only_whole = 0;
+  for (int ratio = 2; ratio <= 40; ++ratio) {
+    const GrayStage gray(Resize{32 * ratio, 32 * ratio, 32, 32}.convert("gray", "grayf32"));
+    const gs::cuda::RoundedStage work{gray.stage, gray.rounded};
+    const bool whole = keeps_bound_as_stored(work, 2, 1);
+    const bool in_parts = keeps_bound_as_stored(work, 2, 8);
+    EXPECT_TRUE(whole || !in_parts) << ratio;
+    only_whole += whole && !in_parts ? 1 : 0;
+  }
+  EXPECT_GT(only_whole, 0);
+}
+
 TEST(HalfPrecision, IsNoHigherThanTheJobNeeds) {
   constexpr Resize kResize{192, 108, 128, 72};
   EXPECT_EQ(GrayStage(kResize.job("gray", Kernel::named("bilinear"))).chosen(), Precision::kHalf);

@@ -87,6 +87,29 @@ TEST(PlanText, RowsAreForWindowsThatWouldStarveTheWarps) {
   EXPECT_NE(hdr_to(854, 480).find("; rows_"), std::string::npos);
 }
 
+TEST(PlanText, RowsAreForConversionsThatWouldHaveFewTasks) {
+  const auto to_nv12 = [](const Resize& resize) {
+    return text_of(resize.convert("rgb24", "nv12"), kH100);
+  };
+  EXPECT_NE(to_nv12({1280, 720, 360, 202}).find("; rows;"), std::string::npos);
+  EXPECT_NE(to_nv12({1280, 720, 720, 404}).find("; pixels_"), std::string::npos);
+  EXPECT_NE(to_nv12({4096, 2160, 1370, 796}).find("; pixels_"), std::string::npos);
+}
+
+TEST(PlanText, AThumbnailsTilesAreSharedInClustersWhereThereAreAny) {
+  const auto has_clusters = [](const Job& job, const NamedGpu& gpu) {
+    return text_of(job, gpu).find(" clusters of ") != std::string::npos;
+  };
+  constexpr Resize kThumbnail{1920, 1080, 64, 36};
+  for (const Job& job : {kThumbnail.job("yuv444p"), Resize{640, 360, 64, 36}.job("yuva420p"),
+                         kThumbnail.job("rgb24", Kernel::named("bicubic")).with("linear=1"),
+                         kThumbnail.convert("nv12", "rgb24 primaries=p3")}) {
+    EXPECT_TRUE(has_clusters(job, kH100)) << job;
+    EXPECT_FALSE(has_clusters(job, kA100)) << job;
+  }
+  EXPECT_FALSE(has_clusters(Resize{7680, 4320, 640, 360}.job("nv12"), kH100));
+}
+
 TEST(PlanText, LinearLight) {
   EXPECT_EQ(text_of(kToFullHd.job("rgb24").with("linear=1"), kRtx5090), R"(
 source: rgb24 3840x2160, range full, primaries bt709, transfer srgb

@@ -9,9 +9,11 @@ namespace gs::cuda {
 struct GpuProperties {
   int architecture = 0;  // of the code that is loaded, such as 90; it may be older than the GPU
   int multiprocessors = 0;
-  int shared_bytes = 0;  // the most that a thread block can have
+  int shared_bytes = 0;    // the most that a thread block can have
+  int cluster_blocks = 1;  // the most that a cluster can have, each with a whole multiprocessor
 
   constexpr bool has_tma() const { return architecture >= 90; }
+  constexpr bool has_clusters() const { return architecture >= 90; }
   constexpr bool has_dependent_launch() const { return architecture >= 90; }
 
   // The tensor cores add up this many products at a time, and cut each this many bits below the
@@ -36,6 +38,7 @@ struct LaunchShape {
   unsigned grid_z = 1;
   unsigned threads = 0;
   unsigned shared_bytes = 0;
+  unsigned cluster_blocks = 1;  // along x
 
   // Programmatic dependent launch: the kernel may start before the previous one has ended, and
   // waits for it by itself.

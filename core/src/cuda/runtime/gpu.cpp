@@ -50,6 +50,31 @@ int shared_bytes_of(CUdevice device) {
   return kib < own >> 10 ? static_cast<int>(kib << 10) : own;
 }
 
+CUlaunchConfig config_of(const LaunchShape& shape) {
+  return {shape.grid_x,
+          shape.grid_y,
+          shape.grid_z,
+          shape.threads,
+          1,
+          1,
+          shape.shared_bytes,
+          nullptr,
+          nullptr,
+          0};
+}
+
+// A small GPU, or a slice of one, has too few multiprocessors together for the largest clusters.
+int cluster_blocks_of(CUfunction function, KernelId kernel, const GpuProperties& gpu) {
+  if (!gpu.has_clusters()) return 1;
+  const CUlaunchConfig config =
+      config_of({.grid_x = 1,
+                 .threads = static_cast<unsigned>(kKernels[kernel].warps * kWarpSize),
+                 .shared_bytes = static_cast<unsigned>(gpu.dynamic_shared_bytes(kernel))});
+  int blocks = 0;
+  check(driver().cuOccupancyMaxPotentialClusterSize(&blocks, function, &config), "query a kernel");
+  return std::max(blocks, 1);
+}
+
 }  // namespace
 
 CUdevice device_at(int index) {
@@ -89,19 +114,20 @@ Context::~Context() {
 }
 
 void launch(CUfunction function, const LaunchShape& shape, const void* params, CUstream stream) {
-  CUlaunchAttribute dependent{};
-  dependent.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-  dependent.value.programmaticStreamSerializationAllowed = 1;
-  const CUlaunchConfig config{shape.grid_x,
-                              shape.grid_y,
-                              shape.grid_z,
-                              shape.threads,
-                              1,
-                              1,
-                              shape.shared_bytes,
-                              stream,
-                              &dependent,
-                              shape.is_dependent ? 1U : 0U};
+  CUlaunchAttribute attributes[2] = {};
+  CUlaunchAttribute* next = attributes;
+  if (shape.is_dependent) {
+    next->id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    next++->value.programmaticStreamSerializationAllowed = 1;
+  }
+  if (shape.cluster_blocks > 1) {
+    next->id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+    next++->value.clusterDim = {shape.cluster_blocks, 1, 1};
+  }
+  CUlaunchConfig config = config_of(shape);
+  config.hStream = stream;
+  config.attrs = attributes;
+  config.numAttrs = static_cast<unsigned>(next - attributes);
   void* arguments[] = {const_cast<void*>(params)};
   check(driver().cuLaunchKernelEx(&config, function, arguments, nullptr), "launch a kernel");
 }
@@ -124,6 +150,8 @@ void Gpu::load_kernel_table() {
                                     properties_.dynamic_shared_bytes(id)),
         "allow a kernel its shared memory");
   }
+  constexpr KernelId kClustered = kernel_named("rows");
+  properties_.cluster_blocks = cluster_blocks_of(functions_[kClustered], kClustered, properties_);
 }
 
 CUfunction Gpu::load_kernel(const void* fatbin, const char* name) const {

@@ -75,11 +75,12 @@ struct Values {
   double peak(double gain) const { return largest * (are_signed ? gain : (gain + 1) / 2); }
 };
 
-// What is taken as the sum of two in fp16.
+// What is taken as the sum of two in fp16, and what is summed apart.
 struct Splits {
   bool weights_along = true;
   bool weights_down = true;
   bool between = true;  // the first product
+  int parts = 1;        // of the source's columns, which each go through both products
 
   static Splits of(Precision precision) {
     return {precision >= Precision::kSplitWeights, precision >= Precision::kSplitDown,
@@ -104,13 +105,18 @@ double error_of(const HalfAxis& x, const HalfAxis& y, Splits splits, const Value
   // A whole value makes two addends with each weight, where a split one makes three.
   double along = sum_error(x, values.peak(x.gain)) * (rest > 0 ? 1 : 2.0 / 3) +
                  values.largest * weight_error(x, splits.weights_along, rest);
-  const double between = values.peak(x.gain) + along;
+  // Each part is rounded by its own size, and the parts' sizes can add up to more than the whole's.
+  const bool is_whole = splits.parts == 1;
+  const double between = (is_whole ? values.peak(x.gain) : values.largest * x.gain) + along;
   if (!x.copies || rest > 0) {
-    const double rounding = half_spacing(static_cast<float>(between)) / 2;
+    const double rounding =
+        is_whole ? half_spacing(static_cast<float>(between)) / 2 : between * 0x1p-11;
     along += splits.between ? rounding * 0x1p-11 : rounding;
   }
-  return along * y.gain + sum_error(y, values.peak(x.gain * y.gain) + along * y.gain) +
-         between * weight_error(y, splits.weights_down, 0x1p-11);
+  const double down =
+      is_whole ? sum_error(y, values.peak(x.gain * y.gain) + along * y.gain)
+               : (y.sum_error + (splits.parts - 1) * 0x1p-24 * y.gain) * (between + along);
+  return along * y.gain + down + between * weight_error(y, splits.weights_down, 0x1p-11);
 }
 
 // In source codes.
@@ -161,12 +167,13 @@ bool keeps_bound(const ResampleStage& stage, const std::vector<HalfAxis>& axes, 
 }
 
 // As a share of the largest value, which the feed's scale keeps clear of the subnormal ones.
-double decoded_error_of(const Read& read, const std::vector<HalfAxis>& axes, bool are_signed) {
+double decoded_error_of(const Read& read, const std::vector<HalfAxis>& axes, bool are_signed,
+                        int parts) {
   constexpr double kLargest = 1 << 12;
   constexpr double kFromDecoding = 0x1p-21;  // in fp32, and then splitting
   const HalfAxis& x = axes[read.x_axis];
   const HalfAxis& y = axes[read.y_axis];
-  return error_of(x, y, {}, {kLargest, are_signed, 0x1p-11}) / kLargest +
+  return error_of(x, y, {.parts = parts}, {kLargest, are_signed, 0x1p-11}) / kLargest +
          kFromDecoding * x.gain * y.gain;
 }
 
@@ -207,25 +214,26 @@ std::optional<Precision> precision_for(const ResampleStage& stage,
   return std::nullopt;
 }
 
-bool can_round_weights_along(const ResampleStage& stage, const std::vector<HalfAxis>& axes) {
-  return keeps_bound(stage, axes, {.weights_along = false});
+bool keeps_bound_as_stored(const RoundedStage& work, int along_terms, int parts) {
+  return keeps_bound(work.stage, work.rounded, {.weights_along = along_terms > 1, .parts = parts});
 }
 
-bool keeps_bound_in_light(const ResampleStage& stage, const std::vector<HalfAxis>& axes) {
+bool keeps_bound_in_light(const RoundedStage& work, int parts) {
   constexpr double kAllowedShare = 0x1p-14;  // of the brightest light nearby
-  return stage.recipe.output.format->sample.depth <= kMaxSourceDepth &&
-         std::ranges::all_of(stage.passes, [&](const Pass& pass) {
+  return work.stage.recipe.output.format->sample.depth <= kMaxSourceDepth &&
+         std::ranges::all_of(work.stage.passes, [&](const Pass& pass) {
            return std::ranges::all_of(reads_of(pass), [&](const Read& read) {
-             return decoded_error_of(read, axes, false) <= kAllowedShare;
+             return decoded_error_of(read, work.rounded, false, parts) <= kAllowedShare;
            });
          });
 }
 
-bool keeps_bound_by_alpha(const ResampleStage& stage, const std::vector<HalfAxis>& axes) {
+bool keeps_bound_by_alpha(const RoundedStage& work, int parts) {
   constexpr double kLargest = 128.0 / 219;  // of a centred code, as a float
-  return keeps_bound(stage, [&](const Read& read) {
-    return kLargest * (decoded_error_of(read, axes, true) + decoded_error_of(read, axes, false)) /
-           kLeastPromisedAlpha;
+  return keeps_bound(work.stage, [&](const Read& read) {
+    const double of_colour = decoded_error_of(read, work.rounded, true, parts);
+    const double of_alpha = decoded_error_of(read, work.rounded, false, parts);
+    return kLargest * (of_colour + of_alpha) / kLeastPromisedAlpha;
   });
 }
 

@@ -35,13 +35,16 @@ bool has_exact_samples(const ResampleStage& stage);
 std::optional<Precision> precision_for(const ResampleStage& stage,
                                        const std::vector<HalfAxis>& axes);
 
-// Whether the bound holds with plain weights along the rows, if all else is split.
-bool can_round_weights_along(const ResampleStage& stage, const std::vector<HalfAxis>& axes);
+// These three are for the row kernel, which may filter the source's columns in several `parts` and
+// add up the results.
+
+// With one or two fp16 terms for each weight along the rows, and all else split.
+bool keeps_bound_as_stored(const RoundedStage& work, int along_terms, int parts);
 
 // For a stage that reads floats, with everything split: linear light, or colours that alpha
 // weights.
-bool keeps_bound_in_light(const ResampleStage& stage, const std::vector<HalfAxis>& axes);
-bool keeps_bound_by_alpha(const ResampleStage& stage, const std::vector<HalfAxis>& axes);
+bool keeps_bound_in_light(const RoundedStage& work, int parts);
+bool keeps_bound_by_alpha(const RoundedStage& work, int parts);
 
 Error beyond_the_bound(const ResampleStage& stage);
 

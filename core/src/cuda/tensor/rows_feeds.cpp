@@ -172,7 +172,7 @@ RowsWork feed_light(const RoundedStage& decoding, const Encoding& eotf, const Ro
   const ResampleStage& stage = work.stage;
   if (stage.recipe.least_alpha > 0)
     throw unsupported("the tensor cores cannot weight light by alpha");
-  if (!keeps_bound_in_light(stage, work.rounded)) throw beyond_the_bound(stage);
+  if (!keeps_bound_in_light(work, 1)) throw beyond_the_bound(stage);
 
   const Family family = decoding.stage.recipe.source.format->family();
   std::vector<LightFeed> lights{
@@ -199,7 +199,8 @@ RowsWork feed_light(const RoundedStage& decoding, const Encoding& eotf, const Ro
     add_light_uses(stage, light);
     job.feeds.push_back(std::move(light.feed));
   }
-  return {kernel_named("rows_light"), {std::move(job)}};
+  return {
+      kernel_named("rows_light"), keeps_bound_in_light(work, kMostClusterBlocks), {std::move(job)}};
 }
 
 PlannedRead alpha_read(const RoundedStage& decoding, const Read& read) {
@@ -254,8 +255,8 @@ PlannedFeed weighted_feed(const RoundedStage& decoding, const RoundedStage& work
 RowsWork feed_by_alpha(const RoundedStage& decoding, const RoundedStage& work) {
   if (work.stage.colour)
     throw unsupported("the tensor cores cannot convert colours that an alpha plane weights");
-  if (!keeps_bound_by_alpha(work.stage, work.rounded)) throw beyond_the_bound(work.stage);
-  RowsWork rows{kernel_named("rows_alpha"), {}};
+  if (!keeps_bound_by_alpha(work, 1)) throw beyond_the_bound(work.stage);
+  RowsWork rows{kernel_named("rows_alpha"), keeps_bound_by_alpha(work, kMostClusterBlocks), {}};
   // Chroma's tiles take the longest, so they start first.
   for (const Pass& pass : work.stage.passes | std::views::reverse) {
     PlannedJob& job = rows.jobs.emplace_back(PlannedJob{{&pass}, {}});
@@ -269,8 +270,10 @@ RowsWork feed_by_alpha(const RoundedStage& decoding, const RoundedStage& work) {
 
 RowsWork feed_as_stored(const RoundedStage& work) {
   const ResampleStage& stage = work.stage;
-  const int along_terms = can_round_weights_along(stage, work.rounded) ? 1 : 2;
-  RowsWork rows{stage.colour ? kernel_named("rows_colour") : kernel_named("rows"), {}};
+  const int along_terms = keeps_bound_as_stored(work, 1, 1) ? 1 : 2;
+  RowsWork rows{stage.colour ? kernel_named("rows_colour") : kernel_named("rows"),
+                keeps_bound_as_stored(work, along_terms, kMostClusterBlocks),
+                {}};
   for (const Pass& pass : stage.passes | std::views::reverse) {
     PlannedJob& job = rows.jobs.emplace_back(PlannedJob{{&pass}, {}});
     for (const Read& read : reads_of(pass))

@@ -40,6 +40,7 @@ struct PlannedJob {
 
 struct RowsWork {
   KernelId kernel = 0;
+  bool keeps_bound_in_parts = false;
   std::vector<PlannedJob> jobs;
 };
 

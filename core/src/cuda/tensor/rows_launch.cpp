@@ -19,7 +19,48 @@ struct BandRequest {
   int groups;  // with those that pad it to whole tiles
   int terms = 2;
   int quads_at_once = 1;
+  std::span<const Span> tile_columns = {};  // if there are several parts
+  int parts = 1;
 };
+
+// Those of the steps that start within the samples. Steps that are loaded at once stay together.
+Steps steps_within(const Steps& steps, Span samples, const BandRequest& band) {
+  const auto steps_before = [&](int sample) {
+    const int loads =
+        ceil_div(std::max(sample - steps.first_sample, 0), band.quads_at_once * kGroup);
+    return std::min(loads * band.quads_at_once, steps.count);
+  };
+  const int first = steps_before(samples.first);
+  const int count = steps_before(samples.end()) - first;
+  if (count == 0) return {};
+  return {steps.first_sample + first * kGroup, count,
+          steps.fragment + first * band.terms * kWarpSize};
+}
+
+// From [tile][group] to [tile][part][group].
+std::vector<Steps> cut_into_parts(std::span<const Steps> whole, const BandRequest& band) {
+  const size_t groups = whole.size() / band.tile_columns.size();
+  std::vector<Steps> cut;
+  for (const Span columns : band.tile_columns) {
+    const auto edge = [&](int part) { return columns.first + columns.count * part / band.parts; };
+    for (int part = 0; part < band.parts; ++part) {
+      for (const Steps& steps : whole.first(groups))
+        cut.push_back(steps_within(steps, {edge(part), edge(part + 1) - edge(part)}, band));
+    }
+    whole = whole.subspan(groups);
+  }
+  return cut;
+}
+
+std::vector<Steps> steps_of(const BandRequest& band, std::span<const int> first_fragments) {
+  std::vector<Steps> steps(band.groups);
+  for (size_t group = 0; group < band.outline.groups.size(); ++group) {
+    const Span samples = band.outline.groups[group];
+    steps[group] = {samples.first, round_up(ceil_div(samples.count, kGroup), band.quads_at_once),
+                    static_cast<unsigned>(first_fragments[group])};
+  }
+  return band.parts > 1 ? cut_into_parts(steps, band) : steps;
+}
 
 Error too_many_planes() {
   return unsupported("the tensor cores cannot bring these planes together");
@@ -33,6 +74,7 @@ class RowsLaunch final : public StageLaunch {
     if (!tiling) throw unsupported("the tensor cores have no room for a tile of this picture");
     launch_ = {rows.kernel,
                {.threads = static_cast<unsigned>(tiling->warps * kWarpSize),
+                .cluster_blocks = static_cast<unsigned>(tiling->parts),
                 .is_dependent = gpu.has_dependent_launch()}};
     for (size_t index = 0; index < rows.jobs.size(); ++index) {
       const PlannedJob& planned = rows.jobs[index];
@@ -43,9 +85,12 @@ class RowsLaunch final : public StageLaunch {
     const auto dither = tables_.add(work.stage.dither);
     for (RowsPass& pass : params_.passes) tables_.link(dither, pass.destination.dither);
     add_colour_ops(work.stage.colour, tables_, params_.colour);
-    text_ = concat("cuda tensor (split fp16; ", kKernels[rows.kernel].name, "; ",
-                   launch_.shape.grid_x, " thread blocks of ", tiling->warps, " warps with ",
-                   launch_.shape.shared_bytes, " bytes)");
+    const std::string blocks = tiling->parts > 1 ? concat(launch_.shape.grid_x / tiling->parts,
+                                                          " clusters of ", tiling->parts)
+                                                 : concat(launch_.shape.grid_x);
+    text_ = concat("cuda tensor (split fp16; ", kKernels[rows.kernel].name, "; ", blocks,
+                   " thread blocks of ", tiling->warps, " warps with ", launch_.shape.shared_bytes,
+                   " bytes)");
   }
 
   gpuscale_path path() const override { return GPUSCALE_PATH_TENSOR; }
@@ -69,9 +114,10 @@ class RowsLaunch final : public StageLaunch {
   void add_job(const RoundedStage* decoding, const RoundedStage& work, const PlannedJob& planned,
                const JobTiles& tiles, RowsJob& job) {
     LaunchShape& shape = launch_.shape;
-    job.first_tile = shape.grid_x;
-    job.tiles_across = Divisor(tiles.across());
-    shape.grid_x += tiles.across() * tiles.down();
+    const auto parts = static_cast<int>(shape.cluster_blocks);
+    job.first_block = shape.grid_x;
+    job.blocks_across = Divisor(tiles.across() * parts);
+    shape.grid_x += job.blocks_across.value * tiles.down();
     job.passes = {pass_count_, static_cast<int>(planned.passes.size())};
     for (const Pass* pass : planned.passes) add_pass(*pass, tiles.share_of(*pass));
 
@@ -79,6 +125,7 @@ class RowsLaunch final : public StageLaunch {
     int shared_bytes = 0;
     for (const PlannedFeed& own : planned.feeds) {
       Feed& feed = add_feed(decoding, own, tiles, job.slabs);
+      const std::vector<Span> columns = tiles.columns_of(own);
       for (const FeedUse& use : own.uses) {
         const TileShape groups = tiles.share_of(*use.pass);
         FeedShare& share = feed.shares[feed.share_count++];
@@ -90,7 +137,7 @@ class RowsLaunch final : public StageLaunch {
         share.sums = share.between + feed.slab_steps * step_bytes;
         shared_bytes = share.sums + groups.down * step_bytes;
         add_band({work, use.read->x_axis, Direction::kAlong, use.x, tiles.across() * groups.across,
-                  feed.along_terms, own.quads_at_once},
+                  feed.along_terms, own.quads_at_once, columns, parts},
                  share.x);
         add_band({work, use.read->y_axis, Direction::kDown, use.y, tiles.down() * groups.down},
                  share.y);
@@ -159,22 +206,19 @@ class RowsLaunch final : public StageLaunch {
 
   // Planes with the same weights share them, and so keep them in the cache.
   void add_band(const BandRequest& request, StepBand& band) {
-    const auto& [of, axis, direction, outline, groups, terms, quads] = request;
-    const auto [known, is_new] = bands_.try_emplace({&of, axis, direction, groups, terms, quads});
+    const RoundedStage& of = request.of;
+    const auto [known, is_new] = weights_.try_emplace(
+        {&of, request.axis, request.direction, request.terms, request.quads_at_once});
+    auto& [first_fragments, fragments] = known->second;
     if (is_new) {
-      const BandWeights weights = pack_band(of.stage.axes[axis], of.rounded[axis].weights,
-                                            direction, outline, terms, quads);
-      std::vector<Steps> steps(groups);
-      for (size_t group = 0; group < outline.groups.size(); ++group) {
-        const Span samples = outline.groups[group];
-        steps[group] = {samples.first, round_up(ceil_div(samples.count, kGroup), quads),
-                        static_cast<unsigned>(weights.first_fragments[group])};
-      }
-      known->second = {tables_.add(std::span<const Steps>(steps)),
-                       tables_.add(std::span(weights.fragments))};
+      BandWeights weights =
+          pack_band(of.stage.axes[request.axis], of.rounded[request.axis].weights,
+                    request.direction, request.outline, request.terms, request.quads_at_once);
+      first_fragments = std::move(weights.first_fragments);
+      fragments = tables_.add(std::span<const Fragment>(weights.fragments));
     }
-    tables_.link(known->second.first, band.groups);
-    tables_.link(known->second.second, band.fragments);
+    tables_.add(steps_of(request, first_fragments), band.groups);
+    tables_.link(fragments, band.fragments);
   }
 
   Launch launch_;
@@ -182,9 +226,9 @@ class RowsLaunch final : public StageLaunch {
   int pass_count_ = 0;
   int feed_count_ = 0;
   int read_count_ = 0;
-  std::map<std::tuple<const RoundedStage*, int, Direction, int, int, int>,
-           std::pair<Tables::Table<Steps>, Tables::Table<Fragment>>>
-      bands_;
+  std::map<std::tuple<const RoundedStage*, int, Direction, int, int>,
+           std::pair<std::vector<int>, Tables::Table<Fragment>>>
+      weights_;
   std::string text_;
 };
 

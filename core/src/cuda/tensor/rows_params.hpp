@@ -8,6 +8,9 @@ namespace gs::cuda {
 // One channel of an MMA tile, in fp32 or as the sum of two in fp16.
 constexpr int kMmaTileBytes = kGroup * kGroup * sizeof(float);
 
+// In a cluster. A power of two, and the most that needs no opting in.
+constexpr int kMostClusterBlocks = 8;
+
 // The steps that one group of outputs takes. One that lies outside the picture has none.
 struct alignas(16) Steps {
   int first_sample = 0;
@@ -50,7 +53,7 @@ constexpr int kMostChromaSteps = 1;
 
 // One pass's use of a feed. A *line* is one channel of one of a tile's groups of columns.
 struct FeedShare {
-  StepBand x;
+  StepBand x;  // its groups are [tile across][part of the tile's columns][group]
   StepBand y;
   int groups = 0;  // of a tile, across
   int row_groups = 0;
@@ -108,8 +111,8 @@ struct RowsPass {
 
 // Passes that share their thread blocks.
 struct RowsJob {
-  unsigned first_tile = UINT_MAX;
-  Divisor tiles_across;
+  unsigned first_block = UINT_MAX;
+  Divisor blocks_across;
   int slabs = 0;
   Span feeds;
   Span passes;

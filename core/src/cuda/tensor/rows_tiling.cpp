@@ -6,7 +6,7 @@
 namespace gs::cuda {
 namespace {
 
-// What one of a job's tiles takes.
+// What one of a job's tiles takes, or one part of such a tile.
 struct TileLoad {
   struct OfFeed {
     int steps = 0;
@@ -38,13 +38,13 @@ struct TileLoad {
   }
 };
 
-TileLoad load_of(const PlannedJob& job, TileShape shape) {
+TileLoad load_of(const PlannedJob& job, TileShape shape, int parts) {
   constexpr int kTaskCost = 60;
   constexpr int kLineCost = 25;
   const JobTiles tiles(job, shape);
-  TileLoad load{tiles.across() * tiles.down(), 0, 0, {}};
+  TileLoad load{tiles.across() * tiles.down() * parts, 0, 0, {}};
   for (const Pass* pass : job.passes)
-    load.mma_tiles += tiles.share_of(*pass).across * tiles.share_of(*pass).down;
+    load.mma_tiles += tiles.share_of(*pass).across * ceil_div(tiles.share_of(*pass).down, parts);
   for (const PlannedFeed& feed : job.feeds) {
     TileLoad::OfFeed own{longest(tiles.steps_of(feed)), tiles.tasks_in_a_step(feed)};
     int steps_along = 0;
@@ -59,6 +59,7 @@ TileLoad load_of(const PlannedJob& job, TileShape shape) {
     if (feed.groups_at_once > 1)
       steps_along = std::max(
           steps_along, ceil_div(longest(tiles.columns_of(feed)), kGroup * own.tasks_in_a_step));
+    steps_along = round_up(ceil_div(steps_along, parts), feed.quads_at_once);
     own.task_cost = kTaskCost + kLineCost * feed.groups_at_once * feed.params.channels +
                     steps_along * feed.step_cost;
     load.sums_bytes += own.down_tasks * kMmaTileBytes;
@@ -103,7 +104,9 @@ TileCost cost_of(const TileLoad& load, int slabs, int warps, bool has_colour) {
 // In instructions of a multiprocessor, when it has warps enough. Empty if a tile does not fit.
 std::optional<double> plan_slabs(const std::vector<TileLoad>& loads, KernelId kernel,
                                  const GpuProperties& gpu, RowsTiling& tiling) {
-  constexpr double kLatency = 22;  // of an instruction that a warp waits for, fitted on an H100
+  // These are fitted on an H100.
+  constexpr double kLatency = 22;          // of an instruction that a warp waits for
+  constexpr double kClusterCost = 15'000;  // of its barriers, and of adding up the parts
   const int at_once = kKernels[kernel].warps / tiling.warps;
   // The rest is left to the L1 cache, which every source pixel goes through.
   const int room = (gpu.shared_bytes * 7 / 8 + gpu.reserved_shared_bytes()) / at_once -
@@ -124,10 +127,12 @@ std::optional<double> plan_slabs(const std::vector<TileLoad>& loads, KernelId ke
     mean = {mean.of_all + share * cost.of_all, mean.of_busiest + share * cost.of_busiest};
     most = {std::max(most.of_all, cost.of_all), std::max(most.of_busiest, cost.of_busiest)};
   }
-  const double on_each = 1.0 * tiles / gpu.multiprocessors;
+  // A cluster lies within one group of multiprocessors, so large ones leave some of them idle.
+  const double on_each = tiles / (gpu.multiprocessors * (tiling.parts > 2 ? 0.91 : 1));
   const double later_waves = std::max(on_each / at_once - 1, 0.0);
   return most.of_all + (std::ceil(on_each) - 1) * mean.of_all +
-         kLatency * (most.of_busiest + later_waves * mean.of_busiest);
+         kLatency * (most.of_busiest + later_waves * mean.of_busiest) +
+         (tiling.parts > 1 ? kClusterCost : 0);
 }
 
 bool suits(const RowsWork& work, TileShape shape) {
@@ -137,6 +142,17 @@ bool suits(const RowsWork& work, TileShape shape) {
     return shape.across * first.step_x % last.step_x == 0 &&
            shape.down * first.step_y % last.step_y == 0;
   });
+}
+
+// Parts are for tiles that cannot be narrower, and that are too few for the GPU.
+int most_parts_of(const RowsWork& work, TileShape shape, const GpuProperties& gpu) {
+  for (int across = 1; across < shape.across; ++across) {
+    if (suits(work, {across, shape.down})) return 1;
+  }
+  const JobTiles tiles(work.jobs.back(), shape);
+  const bool are_few = tiles.across() * tiles.down() < 2 * gpu.multiprocessors;
+  return are_few && work.keeps_bound_in_parts ? std::min(gpu.cluster_blocks, kMostClusterBlocks)
+                                              : 1;
 }
 
 }  // namespace
@@ -173,20 +189,24 @@ int JobTiles::tasks_in_a_step(const PlannedFeed& feed) const {
 std::optional<RowsTiling> choose_rows_tiling(const RowsWork& work, const GpuProperties& gpu) {
   std::optional<RowsTiling> best;
   double least_time = INFINITY;
+  const auto consider = [&](TileShape shape, int parts) {
+    std::vector<TileLoad> loads;
+    loads.reserve(work.jobs.size());
+    for (const PlannedJob& job : work.jobs) loads.push_back(load_of(job, shape, parts));
+    for (const int at_once : {1, 2, 3, 4}) {
+      RowsTiling tiling{shape, kKernels[work.kernel].warps / at_once, parts};
+      const std::optional<double> time = plan_slabs(loads, work.kernel, gpu, tiling);
+      if (!time || *time >= least_time) continue;
+      best = tiling;
+      least_time = *time;
+    }
+  };
   for (const int across : {1, 2, 3, 4}) {
     for (const int down : {1, 2, 3, 4, 6, 8, 12}) {
       const TileShape shape{across, down};
       if (!suits(work, shape)) continue;
-      std::vector<TileLoad> loads;
-      loads.reserve(work.jobs.size());
-      for (const PlannedJob& job : work.jobs) loads.push_back(load_of(job, shape));
-      for (const int at_once : {1, 2, 3, 4}) {
-        RowsTiling tiling{shape, kKernels[work.kernel].warps / at_once};
-        const std::optional<double> time = plan_slabs(loads, work.kernel, gpu, tiling);
-        if (!time || *time >= least_time) continue;
-        best = tiling;
-        least_time = *time;
-      }
+      const int most_parts = most_parts_of(work, shape, gpu);
+      for (int parts = 1; parts <= most_parts; parts *= 2) consider(shape, parts);
     }
   }
   return best;

@@ -1,4 +1,4 @@
-// Chooses the row kernel's tiles, slabs and thread blocks.
+// Chooses the row kernel's tiles, slabs, thread blocks and clusters.
 #pragma once
 
 #include <optional>
@@ -35,6 +35,7 @@ class JobTiles {
 struct RowsTiling {
   TileShape shape;
   int warps = 0;
+  int parts = 1;               // of a tile's source columns, one for each thread block of a cluster
   int slabs[kMaxPasses] = {};  // of each job
 };
 

@@ -26,6 +26,11 @@ void check_source_and_colour(const ResampleStage& stage) {
     throw unsupported("the tensor cores have no kernel for FFmpeg's tone curves");
 }
 
+// Of any plane. Subsampling chroma doubles its ratio.
+double most_shrinking_of(const ResampleStage& stage) {
+  return std::ranges::max_element(stage.axes, {}, &Axis::step)->step;
+}
+
 std::unique_ptr<TensorLaunch> plan_with_windows(const TensorStage& work, const GpuProperties& gpu) {
   if (auto planes = plan_planes_launch(work, gpu)) return planes;
   return plan_pixels_launch(work, gpu);
@@ -67,6 +72,10 @@ TileShape TensorLaunch::plan_schedule(const TableSource& source, const GpuProper
   constexpr int kLeastTasksDuringALoad = 10;
   const bool is_one_round = choice->tiling.tiles <= choice->buffers * choice->thread_blocks;
   is_starved_ = !is_one_round && tasks * (choice->buffers - 1) < kLeastTasksDuringALoad;
+  // Split-K makes up for it in the planes kernel, and other pictures do in a grouped launch.
+  constexpr int kLeastTasksOnEach = 10;
+  has_few_tasks_ = kKernels[kernel].family == KernelFamily::kPixels && !may_be_grouped &&
+                   std::cmp_less(schedule.tiles, kLeastTasksOnEach * gpu.multiprocessors / tasks);
   if (schedule.uses_tma) {
     // When all tiles are loaded at once, warps beyond their tasks would only delay the start.
     const int warps =
@@ -116,7 +125,10 @@ std::unique_ptr<StageLaunch> plan_tensor_launch(const ResampleStage& stage,
   }
   auto windows = unless_unsupported(with_windows);
   if (!windows) return by_rows();
-  if (shrinking_of(stage) <= kAlwaysWindows || !windows->is_starved()) return windows;
+  const bool leaves_warps_idle =
+      (windows->is_starved() && shrinking_of(stage) > kAlwaysWindows) ||
+      (windows->has_few_tasks() && most_shrinking_of(stage) > kAlwaysWindows);
+  if (!leaves_warps_idle) return windows;
   auto rows = unless_unsupported(by_rows);
   return rows ? std::move(rows) : std::move(windows);
 }

@@ -47,6 +47,9 @@ class TensorLaunch : public StageLaunch {
   // Whether windows are so large that few warps have work while one is being loaded.
   bool is_starved() const { return is_starved_; }
 
+  // Whether the whole picture has too few tasks to keep the GPU's warps at work.
+  bool has_few_tasks() const { return has_few_tasks_; }
+
  protected:
   // Settles on the kernel's tiles. It keeps `own_bytes` of shared memory for itself. Throws
   // GPUSCALE_ERROR_UNSUPPORTED if no tile fits.
@@ -81,6 +84,7 @@ class TensorLaunch : public StageLaunch {
   std::optional<Launch> persistent_;  // with TMA
   Launch copying_;
   bool is_starved_ = false;
+  bool has_few_tasks_ = false;
   std::optional<GroupedForm> grouped_;
   size_t grouped_offset_ = 0;
   std::string text_;

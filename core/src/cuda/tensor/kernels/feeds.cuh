@@ -31,7 +31,7 @@ GS_INLINE Tile load_tile(int offset) {
 
 struct AlongTask {
   const FeedRead* reads;  // the feed's
-  int tile;               // across
+  int tile;               // across, counting each part of a tile
   int top;                // of its rows in the feed
   int step;               // of the slab
   int part;               // of the tile's groups of columns

@@ -1,7 +1,9 @@
 // The tensor-core kernel for sources that no window can hold: at a large ratio, or where each pixel
 // has to be decoded before it is filtered. A thread block goes down its part of the source a slab
 // at a time. Its warps filter 16 rows each along, straight from device memory, and then add the
-// slab's share to the sums of the output tile.
+// slab's share to the sums of the output tile. Where tiles are few, the thread blocks of a cluster
+// each take a part of a tile's source columns, and then add up their sums.
+#include "cuda/device/cluster.cuh"
 #include "cuda/device/dependent_launch.cuh"
 #include "cuda/tensor/kernels/alpha_feed.cuh"
 #include "cuda/tensor/kernels/light_feed.cuh"
@@ -24,9 +26,14 @@ class Dealer {
 };
 
 struct RowsTile {
-  int x;
+  int x;  // counts each part of a tile
   int y;
 };
+
+// Of a cluster's thread blocks, each finishes some of the tile's groups of rows.
+GS_INLINE bool finishes(int row_group) {
+  return (row_group & blocks_in_cluster() - 1) == rank_in_cluster();
+}
 
 // In steps of the feed's rows.
 GS_INLINE Span slab_of(const Feed& feed, RowsTile tile, int index) {
@@ -57,6 +64,23 @@ GS_INLINE void filter_down(const FeedShare& share, RowsTile tile, int task, Span
   store_tile(sums, total);
 }
 
+// Half of one line of one group of rows. The order is fixed, so that a run repeats exactly.
+GS_INLINE void add_up_parts(const FeedShare& share, int task) {
+  if (!finishes(share.lines.quotient_of(task / 2))) return;
+  const uint32_t address =
+      shared_address(share.sums + (task * kWarpSize + thread_in_warp()) * sizeof(float4));
+  float4 parts[kMostClusterBlocks] = {};
+#pragma unroll
+  for (unsigned rank = 0; rank < kMostClusterBlocks; ++rank) {
+    if (rank < blocks_in_cluster()) parts[rank] = load_from_cluster(address, rank);
+  }
+  float4 total{};
+#pragma unroll
+  for (const float4& part : parts)
+    total = {total.x + part.x, total.y + part.y, total.z + part.z, total.w + part.w};
+  store_shared(address, total);
+}
+
 GS_INLINE void add_term(const RowsTerm& term, int task, float (&values)[2 * kQuad]) {
   auto sums = load_tile<MmaTile>(term.sums + task * term.stride);
   if (term.divisor >= 0) {
@@ -73,7 +97,9 @@ template <bool kHasColour>
 GS_INLINE void write_mma_tile(const RowsPass& pass, const ColourOps& colour, RowsTile tile,
                               int task) {
   const int row_group = pass.groups.quotient_of(task);
-  const int left = ((tile.x - row_group) * pass.groups.value + task) * kGroup;
+  if (!finishes(row_group)) return;
+  const int column = tile.x >> __popc(blocks_in_cluster() - 1);
+  const int left = ((column - row_group) * pass.groups.value + task) * kGroup;
   const int top = (tile.y * pass.row_groups + row_group) * kGroup;
   if (left >= pass.destination.width || top >= pass.destination.height) return;
 
@@ -100,10 +126,10 @@ GS_INLINE void write_mma_tile(const RowsPass& pass, const ColourOps& colour, Row
 
 template <bool kHasColour, void (*kFilterAlong)(const Feed&, const AlongTask&)>
 GS_INLINE void make_tile(const RowsParams& params) {
-  const RowsJob& job = params.jobs[blockIdx.x >= params.jobs[1].first_tile];
-  const unsigned index = blockIdx.x - job.first_tile;
-  const RowsTile tile{static_cast<int>(job.tiles_across.remainder_of(index)),
-                      static_cast<int>(job.tiles_across.quotient_of(index))};
+  const RowsJob& job = params.jobs[blockIdx.x >= params.jobs[1].first_block];
+  const unsigned index = blockIdx.x - job.first_block;
+  const RowsTile tile{static_cast<int>(job.blocks_across.remainder_of(index)),
+                      static_cast<int>(job.blocks_across.quotient_of(index))};
   const auto each_feed = [&](auto use) GS_INLINE_LAMBDA {
 #pragma unroll 1
     for (int feed = job.feeds.first; feed < job.feeds.end(); ++feed) use(params.feeds[feed]);
@@ -136,6 +162,21 @@ GS_INLINE void make_tile(const RowsParams& params) {
     __syncthreads();
   }
 
+  if (blocks_in_cluster() > 1) {
+    arrive_in_cluster();
+    wait_for_cluster();
+    Dealer adding;
+    each_feed([&](const Feed& feed) {
+#pragma unroll 1
+      for (const FeedShare* share = feed.shares; share != feed.shares + feed.share_count; ++share) {
+        adding.deal(2 * share->row_groups * share->lines.value,
+                    [&](int task) { add_up_parts(*share, task); });
+      }
+    });
+    arrive_in_cluster();
+    __syncthreads();
+  }
+
   if constexpr (kHasColour) wait_for_previous_kernel();  // which may be measuring
   Dealer writing;
 #pragma unroll 1
@@ -145,7 +186,8 @@ GS_INLINE void make_tile(const RowsParams& params) {
       write_mma_tile<kHasColour>(pass, params.colour, tile, task);
     });
   }
-  wait_for_previous_kernel();  // so that whatever waits for this one has both
+  if (blocks_in_cluster() > 1) wait_for_cluster();  // the others may still be reading the sums
+  wait_for_previous_kernel();                       // so that whatever waits for this one has both
 }
 
 }  // namespace
