@@ -19,11 +19,17 @@ class LineEndMender {
   [[nodiscard]] AVIOContext* file() const { return file_.get(); }
 
  private:
+  struct LineEnds {
+    std::string_view carriage_return;  // in the file's encoding
+    bool are_bare_returns = false;
+  };
+
+  static LineEnds line_ends_of(std::string_view start);
   static int read(void* opaque, uint8_t* bytes, int most);
   static int64_t seek(void* opaque, int64_t offset, int whence);
 
   AVIOContext& source_;
-  std::optional<bool> has_bare_returns_;  // from the first read
+  std::optional<LineEnds> ends_;  // from the first read
   CustomFile file_;
 };
 

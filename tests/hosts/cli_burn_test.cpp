@@ -135,7 +135,10 @@ TEST_P(CliBurn, TextIsTheSameHoweverItsFileIsSaved) {
   write_file(folder() / "mac.vtt", "WEBVTT\r\r00:00:01.000 --> 00:00:02.000\rÉté\r");
   ffmpeg("-i plain.srt plain.ass");
   sh(R"(tr -d '\r' <plain.ass | tr '\n' '\r' >mac.ass)");
-  for (const std::string file : {"marked.srt", "wide.srt", "mac.srt", "mac.vtt", "mac.ass"}) {
+  sh(R"((printf '\377\376' && iconv -f UTF-8 -t UTF-16LE mac.ass) >little.ass)");
+  sh(R"((printf '\376\377' && iconv -f UTF-8 -t UTF-16BE mac.ass) >big.ass)");
+  for (const std::string file :
+       {"marked.srt", "wide.srt", "mac.srt", "mac.vtt", "mac.ass", "little.ass", "big.ass"}) {
     convert("in.mkv -q -o out.y4m --burn-subtitles " + file);
     EXPECT_EQ(frame_sums("out.y4m"), frame_sums("plain.y4m")) << file;
   }
