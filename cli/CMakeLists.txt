@@ -129,6 +129,7 @@ add_executable(gpuscale_cli
   tracks/audio_converter.cpp
   tracks/cover.cpp
   tracks/fitting.cpp
+  tracks/gap_filler.cpp
   tracks/overlap_splitter.cpp
   tracks/subtitle_converter.cpp
   tracks/track_choice.cpp

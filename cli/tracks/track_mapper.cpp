@@ -105,7 +105,7 @@ TrackMapper::TrackMapper(const Input& input, const Container& container,
   const bool awaits_any = std::ranges::any_of(
       routes_, [](const auto& each) { return each.second.state == State::kUnknownYet; });
   // Late sound may need another codec, which only its first packet shows.
-  const bool may_change_codec = container.starts_sound_at_zero() && !container.is_package();
+  const bool may_change_codec = container.counts_samples();
   contents_.may_gain_tracks = (input.may_gain_tracks() || awaits_any || may_change_codec) &&
                               container.holds_sound() && !container.is_stream();
   if (!contents_.may_gain_tracks) check_choices(input, settings, warn_);
@@ -234,25 +234,25 @@ void TrackMapper::carry(Packet packet, const TrackConverter::Sink& sink) {
   if (route.state != State::kCarried || withholds_position(*packet, route)) return;
   if (packet->pts != AV_NOPTS_VALUE) pass_time(microseconds(packet->pts, packet->time_base), sink);
   if (route.converter || route.adts) return convert(number, packet.get(), sink);
-  if (!stays_hidden(*packet)) sink(std::move(packet));
+  if (!stays_hidden(*packet)) route.send(std::move(packet), sink);
 }
 
-// Only a converter fills the gap before late sound.
 void TrackMapper::begin(const AVPacket& first, Route& route) {
-  // A player of segments steps over a short one.
-  const int64_t longest_gap = container_.is_package() ? AV_TIME_BASE / 4 : AV_TIME_BASE / 25;
   Track& track = *std::ranges::find(contents_.tracks, first.stream_index, &Track::number);
-  if (!container_.starts_sound_at_zero() || track.parameters->codec_type != AVMEDIA_TYPE_AUDIO ||
-      route.converter || first.pts == AV_NOPTS_VALUE ||
-      microseconds(first.pts, first.time_base) <= longest_gap) {
+  if (!container_.starts_sound_at_zero() || track.parameters->codec_type != AVMEDIA_TYPE_AUDIO)
     return;
+  // Only a converter fills the gap before late sound. A player of segments steps over a short one.
+  const int64_t longest_gap = container_.is_package() ? AV_TIME_BASE / 4 : AV_TIME_BASE / 25;
+  if (!route.converter && first.pts != AV_NOPTS_VALUE &&
+      microseconds(first.pts, first.time_base) > longest_gap) {
+    SoundSettings sound = settings_.sound;
+    const AVCodecID codec = track.parameters->codec_id;
+    if (av_get_exact_bits_per_sample(codec) >= 16)
+      sound.encoder = avcodec_find_encoder(codec);  // PCM
+    route.adts.reset();
+    route.converter = fit_by_converting(track, container_, sound);
   }
-  SoundSettings sound = settings_.sound;
-  const AVCodecID codec = track.parameters->codec_id;
-  if (av_get_exact_bits_per_sample(codec) >= 16)
-    sound.encoder = avcodec_find_encoder(codec);  // PCM
-  route.adts.reset();
-  route.converter = fit_by_converting(track, container_, sound);
+  if (container_.counts_samples()) route.gaps.emplace(*track.parameters, warn_);
 }
 
 // A dashcam's log may start before it has a position, so each cue is judged.
@@ -327,7 +327,7 @@ void TrackMapper::run_converter(int number, const TrackConverter::Sink& sink,
   }
   for (Packet& converted : ready) {
     converted->stream_index = number;
-    sink(std::move(converted));
+    routes_[number].send(std::move(converted), sink);
   }
 }
 

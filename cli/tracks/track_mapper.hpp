@@ -7,6 +7,7 @@
 #include "base/metadata.hpp"
 #include "read/input.hpp"
 #include "tracks/adts_keeper.hpp"
+#include "tracks/gap_filler.hpp"
 #include "tracks/track_converter.hpp"
 #include "write/muxer.hpp"
 
@@ -43,9 +44,14 @@ class TrackMapper {
     State state = State::kUnknownYet;
     std::unique_ptr<TrackConverter> converter;
     std::optional<AdtsKeeper> adts;
+    std::optional<GapFiller> gaps;
     int undecodable_packets = 0;
     bool has_begun = false;
     bool has_withheld = false;
+
+    void send(Packet packet, const TrackConverter::Sink& sink) {
+      gaps ? gaps->add(std::move(packet), sink) : sink(std::move(packet));
+    }
   };
 
   void add_route(int number);

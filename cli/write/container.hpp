@@ -60,8 +60,11 @@ class Container {
 
   [[nodiscard]] bool holds_sound() const { return muxer_->audio_codec != AV_CODEC_ID_NONE; }
 
-  // Its sound has no start time of its own, or players wait for it from the start.
-  [[nodiscard]] bool starts_sound_at_zero() const { return is_package() || is_one_of("avi,mxf"); }
+  // Its sound has no times of its own.
+  [[nodiscard]] bool counts_samples() const { return is_one_of("avi,mxf"); }
+
+  // A player of segments waits for the sound from the start.
+  [[nodiscard]] bool starts_sound_at_zero() const { return is_package() || counts_samples(); }
   [[nodiscard]] bool carries_fields() const;
   [[nodiscard]] bool carries_captions() const;
 

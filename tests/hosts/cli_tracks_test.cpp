@@ -239,6 +239,28 @@ TEST_F(CliTracks, LateSoundStaysLateInTypesThatCountSamples) {
   }
 }
 
+TEST_F(CliTracks, AGapInTheSoundIsFilledInTypesThatCountSamples) {
+  // Silence with a gap of 11 seconds, then a tone. A converter would leave so long a gap in the
+  // times.
+  const auto make_input = [&](const std::string& codec) {
+    ffmpeg(
+        "-f lavfi -i color=s=64x64:d=13 -f lavfi -i sine=d=2:r=48000 -af "
+        "volume=gte(t\\,1.5):eval=frame,asetpts=PTS+gte(T\\,1)*11/TB -c:a " +
+        codec + " in.mkv");
+  };
+  for (const std::string codec : {"pcm_s16le", "ac3", "libmp3lame", "aac"}) {
+    make_input(codec);
+    for (const std::string output : {"out.avi", "out.mxf"}) {
+      EXPECT_EQ(scale("in.mkv -o " + output).err, "");
+      const size_t samples = ffmpeg("-i " + output + " -vn -f u8 -").out.size();
+      EXPECT_NEAR(samples / 48000.0, 13, 0.06) << codec << " to " << output;
+      EXPECT_NEAR(beep_time(output), 12.5, 0.08) << codec << " to " << output;
+    }
+  }
+  make_input("wmav2");
+  EXPECT_THAT(scale("in.mkv -o out.avi").err, HasSubstr("a gap that cannot be filled in wmav2"));
+}
+
 TEST_F(CliTracks, ALanguageGetsIntoMovByAnyOfItsCodes) {
   for (const std::string code : {"fre", "deu", "nld", "cze", "swe", "hrv", "de"}) {
     ffmpeg("-f lavfi -i color=s=32x32:d=0.1 -f lavfi -i sine=d=0.1 -metadata:s:a language=" + code +
