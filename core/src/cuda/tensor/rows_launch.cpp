@@ -19,7 +19,7 @@ struct BandRequest {
   int groups;  // with those that pad it to whole tiles
   int terms = 2;
   int quads_at_once = 1;
-  std::span<const Span> tile_columns = {};  // if there are several parts
+  std::span<const Span> tile_columns = {};  // for cutting each tile into parts
   int parts = 1;
 };
 

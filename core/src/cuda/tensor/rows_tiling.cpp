@@ -17,7 +17,7 @@ struct TileLoad {
     int steps_down = 0;  // of each of those
   };
 
-  int tiles = 0;
+  int blocks = 0;  // of the whole job
   int mma_tiles = 0;
   int sums_bytes = 0;
   std::vector<OfFeed> feeds;
@@ -113,8 +113,8 @@ std::optional<double> plan_slabs(const std::vector<TileLoad>& loads, KernelId ke
                    gpu.reserved_shared_bytes();
   const bool has_colour =
       kernel == kernel_named("rows_colour") || kernel == kernel_named("rows_light");
-  int tiles = 0;
-  for (const TileLoad& load : loads) tiles += load.tiles;
+  int blocks = 0;
+  for (const TileLoad& load : loads) blocks += load.blocks;
 
   TileCost mean;
   TileCost most;
@@ -123,12 +123,14 @@ std::optional<double> plan_slabs(const std::vector<TileLoad>& loads, KernelId ke
     if (!slabs) return std::nullopt;
     tiling.slabs[job] = *slabs;
     const TileCost cost = cost_of(loads[job], *slabs, tiling.warps, has_colour);
-    const double share = 1.0 * loads[job].tiles / tiles;
+    const double share = 1.0 * loads[job].blocks / blocks;
     mean = {mean.of_all + share * cost.of_all, mean.of_busiest + share * cost.of_busiest};
     most = {std::max(most.of_all, cost.of_all), std::max(most.of_busiest, cost.of_busiest)};
   }
   // A cluster lies within one group of multiprocessors, so large ones leave some of them idle.
-  const double on_each = tiles / (gpu.multiprocessors * (tiling.parts > 2 ? 0.91 : 1));
+  constexpr double kUsedByLargeClusters = 0.91;
+  const double on_each =
+      blocks / (gpu.multiprocessors * (tiling.parts > 2 ? kUsedByLargeClusters : 1));
   const double later_waves = std::max(on_each / at_once - 1, 0.0);
   return most.of_all + (std::ceil(on_each) - 1) * mean.of_all +
          kLatency * (most.of_busiest + later_waves * mean.of_busiest) +

@@ -31,10 +31,10 @@ GS_INLINE Tile load_tile(int offset) {
 
 struct AlongTask {
   const FeedRead* reads;  // the feed's
-  int tile;               // across, counting each part of a tile
+  int block;              // across; the thread blocks of a cluster have one tile
   int top;                // of its rows in the feed
   int step;               // of the slab
-  int part;               // of the tile's groups of columns
+  int index;              // among the tasks of that step
 };
 
 template <int kChannels>
@@ -69,7 +69,7 @@ class StoredFeed {
   static GS_INLINE void filter(const Feed& feed, const AlongTask& task, const Reader& reader) {
     constexpr int kQuads = quads_at_once(Reader::kPixelBytes);
     const FeedShare& share = feed.shares[0];
-    const Steps steps = steps_of(share.x, task.tile * share.groups + task.part);
+    const Steps steps = steps_of(share.x, task.block * share.groups + task.index);
     const SourceRows rows(task.reads->plane, task.top);
     const Fragment* fragments = weights_of(share.x, steps);
     MmaTile along[Reader::kChannels];
@@ -92,7 +92,7 @@ class StoredFeed {
       }
       fragments += kLoads * kQuads * (kWithLost ? 2 : 1) * kWarpSize;
     }
-    leave_lines(feed, share, task.step, task.part, along);
+    leave_lines(feed, share, task.step, task.index, along);
   }
 };
 
@@ -106,7 +106,7 @@ class DecodedFeed {
 #pragma unroll
     for (int own = 0; own < kGroups; ++own) {
       with_group(own, [&](const FeedShare& share, int group) {
-        const Steps steps = steps_of(share.x, task.tile * share.groups + group);
+        const Steps steps = steps_of(share.x, task.block * share.groups + group);
         samples_[own] = {static_cast<int>(uniform(steps.first_sample)),
                          static_cast<int>(uniform(steps.count * kGroup))};
         fragments_[own] = weights_of(share.x, steps);
@@ -149,7 +149,7 @@ class DecodedFeed {
   // The groups of a feed's shares count on from one to the next.
   template <class Use>
   GS_INLINE void with_group(int own, Use use) const {
-    const int index = task_.part * kGroups + own;
+    const int index = task_.index * kGroups + own;
     const bool is_second = index >= feed_.shares[0].groups;
     const int group = index - (is_second ? feed_.shares[0].groups : 0);
     if (group < feed_.shares[is_second].groups) use(feed_.shares[is_second], group);

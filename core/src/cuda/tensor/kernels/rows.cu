@@ -26,13 +26,16 @@ class Dealer {
 };
 
 struct RowsTile {
-  int x;  // counts each part of a tile
+  int block;  // across; the thread blocks of a cluster have one tile
   int y;
+
+  // A cluster's size is a power of two.
+  GS_INLINE int x() const { return block >> __popc(blocks_in_cluster() - 1); }
 };
 
 // Of a cluster's thread blocks, each finishes some of the tile's groups of rows.
 GS_INLINE bool finishes(int row_group) {
-  return (row_group & blocks_in_cluster() - 1) == rank_in_cluster();
+  return (row_group & (blocks_in_cluster() - 1)) == rank_in_cluster();
 }
 
 // In steps of the feed's rows.
@@ -98,8 +101,7 @@ GS_INLINE void write_mma_tile(const RowsPass& pass, const ColourOps& colour, Row
                               int task) {
   const int row_group = pass.groups.quotient_of(task);
   if (!finishes(row_group)) return;
-  const int column = tile.x >> __popc(blocks_in_cluster() - 1);
-  const int left = ((column - row_group) * pass.groups.value + task) * kGroup;
+  const int left = ((tile.x() - row_group) * pass.groups.value + task) * kGroup;
   const int top = (tile.y * pass.row_groups + row_group) * kGroup;
   if (left >= pass.destination.width || top >= pass.destination.height) return;
 
@@ -143,9 +145,9 @@ GS_INLINE void make_tile(const RowsParams& params) {
       const Span slab = slab_of(feed, tile, slab_index);
       along.deal(slab.count * feed.tasks_in_a_step.value, [&](int task) GS_INLINE_LAMBDA {
         const int step = feed.tasks_in_a_step.quotient_of(task);
-        const int part = task - step * feed.tasks_in_a_step.value;
-        kFilterAlong(feed, AlongTask{params.reads + feed.reads.first, tile.x,
-                                     (slab.first + step) * kGroup, step, part});
+        const int in_step = task - step * feed.tasks_in_a_step.value;
+        kFilterAlong(feed, AlongTask{params.reads + feed.reads.first, tile.block,
+                                     (slab.first + step) * kGroup, step, in_step});
       });
     });
     __syncthreads();
