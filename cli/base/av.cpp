@@ -80,6 +80,18 @@ Frame make_frame(AVPixelFormat format, int width, int height) {
   return frame;
 }
 
+Frame make_silence(AVSampleFormat format, const AVChannelLayout& layout, int rate, int samples) {
+  constexpr std::string_view kFailure = "cannot make silence";
+  Frame frame = make_frame();
+  frame->format = format;
+  frame->sample_rate = rate;
+  frame->nb_samples = samples;
+  check(av_channel_layout_copy(&frame->ch_layout, &layout), kFailure);
+  check(av_frame_get_buffer(frame.get(), 0), kFailure);
+  av_samples_set_silence(frame->extended_data, 0, samples, layout.nb_channels, format);
+  return frame;
+}
+
 Packet make_packet() { return Packet(allocated(av_packet_alloc())); }
 
 Frame copy_of(const AVFrame& frame) { return Frame(allocated(av_frame_clone(&frame))); }
@@ -118,7 +130,7 @@ void shift_times(AVPacket& packet, int64_t shift) {
 }
 
 bool is_type(const AVFormatContext& file, const char* demuxers) {
-  return av_match_name(file.iformat->name, demuxers) != 0;
+  return av_match_list(file.iformat->name, demuxers, ',') > 0;  // a demuxer may have several names
 }
 
 CodecContext make_decoder_context(const AVCodec& codec, const AVCodecParameters& stream,

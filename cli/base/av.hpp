@@ -86,6 +86,7 @@ Object* allocated(Object* object) {
 
 Frame make_frame();
 Frame make_frame(AVPixelFormat format, int width, int height);
+Frame make_silence(AVSampleFormat format, const AVChannelLayout& layout, int rate, int samples);
 Packet make_packet();
 
 // A frame and a packet share their data with the copy.

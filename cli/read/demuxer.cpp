@@ -131,10 +131,8 @@ void Demuxer::open(const std::filesystem::path& path, const AVInputFormat* demux
 // Probing decodes, and its decoders can be given a limit only for the streams that are known.
 void Demuxer::probe(PixelLimit limit) {
   const bool needs_limit = limit.for_libavcodec() < INT_MAX / 8;  // libavcodec has its own there
-  for (Packet packet; needs_limit && (context_->ctx_flags & AVFMTCTX_NOHEADER) != 0 &&
-                      !has_video(*context_) && before_probe_.size() < kMostPacketsAhead &&
-                      av_read_frame(context_.get(), (packet = make_packet()).get()) >= 0;) {
-    before_probe_.push_back(std::move(packet));
+  while (needs_limit && (context_->ctx_flags & AVFMTCTX_NOHEADER) != 0 && !has_video(*context_) &&
+         read_one_ahead()) {
   }
   // An animation's header has all that is needed, and a tiny file may ask for a huge canvas.
   if (is_type(*context_, kAnimations)) context_->codec_whitelist = av_strdup("none");
@@ -155,6 +153,27 @@ void Demuxer::probe(PixelLimit limit) {
     if (stream == stated.size()) stated.emplace_back(allocated(avcodec_parameters_alloc()));
     restore_stated(*stated[stream], *context_->streams[stream]->codecpar);
   }
+  if (is_type(*context_, "mov")) learn_mpeg_layers();
+}
+
+// MP4's header calls every layer of MPEG's sound MP3, and probing may end too soon to correct that.
+void Demuxer::learn_mpeg_layers() {
+  for (const AVStream* stream : std::span(context_->streams, context_->nb_streams)) {
+    for (size_t index = 0; stream->codecpar->codec_id == AV_CODEC_ID_MP3; ++index) {
+      if (index == read_ahead_.size() && !read_one_ahead()) return;
+      if (read_ahead_[index]->stream_index != stream->index) continue;
+      if (starts_as_mp2(*read_ahead_[index])) stream->codecpar->codec_id = AV_CODEC_ID_MP2;
+      break;
+    }
+  }
+}
+
+bool Demuxer::read_one_ahead() {
+  Packet packet = make_packet();
+  if (read_ahead_.size() == kMostPacketsAhead || av_read_frame(context_.get(), packet.get()) < 0)
+    return false;
+  read_ahead_.push_back(std::move(packet));
+  return true;
 }
 
 Packet Demuxer::read() {
@@ -175,7 +194,7 @@ const AVPacket* Demuxer::peek_video(int skipped) {
 }
 
 void Demuxer::forget_packets() {
-  before_probe_.clear();
+  read_ahead_.clear();
   latest_video_.reset();
   repair_ = {};
   sound_timer_ = {};
@@ -220,8 +239,8 @@ Packet Demuxer::read_whole_file() {
 }
 
 int Demuxer::read_raw(Packet& packet) {
-  if (!before_probe_.empty()) {
-    packet = take_front(before_probe_);
+  if (!read_ahead_.empty()) {
+    packet = take_front(read_ahead_);
     return 0;
   }
   packet = make_packet();
@@ -237,9 +256,9 @@ int Demuxer::read_raw(Packet& packet) {
 
 void Demuxer::route(Packet packet) {
   const AVStream& stream = *context_->streams[packet->stream_index];
-  // A broadcast's table does not tell MP2 from MP3, and the parser is a packet late.
-  if (stream.codecpar->codec_id == AV_CODEC_ID_MP3 && is_broadcast(*context_) &&
-      starts_as_mp2(*packet))
+  // A broadcast's table does not tell MP2 from MP3, nor does MP4, and the parser is a packet late.
+  if (stream.codecpar->codec_id == AV_CODEC_ID_MP3 &&
+      (is_broadcast(*context_) || is_type(*context_, "mov")) && starts_as_mp2(*packet))
     stream.codecpar->codec_id = AV_CODEC_ID_MP2;
   const std::optional<int> track = streams_->track_of(*packet);
   const bool is_video = track == streams_->video();

@@ -57,6 +57,8 @@ class Demuxer {
   void open_as_still(const std::filesystem::path& path);
   void open_in_ffmpeg(const std::filesystem::path& path, PixelLimit limit, bool wants_film);
   void probe(PixelLimit limit);
+  void learn_mpeg_layers();
+  bool read_one_ahead();
   Packet read_whole_file();
   bool demux();
   int read_raw(Packet& packet);
@@ -72,7 +74,7 @@ class Demuxer {
   bool is_one_packet_ = false;
   std::unique_ptr<StreamMap> streams_;
 
-  std::deque<Packet> before_probe_;
+  std::deque<Packet> read_ahead_;
   Packet latest_video_;  // as the demuxer gave it
   AVCodecID latest_codec_ = AV_CODEC_ID_NONE;
   SoundTimer sound_timer_;

@@ -97,11 +97,11 @@ void Timeline::seek_to_start(std::string_view failure) {
     return avformat_seek_file(&file_, video.index, INT64_MIN, time, time, 0);
   };
   bool has_moved = false;
-  // A search would pass over a subtitle that is still shown, unless MP4's index finds it.
+  // A search would pass over a subtitle that is still shown.
   const bool has_subtitles =
       av_find_best_stream(&file_, AVMEDIA_TYPE_SUBTITLE, -1, -1, nullptr, 0) >= 0;
-  for (int64_t back = has_subtitles && !is_type(file_, "mov") ? kLongestSubtitle : 0;
-       back < excerpt_.start; back = 2 * back + kSecond) {
+  for (int64_t back = has_subtitles ? kLongestSubtitle : 0; back < excerpt_.start;
+       back = 2 * back + kSecond) {
     if (seek(origin_ - back) < 0) break;
     has_moved = true;
     demuxer_.forget_packets();

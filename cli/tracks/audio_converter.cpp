@@ -164,7 +164,8 @@ class AudioConverter final : public TrackConverter {
       constexpr int kSeparateChannels = 255;
       check(av_opt_set_int(encoder_->priv_data, "mapping_family", kSeparateChannels, 0), kFailure);
     }
-    encoder_->sample_rate = nearest_rate(codec, decoder_->sample_rate);
+    encoder_->sample_rate =
+        container.fixed_sample_rate().value_or(nearest_rate(codec, decoder_->sample_rate));
     encoder_->sample_fmt = format_for(codec, decoder_->sample_fmt);
     encoder_->time_base = {1, encoder_->sample_rate};
     encoder_->bit_rate = settings.bitrate != 0 ? settings.bitrate
@@ -200,17 +201,11 @@ class AudioConverter final : public TrackConverter {
     const int64_t end = av_rescale_q(std::max<int64_t>(first.pts, 0), first.time_base, sample);
     if (end > kMostSeconds * first.sample_rate) return;
     for (int64_t done = 0; done < end; done += first.sample_rate) {
-      Frame silence = make_frame();
-      silence->format = first.format;
-      silence->sample_rate = first.sample_rate;
-      silence->nb_samples = static_cast<int>(std::min<int64_t>(end - done, first.sample_rate));
+      Frame silence = make_silence(
+          static_cast<AVSampleFormat>(first.format), first.ch_layout, first.sample_rate,
+          static_cast<int>(std::min<int64_t>(end - done, first.sample_rate)));
       silence->time_base = first.time_base;
       silence->pts = av_rescale_q(done, sample, first.time_base);
-      check(av_channel_layout_copy(&silence->ch_layout, &first.ch_layout), kFailure);
-      check(av_frame_get_buffer(silence.get(), 0), kFailure);
-      av_samples_set_silence(silence->extended_data, 0, silence->nb_samples,
-                             first.ch_layout.nb_channels,
-                             static_cast<AVSampleFormat>(first.format));
       resample(std::move(silence), sink);
     }
   }

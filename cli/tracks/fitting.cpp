@@ -33,6 +33,18 @@ bool is_as_asked(const AVCodecParameters& stream, const Container& container,
          (sound.most_channels == 0 || stream.ch_layout.nb_channels <= sound.most_channels);
 }
 
+std::unique_ptr<TrackConverter> fit_by_converting(Track& track, const Container& container,
+                                                  const SoundSettings& sound) {
+  auto converter = track.parameters->codec_type == AVMEDIA_TYPE_AUDIO
+                       ? make_audio_converter(track, container, sound)
+                       : make_subtitle_converter(track, container);
+  check(avcodec_parameters_from_context(track.parameters.get(), &converter->encoder()),
+        "cannot describe it");
+  track.time_base = converter->encoder().time_base;
+  if (!Muxer::accepts(container, track)) throw AvError(container.extension() + " cannot hold it");
+  return converter;
+}
+
 }  // namespace
 
 void fit_cover(Track& track, const AVPacket& cover, const Container& container, Metadata metadata) {
@@ -64,20 +76,19 @@ std::unique_ptr<TrackConverter> fit(Track& track, const Container& container,
   }
   const bool may_be_copied =
       type != AVMEDIA_TYPE_AUDIO || is_as_asked(*track.parameters, container, sound);
-  if (may_be_copied && Muxer::accepts(container, track)) return nullptr;
-  return fit_by_converting(track, container, sound);
+  if (!may_be_copied || !Muxer::accepts(container, track))
+    return fit_by_converting(track, container, sound);
+  const int rate = track.parameters->sample_rate;
+  if (type != AVMEDIA_TYPE_AUDIO || container.fixed_sample_rate().value_or(rate) == rate)
+    return nullptr;
+  return fit_by_retiming(track, container, sound);
 }
 
-std::unique_ptr<TrackConverter> fit_by_converting(Track& track, const Container& container,
-                                                  const SoundSettings& sound) {
-  auto converter = track.parameters->codec_type == AVMEDIA_TYPE_AUDIO
-                       ? make_audio_converter(track, container, sound)
-                       : make_subtitle_converter(track, container);
-  check(avcodec_parameters_from_context(track.parameters.get(), &converter->encoder()),
-        "cannot describe it");
-  track.time_base = converter->encoder().time_base;
-  if (!Muxer::accepts(container, track)) throw AvError(container.extension() + " cannot hold it");
-  return converter;
+std::unique_ptr<TrackConverter> fit_by_retiming(Track& track, const Container& container,
+                                                SoundSettings sound) {
+  const AVCodecID codec = track.parameters->codec_id;
+  if (av_get_exact_bits_per_sample(codec) >= 16) sound.encoder = avcodec_find_encoder(codec);
+  return fit_by_converting(track, container, sound);
 }
 
 }  // namespace gpuscale::cli

@@ -15,8 +15,8 @@ void fit_cover(Track& track, const AVPacket& cover, const Container& container, 
 std::unique_ptr<TrackConverter> fit(Track& track, const Container& container,
                                     const SoundSettings& sound);
 
-// The same for one that must be converted.
-std::unique_ptr<TrackConverter> fit_by_converting(Track& track, const Container& container,
-                                                  const SoundSettings& sound);
+// For sound whose codec the container holds, but not its start or its rate. PCM keeps its depth.
+std::unique_ptr<TrackConverter> fit_by_retiming(Track& track, const Container& container,
+                                                SoundSettings sound);
 
 }  // namespace gpuscale::cli

@@ -13,17 +13,23 @@ class GapFiller {
   GapFiller(const AVCodecParameters& track, Warn warn)
       : track_(copy_of(track)), warn_(std::move(warn)) {}
 
-  // Hands `sink` the packet, after any silence that is due before it.
+  // Hands `sink` the packet, after any silence that is due, and with times that leave no gap.
   void add(Packet packet, const TrackConverter::Sink& sink);
 
  private:
-  void fill_until(int64_t end, int stream_index, const TrackConverter::Sink& sink);
+  void fill_before(const AVPacket& next, const TrackConverter::Sink& sink);
+  void give_up(const std::string& reason);
 
   Parameters track_;
   Warn warn_;
-  std::optional<int64_t> end_;  // of the sound so far, in samples
   Packet silence_;
-  bool has_failed_ = false;
+  bool has_given_up_ = false;
+
+  // In microseconds.
+  std::optional<int64_t> end_;  // of the latest packet, in the source's times
+  int64_t length_ = 0;          // of that packet
+  int64_t early_by_ = 0;        // the gaps that are not yet filled
+  int64_t filled_ = 0;
 };
 
 }  // namespace gpuscale::cli

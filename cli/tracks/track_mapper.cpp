@@ -245,14 +245,12 @@ void TrackMapper::begin(const AVPacket& first, Route& route) {
   const int64_t longest_gap = container_.is_package() ? AV_TIME_BASE / 4 : AV_TIME_BASE / 25;
   if (!route.converter && first.pts != AV_NOPTS_VALUE &&
       microseconds(first.pts, first.time_base) > longest_gap) {
-    SoundSettings sound = settings_.sound;
-    const AVCodecID codec = track.parameters->codec_id;
-    if (av_get_exact_bits_per_sample(codec) >= 16)
-      sound.encoder = avcodec_find_encoder(codec);  // PCM
     route.adts.reset();
-    route.converter = fit_by_converting(track, container_, sound);
+    route.converter = fit_by_retiming(track, container_, settings_.sound);
   }
-  if (container_.counts_samples()) route.gaps.emplace(*track.parameters, warn_);
+  // An AVI's own sound has no gaps, though in some codecs its times seem to.
+  if (container_.counts_samples() && !is_type(input_.header(), "avi"))
+    route.gaps.emplace(*track.parameters, warn_);
 }
 
 // A dashcam's log may start before it has a position, so each cue is judged.

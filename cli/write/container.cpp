@@ -104,6 +104,7 @@ bool Container::holds(AVCodecID codec) const {
     return codec == AV_CODEC_ID_WEBVTT || std::ranges::count(kCodecsForPlayers, codec) != 0;
   if (is_one_of("mpegts")) return std::ranges::count(kTransportStreamCodecs, codec) != 0;
   if (is_one_of("mpeg,vob,dvd,svcd") && codec == AV_CODEC_ID_MPEG2VIDEO) return true;
+  if (is_one_of("mxf") && codec == AV_CODEC_ID_PCM_S24LE) return true;
   if (is_one_of("mp4") && avcodec_get_type(codec) == AVMEDIA_TYPE_AUDIO) {
     return std::ranges::count(kMp4Sound, codec) != 0;
   }

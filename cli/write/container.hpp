@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -62,6 +63,11 @@ class Container {
 
   // Its sound has no times of its own.
   [[nodiscard]] bool counts_samples() const { return is_one_of("avi,mxf"); }
+
+  // The only sample rate that it takes, if any.
+  [[nodiscard]] std::optional<int> fixed_sample_rate() const {
+    return is_one_of("mxf") ? std::optional(48000) : std::nullopt;
+  }
 
   // A player of segments waits for the sound from the start.
   [[nodiscard]] bool starts_sound_at_zero() const { return is_package() || counts_samples(); }

@@ -37,6 +37,11 @@ class CliTracks : public CliTest {
     return std::stod(log.substr(log.find(label) + label.size()));
   }
 
+  // By its samples, whatever its times say.
+  double sound_seconds(const std::string& file) const {
+    return ffmpeg("-i " + file + " -vn -ac 1 -ar 8000 -f u8 -").out.size() / 8000.0;
+  }
+
   std::string subtitles(const std::string& file) const {
     return ffmpeg("-copyts -i " + file + " -map s -c:s text -f srt -").out;
   }
@@ -252,13 +257,65 @@ TEST_F(CliTracks, AGapInTheSoundIsFilledInTypesThatCountSamples) {
     make_input(codec);
     for (const std::string output : {"out.avi", "out.mxf"}) {
       EXPECT_EQ(scale("in.mkv -o " + output).err, "");
-      const size_t samples = ffmpeg("-i " + output + " -vn -f u8 -").out.size();
-      EXPECT_NEAR(samples / 48000.0, 13, 0.06) << codec << " to " << output;
+      EXPECT_NEAR(sound_seconds(output), 13, 0.06) << codec << " to " << output;
       EXPECT_NEAR(beep_time(output), 12.5, 0.08) << codec << " to " << output;
     }
   }
-  make_input("wmav2");
-  EXPECT_THAT(scale("in.mkv -o out.avi").err, HasSubstr("a gap that cannot be filled in wmav2"));
+  for (const std::string codec : {"wmav2", "flac"}) {
+    make_input(codec);
+    EXPECT_THAT(scale("in.mkv -o out.avi").err, HasSubstr("a gap cannot be filled in " + codec));
+  }
+}
+
+TEST_F(CliTracks, ShortGapsInTheSoundAddUpAndEndlessOnesAreNotFilled) {
+  const auto with_gaps = [&](const std::string& seconds, const std::string& output) {
+    ffmpeg(
+        "-f lavfi -i color=s=64x64:d=1 -f lavfi -i sine=d=3.9:r=48000 -af "
+        "asetnsamples=1536,asetpts=PTS+floor(T*2)*" +
+        seconds + "/TB " + output);
+  };
+  for (const auto& [codec, file] :
+       {std::pair{"eac3", "in.mkv"}, {"ac3", "in.mp4"}, {"mp2", "in.mp4"}}) {
+    with_gaps("0.08", std::string("-c:a ") + codec + ' ' + file);
+    EXPECT_EQ(scale(file + std::string(" -o out.avi")).err, "");
+    EXPECT_NEAR(sound_seconds("out.avi"), 3.9 + 7 * 0.08, 0.1) << codec;
+  }
+  with_gaps("3000", "-c:a ac3 in.mkv");
+  EXPECT_THAT(scale("in.mkv -o out.avi").err, HasSubstr("its gaps are too long to fill"));
+  EXPECT_NEAR(sound_seconds("out.avi"), 3.9, 0.1);
+}
+
+TEST_F(CliTracks, MxfGetsItsOwnSampleRateAndKeepsTheDepthOfPcm) {
+  for (const auto& [from, to] : {std::pair{"aac", "pcm_s16le"}, {"pcm_s24le", "pcm_s24le"}}) {
+    ffmpeg(std::string("-f lavfi -i color=s=64x64:d=1 -f lavfi -i sine=d=1:r=44100 -c:a ") + from +
+           " in.mkv");
+    EXPECT_EQ(scale("in.mkv -o out.mxf").err, "");
+    EXPECT_THAT(probe("out.mxf", "stream=codec_name,sample_rate", "a"),
+                testing::ElementsAre(std::string("codec_name=") + to, "sample_rate=48000"));
+  }
+}
+
+TEST_F(CliTracks, Layer2SoundInMp4StaysOneTrack) {
+  ffmpeg("-f lavfi -i color=s=64x64:d=1 -f lavfi -i sine=d=1 -c:a mp2 in.mp4");
+  EXPECT_EQ(scale("in.mp4 -o out.mkv").err, "");
+  EXPECT_THAT(probe("out.mkv", "stream=codec_name", "a"), testing::ElementsAre("codec_name=mp2"));
+  EXPECT_NEAR(sound_seconds("out.mkv"), 1, 0.05);
+}
+
+TEST_F(CliTracks, AnAvisOwnSoundGetsNoSilence) {
+  ffmpeg("-f lavfi -i color=s=64x64:d=1 -f lavfi -i sine=d=1:r=44100 -c:a eac3 in.avi");
+  EXPECT_EQ(scale("in.avi -o out.avi").err, "");
+  EXPECT_NEAR(sound_seconds("out.avi"), 1, 0.1);
+}
+
+TEST_F(CliTracks, ALowerSampleRateIsNoGap) {
+  const std::string part = "-f lavfi -i color=s=64x64:d=2 -f lavfi -i sine=d=2 -c:a mp2 ";
+  ffmpeg(part + "-ar 48000 first.ts");
+  ffmpeg(part + "-ar 32000 -output_ts_offset 2 second.ts");
+  write_file(folder() / "in.ts",
+             read_file(folder() / "first.ts") + read_file(folder() / "second.ts"));
+  scale("in.ts -o out.avi");
+  EXPECT_NEAR(sound_seconds("out.avi"), 4, 0.1);
 }
 
 TEST_F(CliTracks, ALanguageGetsIntoMovByAnyOfItsCodes) {
