@@ -72,9 +72,12 @@ TileShape TensorLaunch::plan_schedule(const TableSource& source, const GpuProper
   constexpr int kLeastTasksDuringALoad = 10;
   const bool is_one_round = choice->tiling.tiles <= choice->buffers * choice->thread_blocks;
   is_starved_ = !is_one_round && tasks * (choice->buffers - 1) < kLeastTasksDuringALoad;
-  // Split-K makes up for it in the planes kernel, and other pictures do in a grouped launch.
+  // Split-K makes up for it in the planes kernel, and other pictures do in a grouped launch. The
+  // kernels for HDR's luma and chroma are quicker than the row kernel even so.
   constexpr int kLeastTasksOnEach = 10;
-  has_few_tasks_ = kKernels[kernel].family == KernelFamily::kPixels && !may_be_grouped &&
+  const KernelVariant& variant = kKernels[kernel];
+  has_few_tasks_ = variant.family == KernelFamily::kPixels && !may_be_grouped &&
+                   !variant.pixels.makes_luma_and_chroma() &&
                    std::cmp_less(schedule.tiles, kLeastTasksOnEach * gpu.multiprocessors / tasks);
   if (schedule.uses_tma) {
     // When all tiles are loaded at once, warps beyond their tasks would only delay the start.
